@@ -10,14 +10,14 @@ from compare import Cases
 WIDE = 16
 
 
-def structure(regular: bool, n: int) -> tuple[Any, Any]:
+def structure(np: Any, regular: bool, n: int) -> tuple[Any, Any]:
     """The columns and the rows' starts."""
-    np = importlib.import_module("numpy")
     rows = np.arange(n)
     lengths = np.full(n, 9) if regular else 1 + n // 2 // (1 + rows * 40503 % n)
-    starts = np.concatenate([[0], np.cumsum(lengths)])
-    row = np.repeat(rows, lengths)
-    k = np.arange(starts[-1]) - starts[row]
+    starts = np.pad(np.cumsum(lengths), (1, 0))
+    entries = np.arange(int(starts[-1]))
+    row = np.searchsorted(starts, entries, "right") - 1
+    k = entries - starts[row]
     if regular:
         columns = (row + n + (k // 3 - 1) * 1024 + k % 3 - 1) % n
     else:
@@ -32,7 +32,7 @@ def cases(gpu: bool) -> Cases:
 
     def make(regular: bool, dtype: str, width: int, transpose: bool) -> Callable[[], object]:
         n = (1 << 23 if gpu else 1 << 19) // (4 if width > 1 else 1)
-        columns, starts = map(xp.asarray, structure(regular, n))
+        columns, starts = structure(xp, regular, n)
         matrix = sparse.csr_matrix((xp.random.rand(len(columns)).astype(dtype), columns, starts), (n, n))
         matrix = matrix.T if transpose else matrix
         # Each library gets the layout that it works in.

@@ -48,8 +48,9 @@ static inline double bytes_of(af_array x) {
 
 static inline afx_pair evaluate(const job *j) {
     afx_pair out = j->step(j);
-    // af_eval_multiple takes arrays of one type.
-    if (out.second && afx_get_type(out.first) == afx_get_type(out.second))
+    // af_eval_multiple takes arrays of one type and shape.
+    if (out.second && afx_get_type(out.first) == afx_get_type(out.second) &&
+        afx_get_elements(out.first) == afx_get_elements(out.second))
         afx_check(af_eval_multiple(afx_arrays(out.first, out.second)));
     else if (afx_eval(out.first) && out.second)
         afx_eval(out.second);

@@ -72,6 +72,15 @@ TEST(DLPack, NoStridesMeansRowMajor) {
     EXPECT_SAME(lender.lend(), Tensor(s32, {2, 3}, {1, 4, 2, 5, 3, 6}));
 }
 
+TEST(DLPack, TakesANegativeStrideAlsoAsCuPyWritesIt) {
+    for (int64_t stride : {int64_t{-1}, (int64_t{1} << 62) - 1}) {
+        Lender lender(column(f32, {1, 2, 3}));
+        lender.tensor.byte_offset += 2 * sizeof(float);
+        lender.tensor.strides = &stride;
+        EXPECT_SAME(lender.lend(), column(f32, {3, 2, 1}));
+    }
+}
+
 TEST(DLPack, CallsTheDeleterOnceAfterTheLastView) {
     Lender lender(column(f32, {1, 2, 3}));
     Array x = lender.lend(), view;

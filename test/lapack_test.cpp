@@ -11,7 +11,9 @@ constexpr af_mat_prop none = AF_MAT_NONE;
 
 // The routines are the host's on every OpenCL device, so where kernels are dear a little of each will do.
 Shapes squares() {
-    return thorough() ? Shapes{{1, 1}, {2, 2, 5}, {7, 7, 2, 3}, {12, 12}, {33, 33}} : Shapes{{9, 9, 2}};
+    return thorough() ? Shapes{{1, 1},   {2, 2, 5},      {7, 7, 2, 3}, {8, 8, 3},
+                               {12, 12}, {10, 10, 2, 2}, {33, 33},     {35, 35, 2}}
+                      : Shapes{{9, 9, 2}};
 }
 
 Shapes rectangles() {

@@ -220,7 +220,7 @@ af_err af_solve_lu(af_array *x, af_array a, af_array piv, af_array b, af_mat_pro
 
 static ga_array *inverse(ga_array *x, ga_array **info) {
     *info = empty(s32);
-    return x->count ? ga_solve(x, ga_eye(x->type, x->dims), info) : x;
+    return x->count ? ga_solve(x, ga_eye(x->type, GA_DIMS(x->dims[0], x->dims[0], 1, 1)), info) : x;
 }
 
 af_err af_inverse(af_array *out, af_array in, af_mat_prop options) {

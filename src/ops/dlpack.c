@@ -69,6 +69,12 @@ typedef struct {
     dim_t dims[GA_RANK], strides[GA_RANK], before, after;
 } layout;
 
+// CuPy 14 divides a negative stride in bytes by the element's size as if it were unsigned.
+static dim_t signed_stride(dim_t stride, uint64_t size) {
+    bool wrapped = size > 1 && (uint64_t)stride > INT64_MAX / size && (uint64_t)stride <= UINT64_MAX / size;
+    return wrapped ? (dim_t)((uint64_t)stride * size) / (dim_t)size : stride;
+}
+
 static layout layout_of(const ga_dl_tensor *t) {
     layout l = {.dims = {1, 1, 1, 1}};
     if (!ga_check(t->ndim >= 0 && t->ndim <= GA_RANK, AF_ERR_SIZE,
@@ -81,7 +87,7 @@ static layout layout_of(const ga_dl_tensor *t) {
     ga_packed_strides(l.strides, l.dims);
     for (dim_t d = t->ndim - 1, row_major = 1; d >= 0; row_major *= l.dims[d--]) {
         if (l.dims[d] == 1) continue;
-        dim_t stride = l.strides[d] = t->strides ? t->strides[d] : row_major;
+        dim_t stride = l.strides[d] = t->strides ? signed_stride(t->strides[d], t->bits / 8) : row_major;
         dim_t most = GA_MAX_ELEMENTS / GA_RANK / (l.dims[d] - 1);
         if (!ga_check(stride >= -most && stride <= most, AF_ERR_SIZE, "the tensor's strides reach too far"))
             break;

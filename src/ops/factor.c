@@ -6,6 +6,7 @@
 #include "jit/eval.h"
 #include "jit/launch.h"
 #include "kernels/items/lapack/items.def"
+#include "kernels/items/lapack/small.h"
 #include "ops/layout.h"
 #include "ops/product.h"
 #include "ops/reduce.h"
@@ -41,7 +42,15 @@ static ga_array *factor(ga_lapack_routine routine, ga_array *x, af_dtype type) {
     return column;
 }
 
-ga_array *ga_factor_lu(ga_array *x) { return factor(GA_GETRF, x, s32); }
+static bool is_small(const ga_array *x) { return x->dims[0] == x->dims[1] && x->dims[0] <= GA_SMALL_ORDER; }
+
+ga_array *ga_factor_lu(ga_array *x) {
+    if (!is_small(x)) return factor(GA_GETRF, x, s32);
+    ga_array *swaps = ga_new(s32, GA_EACH_OF(x, x->dims[0], 1));
+    ga_run_item(&ga_item_small_lu, x->type, x->dims[2] * x->dims[3], (ga_array *[]){x, swaps}, x->dims);
+    return swaps;
+}
+
 ga_array *ga_factor_qr(ga_array *x) { return factor(GA_GEQRF, x, x->type); }
 
 ga_array *ga_factor_cholesky(ga_array *x, bool upper) {
@@ -71,9 +80,15 @@ ga_array *ga_form_q(ga_array *factors, ga_array *scales) {
 }
 
 ga_array *ga_solve_lu(ga_array *factors, ga_array *swaps, ga_array *b, ga_array **info) {
-    ga_array *x = ga_lapack_copy(b);
-    ga_run_lapack((ga_lapack_shape){.routine = GA_GETRS},
-                  (ga_lapack_arrays){.out = x, .in = {factors, swaps}});
+    const dim_t *dims = GA_EACH_OF(factors, b->dims[0], b->dims[1]);
+    ga_array *x = is_small(factors) ? ga_new(b->type, dims) : ga_lapack_copy(ga_broadcast(b, dims));
+    if (is_small(factors))
+        ga_run_item(&ga_item_small_solve, x->type, dims[1] * dims[2] * dims[3],
+                    (ga_array *[]){x, factors, swaps, b},
+                    (dim_t[]){dims[0], dims[1], b->dims[1] * b->dims[2] * b->dims[3]});
+    else
+        ga_run_lapack((ga_lapack_shape){.routine = GA_GETRS},
+                      (ga_lapack_arrays){.out = x, .in = {factors, swaps}});
     *info = first_bad_pivot(factors);
     return x;
 }

@@ -5,7 +5,7 @@
 #include "ops/lapack.h"
 
 // These three overwrite x, a packed array of the caller's own, with its factors as LAPACK packs them. The
-// first two wait for the device, and fill a matrix with NaN if an element of it is not finite.
+// first two may wait for the device, and fill a matrix with NaN if an element of it is not finite.
 // This gives the row swaps, counted from 1.
 ga_array *ga_factor_lu(ga_array *x);
 // This gives the scales of the reflectors.
@@ -19,9 +19,9 @@ ga_array *ga_row_order(ga_array *swaps, dim_t rows);
 // The square Q of packed factors.
 ga_array *ga_form_q(ga_array *factors, ga_array *scales);
 
-// These find x in a x = b, where both have the same batches. `info` gets the place, from 1, of the first
-// pivot that is zero or not finite, or else 0; that matrix's x means nothing. If a is not square, x has the
-// least residual or the least norm.
+// These find x in a x = b, where both have the same batches; if a is square, b may be one matrix. `info` gets
+// the place, from 1, of the first pivot that is zero or not finite, or else 0; that matrix's x means nothing.
+// If a is not square, x has the least residual or the least norm.
 ga_array *ga_solve(ga_array *a, ga_array *b, ga_array **info);
 ga_array *ga_solve_lu(ga_array *factors, ga_array *swaps, ga_array *b, ga_array **info);
 // Reads one triangle of a square a.
