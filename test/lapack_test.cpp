@@ -70,6 +70,12 @@ TEST(Lu, GoesOnPastAZeroPivot) {
     });
 }
 
+TEST(Lu, FactorsSingularAndRegularMatricesOfOneBatch) {
+    Tensor x = random_tensor(f32, {12, 12, 2, 3});
+    for (dim_t i = 0; i < 12; i++) x.at({i, 0, 1, 0}) = x.at({i, 5, 0, 2}) = 0;
+    expect_lu(x, Array(x), Form{});
+}
+
 TEST(Lu, OverwritesTheMemoryThatItsUserHolds) {
     Array a(matrix(2, {1, 2, 3, 4})), pivot;
     void *before = nullptr, *after = nullptr;
@@ -357,13 +363,32 @@ TEST(Eigh, ReadsOneTriangleAndGivesAscendingValues) {
     });
 }
 
-// Enough for threads to share, each with a workspace of its own.
-TEST(Eigh, TakesALongBatch) {
-    Tensor a = hermitian(random_tensor(c32, {3, 3, 700}), 0);
+void expect_eigh(const Tensor &a) {
     Array values, vectors;
     ASSERT_OK(afx_eigh(values.out(), vectors.out(), Array(a), true));
+    EXPECT_TRUE(is_sorted(download(values), 1));
     EXPECT_TRUE(is_unitary(download(vectors)));
     EXPECT_TRUE(are_eigenpairs(a, download(values), download(vectors)));
+}
+
+// Enough for threads to share, each with a workspace of its own.
+TEST(Eigh, TakesALongBatch) {
+    for (dim_t n : {3, 9}) expect_eigh(hermitian(random_tensor(c32, {n, n, 700}), 0));
+}
+
+TEST(Eigh, TakesSmallMatricesOfAnyScaleAndWithEqualValues) {
+    for (Real scale : {1e-36L, 1.0L, 1e36L}) {
+        Tensor a = hermitian(random_tensor(c32, {8, 8, 3}), 0);
+        for (dim_t i = 0; i < a.size(); i++) a[i] = (i < 64 ? Value(1) : a[i]) * scale;
+        expect_eigh(download(Array(a)));
+    }
+    Array values;
+    ASSERT_OK(afx_eigh(values.out(), nullptr, Array(matrix(3, {3, 0, 0, 0, -7, 0, 0, 0, 3})), true));
+    EXPECT_SAME(values, column(f32, {-7, 3, 3}));
+    Array zeros, vectors;
+    ASSERT_OK(afx_eigh(zeros.out(), vectors.out(), Array(matrix(2, {0, 0, 0, 0})), true));
+    EXPECT_SAME(zeros, column(f32, {0, 0}));
+    EXPECT_SAME(vectors, matrix(2, {1, 0, 0, 1}));
 }
 
 TEST(Eig, GivesComplexPairsOfUnitLength) {

@@ -69,9 +69,10 @@ typedef size_t (*ga_routine)(void *stream, const ga_job *job);
 struct ga_libraries {
     ga_routine gemm, fft, lapack;
     // Optional. out = A in[3], all packed, where in[0..2] are the values, row starts and columns of a CSR
-    // matrix. It has entries, and no more of them than elements.
+    // matrix, and in[3] is one column. A has entries, and no more of them than elements.
     ga_routine csr_product;
     int lapack_batch; // the most matrices for one job, or 0
+    bool lu_stops;    // at a zero pivot, if the job has several matrices
     bool half_gemm;   // takes f16 too, and accumulates in f32
     bool real_fft;    // takes GA_FROM_REAL and GA_TO_REAL
 };

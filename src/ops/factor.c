@@ -8,6 +8,7 @@
 #include "kernels/items/lapack/items.def"
 #include "kernels/items/lapack/small.h"
 #include "ops/layout.h"
+#include "ops/library.h"
 #include "ops/product.h"
 #include "ops/reduce.h"
 
@@ -15,6 +16,9 @@ enum { MATRIX_AXES = 1 | 2 };
 
 static ga_array *pivots_of(ga_array *factors) { return ga_diagonal(factors, 0); }
 static ga_array *places_of(const ga_array *column) { return ga_steps(0, 1, column->dims[0]); }
+static ga_array *is_singular(ga_array *pivots) {
+    return ga_reduce_as(GA_ANY, ga_unary(ga_op_is_zero, pivots), 1);
+}
 
 // The place, from 1, of each column's first false element, or 0.
 static ga_array *first_false(ga_array *good) {
@@ -44,10 +48,28 @@ static ga_array *factor(ga_lapack_routine routine, ga_array *x, af_dtype type) {
 
 static bool is_small(const ga_array *x) { return x->dims[0] == x->dims[1] && x->dims[0] <= GA_SMALL_ORDER; }
 
-ga_array *ga_factor_lu(ga_array *x) {
+// Past a zero pivot, the factors may mean nothing.
+static ga_array *lu_to_first_zero(ga_array *x) {
     if (!is_small(x)) return factor(GA_GETRF, x, s32);
     ga_array *swaps = ga_new(s32, GA_EACH_OF(x, x->dims[0], 1));
     ga_run_item(&ga_item_small_lu, x->type, x->dims[2] * x->dims[3], (ga_array *[]){x, swaps}, x->dims);
+    return swaps;
+}
+
+ga_array *ga_factor_lu(ga_array *x) {
+    dim_t batch = x->dims[2] * x->dims[3];
+    if (batch == 1 || is_small(x) || !ga_this_libraries()->lu_stops) return lu_to_first_zero(x);
+    ga_array *original = ga_copy(x), *swaps = lu_to_first_zero(x);
+    char *singular = ga_scratch(batch);
+    ga_to_host(singular, is_singular(pivots_of(x)));
+    for (dim_t i = 0; i < batch && !ga_failed(); i++) {
+        if (!singular[i]) continue;
+        size_t mark = ga_scope();
+        ga_array *matrix = ga_matrices(x, i, 1);
+        ga_store(matrix, ga_matrices(original, i, 1));
+        ga_store(ga_matrices(swaps, i, 1), lu_to_first_zero(matrix));
+        ga_scope_end(mark, NULL);
+    }
     return swaps;
 }
 
@@ -124,12 +146,12 @@ static ga_array *least_squares(ga_array *a, ga_array *b, ga_array **info) {
 ga_array *ga_solve(ga_array *a, ga_array *b, ga_array **info) {
     if (a->dims[0] != a->dims[1]) return least_squares(a, b, info);
     ga_array *factors = ga_lapack_copy(a);
-    return ga_solve_lu(factors, ga_factor_lu(factors), b, info);
+    return ga_solve_lu(factors, lu_to_first_zero(factors), b, info);
 }
 
 ga_array *ga_determinant(ga_array *x) {
     x = ga_lapack_copy(x);
-    ga_array *swaps = ga_factor_lu(x), *pivots = pivots_of(x);
+    ga_array *swaps = lu_to_first_zero(x), *pivots = pivots_of(x);
     af_dtype type = ga_this_device()->doubles ? ga_promote(x->type, f64) : x->type;
     ga_array *kept = ga_binary(ga_op_eq, swaps, places_of(swaps));
     pivots = ga_binary(ga_op_mul, pivots, ga_select(kept, ga_number(type, 1), ga_number(type, -1)));
@@ -140,7 +162,6 @@ ga_array *ga_determinant(ga_array *x) {
     ga_array *phase = ga_reduce(ga_op_mul, ga_binary(ga_op_div, pivots, sizes), 1);
     ga_array *size = ga_unary(ga_op_exp, ga_reduce(ga_op_add, ga_unary(ga_op_log, sizes), 1));
     ga_array *in_range = ga_binary(ga_op_both, ga_is_finite(product, 0), ga_unary(ga_op_is_nonzero, product));
-    ga_array *singular = ga_reduce_as(GA_ANY, ga_unary(ga_op_is_zero, pivots), 1);
-    return ga_select(singular, ga_number(type, 0),
+    return ga_select(is_singular(pivots), ga_number(type, 0),
                      ga_select(in_range, product, ga_binary(ga_op_mul, phase, size)));
 }

@@ -10,7 +10,7 @@
 // Where a backend limits the matrices of a job, they hold about this much at most.
 enum { JOB_ELEMENTS = 1 << 26 };
 
-static ga_array *matrices(ga_array *x, dim_t first, dim_t count) {
+ga_array *ga_matrices(ga_array *x, dim_t first, dim_t count) {
     if (!x) return ga_none();
     dim_t step = x->strides[x->dims[2] > 1 ? 2 : 3];
     return ga_view(x, first * step, GA_DIMS(x->dims[0], x->dims[1], count, 1),
@@ -30,9 +30,10 @@ ga_array *ga_run_lapack(ga_lapack_shape shape, ga_lapack_arrays arrays) {
         dim_t count = ga_min(each, info->count - first);
         ga_job job = {.lapack = shape};
         for (int i = 0; i <= GA_INFO; i++)
-            job.more[i] = ga_writes(matrices(i == GA_INFO ? info : arrays.more[i], first, count));
-        ga_array *inputs[] = {matrices(arrays.in[0], first, count), matrices(arrays.in[1], first, count)};
-        ga_run_routine(ga_this_libraries()->lapack, job, matrices(out, first, count), 2, inputs);
+            job.more[i] = ga_writes(ga_matrices(i == GA_INFO ? info : arrays.more[i], first, count));
+        ga_array *inputs[] = {ga_matrices(arrays.in[0], first, count),
+                              ga_matrices(arrays.in[1], first, count)};
+        ga_run_routine(ga_this_libraries()->lapack, job, ga_matrices(out, first, count), 2, inputs);
         ga_scope_end(mark, NULL);
     }
     return info;

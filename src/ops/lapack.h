@@ -13,6 +13,8 @@ typedef struct {
 // GA_TRSM's is packed or comes from ga_for_blas().
 ga_array *ga_run_lapack(ga_lapack_shape shape, ga_lapack_arrays arrays);
 
+// A view of some matrices of a batch through which one stride leads, or of none if x is null.
+ga_array *ga_matrices(ga_array *x, dim_t first, dim_t count);
 // The shape of a matrix for each of x's.
 #define GA_EACH_OF(x, rows, columns) GA_DIMS(rows, columns, (x)->dims[2], (x)->dims[3])
 // False, with AF_ERR_SIZE, if LAPACK could not count the elements of such a matrix.

@@ -34,7 +34,7 @@ typedef struct {
     // Where each run of short rows starts; null for a row to a thread.
     ga_array *bounds;
     ga_array *stages[STAGES];
-    int longest;    // of the short rows; 0 if a library does the work
+    int longest;    // of the short rows
     bool scattered; // so that a CPU gains by fetching the dense factor's elements early
 } prepared;
 
@@ -126,9 +126,7 @@ static prepared *prepare(ga_array *a, bool transpose) {
         p->columns = ga_retain(ga_eval(ga_gather(e.columns, order)));
         if (!ga_is_exposed(values->buffer)) p->values = ga_retain(ga_eval(ga_gather(values, order)));
     }
-    // cuSPARSE refuses more entries than elements, which only repeats can give.
-    if (!ga_failed() && (!ga_this_libraries()->csr_product || values->count > a->count))
-        share_out(p, (int)a->dims[0]);
+    if (!ga_failed()) share_out(p, (int)a->dims[0]);
     ga_scope_end(mark, NULL);
     return ga_failed() ? NULL : p;
 }
@@ -179,16 +177,17 @@ static void multiply_slab(ga_array *out, const prepared *p, ga_array *values, ga
 static void multiply(ga_array *out, const prepared *p, ga_array *values, ga_array *b) {
     if (ga_failed()) return;
     dim_t width = b->dims[1], lanes = width == 1 ? 1 : width <= 4 ? 4 : 8;
-    dim_t slab = p->longest ? lanes * ga_div_up(SLAB, lanes * (b->dims[0] + pieces_in(p, 0))) : INT32_MAX;
+    // cuSPARSE is ahead only on long rows times a vector. It refuses more entries than elements.
+    ga_routine routine = ga_this_libraries()->csr_product;
+    if (routine && width == 1 && p->stages[0] && values->count <= out->count * b->count) {
+        ga_run_routine(routine, (ga_job){0}, out, 4, (ga_array *[]){values, p->starts, p->columns, b});
+        return;
+    }
+    dim_t slab = lanes * ga_div_up(SLAB, lanes * (b->dims[0] + pieces_in(p, 0)));
     for (dim_t first = 0; first < width && !ga_failed(); first += slab) {
         size_t mark = ga_scope();
         dim_t count = ga_min(slab, width - first);
-        ga_array *to = ga_part(out, 1, first, count), *from = ga_part(b, 1, first, count);
-        if (p->longest)
-            multiply_slab(to, p, values, from, lanes);
-        else
-            ga_run_routine(ga_this_libraries()->csr_product, (ga_job){0}, to, 4,
-                           (ga_array *[]){values, p->starts, p->columns, from});
+        multiply_slab(ga_part(out, 1, first, count), p, values, ga_part(b, 1, first, count), lanes);
         ga_scope_end(mark, NULL);
     }
 }

@@ -1,6 +1,9 @@
 #include "ops/spectrum.h"
 
 #include "jit/eval.h"
+#include "jit/launch.h"
+#include "kernels/items/lapack/items.def"
+#include "kernels/items/lapack/small.h"
 #include "ops/layout.h"
 #include "ops/product.h"
 
@@ -14,10 +17,14 @@ static void check_order(const ga_array *x, int most) {
 
 // The libraries scale by the largest magnitude. If that is not finite, they may print or never end.
 static void iterate(ga_lapack_shape shape, ga_lapack_arrays arrays) {
-    ga_check(ga_first_integer(ga_is_finite(ga_unary(ga_op_abs, arrays.out), GA_ALL_AXES)), AF_ERR_ARG,
+    ga_array *x = arrays.out;
+    ga_check(ga_first_integer(ga_is_finite(ga_unary(ga_op_abs, x), GA_ALL_AXES)), AF_ERR_ARG,
              "in has an infinite or NaN element; expected finite ones");
     dim_t place = 0;
-    if (ga_first_info(ga_run_lapack(shape, arrays), &place))
+    if (shape.routine == GA_HEEVD && x->dims[0] <= GA_SMALL_ORDER)
+        ga_run_item(&ga_item_small_eigh, x->type, x->dims[2] * x->dims[3], (ga_array *[]){x, arrays.more[0]},
+                    x->dims);
+    else if (ga_first_info(ga_run_lapack(shape, arrays), &place))
         ga_fail(AF_ERR_RUNTIME, "the iteration did not converge for matrix %lld of in", place);
 }
 

@@ -1,4 +1,4 @@
-// CSR times dense, with those of cuSPARSE's algorithms that repeat to the bit.
+// CSR times a vector, with that of cuSPARSE's algorithms which repeats to the bit.
 #include <cusparse.h>
 
 #include "backend/cuda/driver.h"
@@ -8,8 +8,7 @@
 #define SYMBOLS(X) \
     X(cusparseCreate) X(cusparseSetStream) X(cusparseGetErrorName) \
     X(cusparseCreateCsr) X(cusparseDestroySpMat) X(cusparseCreateDnVec) X(cusparseDestroyDnVec) \
-    X(cusparseCreateDnMat) X(cusparseDestroyDnMat) X(cusparseSpMV_bufferSize) X(cusparseSpMV) \
-    X(cusparseSpMM_bufferSize) X(cusparseSpMM_preprocess) X(cusparseSpMM)
+    X(cusparseSpMV_bufferSize) X(cusparseSpMV)
 // clang-format on
 
 static struct { SYMBOLS(GA_SYMBOL_FIELD) } sparse;
@@ -49,30 +48,6 @@ static cusparseStatus_t times_vector(product *p, const ga_job *job) {
     return status;
 }
 
-static cusparseStatus_t describe(cusparseDnMatDescr_t *matrix, const ga_operand *x) {
-    return sparse.cusparseCreateDnMat(matrix, x->dims[0], x->dims[1], x->dims[0], ga_address(x),
-                                      ga_cuda_type(x->type), CUSPARSE_ORDER_COL);
-}
-
-static cusparseStatus_t times_matrix(product *p, const ga_job *job) {
-    cusparseDnMatDescr_t x = NULL, y = NULL;
-    cusparseStatus_t status = describe(&x, &job->in[3]);
-    if (!status) status = describe(&y, &job->out);
-    if (!status)
-        status = sparse.cusparseSpMM_bufferSize(p->handle, PLAIN, PLAIN, &p->one, p->matrix, x, &p->zero, y,
-                                                p->type, CUSPARSE_SPMM_CSR_ALG3, &p->scratch_bytes);
-    if (!status && p->scratch_bytes <= job->scratch_bytes) {
-        status = sparse.cusparseSpMM_preprocess(p->handle, PLAIN, PLAIN, &p->one, p->matrix, x, &p->zero, y,
-                                                p->type, CUSPARSE_SPMM_CSR_ALG3, job->scratch);
-        if (!status)
-            status = sparse.cusparseSpMM(p->handle, PLAIN, PLAIN, &p->one, p->matrix, x, &p->zero, y, p->type,
-                                         CUSPARSE_SPMM_CSR_ALG3, job->scratch);
-    }
-    if (x) sparse.cusparseDestroyDnMat(x);
-    if (y) sparse.cusparseDestroyDnMat(y);
-    return status;
-}
-
 static size_t multiply(void *opaque, const ga_job *job) {
     ga_cuda_stream *stream = opaque;
     // cuSPARSE does not promise to leave the output unread when beta is 0, and old bytes may spell NaN.
@@ -88,7 +63,7 @@ static size_t multiply(void *opaque, const ga_job *job) {
                                           ga_address(&job->in[1]), ga_address(&job->in[2]),
                                           ga_address(&job->in[0]), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
                                           CUSPARSE_INDEX_BASE_ZERO, p.type);
-    if (!status) status = job->out.dims[1] == 1 ? times_vector(&p, job) : times_matrix(&p, job);
+    if (!status) status = times_vector(&p, job);
     if (p.matrix) sparse.cusparseDestroySpMat(p.matrix);
     if (!status) return p.scratch_bytes > job->scratch_bytes ? p.scratch_bytes : 0;
     ga_cuda_library_failed(stream, "cuSPARSE", sparse.cusparseGetErrorName(status),

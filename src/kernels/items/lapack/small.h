@@ -1,4 +1,4 @@
-// Square matrices up to this order are factored and solved by one thread each, and not by a library.
+// Square matrices up to this order go to one thread each, and not to a library.
 #ifndef GA_SMALL_ORDER
 #define GA_SMALL_ORDER 8
 
