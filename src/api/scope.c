@@ -228,8 +228,8 @@ static af_dtype number_type(afx_operand a, afx_operand b) {
     return common_type(b, common_type(a, s32));
 }
 
-static af_array make_array(afx_operand x, af_dtype type, const dim_t dims[AF_MAX_DIMS]) {
-    if (x.is_array) return afx_get_type(x.as.array) == type ? x.as.array : afx_cast(x.as.array, type);
+static af_array make_array(afx_operand x, af_dtype own, af_dtype type, const dim_t dims[AF_MAX_DIMS]) {
+    if (x.is_array) return own == type ? x.as.array : afx_cast(x.as.array, type);
     if (type == s64) return afx_constant_long(x.as.integer, AF_MAX_DIMS, dims);
     if (type == u64) return afx_constant_ulong(x.as.natural, AF_MAX_DIMS, dims);
     double value = x.type == s64 ? (double)x.as.integer : x.type == u64 ? (double)x.as.natural : x.as.real;
@@ -239,10 +239,11 @@ static af_array make_array(afx_operand x, af_dtype type, const dim_t dims[AF_MAX
 afx_pair afx_operands(afx_operand first, afx_operand second, af_array shape) {
     if (first.is_array && second.is_array) return (afx_pair){first.as.array, second.as.array};
 
-    af_dtype type;
+    af_dtype type, own = f32; // the latter is the array's
     if (first.is_array || second.is_array) {
         af_array array = first.is_array ? first.as.array : second.as.array;
-        type = common_type(first.is_array ? second : first, afx_get_type(array));
+        own = afx_get_type(array);
+        type = common_type(first.is_array ? second : first, own);
         if (!shape) shape = array;
     } else {
         type = number_type(first, second);
@@ -250,7 +251,7 @@ afx_pair afx_operands(afx_operand first, afx_operand second, af_array shape) {
     dim_t dims[AF_MAX_DIMS] = {1, 1, 1, 1};
     if (shape) afx_get_dims(&dims[0], &dims[1], &dims[2], &dims[3], shape);
     afx_pair pair;
-    pair.first = make_array(first, type, dims);
-    pair.second = make_array(second, type, dims);
+    pair.first = make_array(first, own, type, dims);
+    pair.second = make_array(second, own, type, dims);
     return pair;
 }

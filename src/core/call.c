@@ -13,25 +13,35 @@
 _Thread_local ga_thread ga_self;
 _Thread_local ga_frame ga_call;
 
+static ga_object **temporary(ga_thread *self, size_t i) {
+    return i < GA_INLINE_TEMPORARIES ? &self->first[i] : &self->more[i - GA_INLINE_TEMPORARIES];
+}
+
+static void release_to(ga_thread *self, size_t mark) {
+    while (self->temporaries > mark) ga_release(*temporary(self, --self->temporaries));
+}
+
 void ga_begin(const char *function) {
-    ga_thread *self = &ga_self;
+    ga_thread *self = GA_PINNED(ga_self);
     ga_gate_call_begin();
     if (self->depth++ >= GA_MAX_NESTING) {
         ga_fail(AF_ERR_RUNTIME, "callbacks are nested more than %d deep", GA_MAX_NESTING);
         return;
     }
-    self->outer[self->depth - 1] = ga_call;
+    ga_frame *call = GA_PINNED(ga_call);
+    self->outer[self->depth - 1] = *call;
     // A callback works on the device that it was called for.
-    ga_call = (ga_frame){function, AF_SUCCESS, self->temporaries, ga_call.context};
+    *call = (ga_frame){function, AF_SUCCESS, self->temporaries, call->context};
 }
 
 af_err ga_end(void) {
-    ga_thread *self = &ga_self;
+    ga_thread *self = GA_PINNED(ga_self);
     if (self->depth == 1 && self->busy) ga_lease_end_call();
-    af_err error = ga_call.error;
+    ga_frame *call = GA_PINNED(ga_call);
+    af_err error = call->error;
     if (self->depth <= GA_MAX_NESTING) {
-        ga_scope_end(ga_call.mark, NULL);
-        ga_call = self->outer[self->depth - 1];
+        release_to(self, call->mark);
+        *call = self->outer[self->depth - 1];
     }
     if (error && ga_setting()->print_errors) fprintf(stderr, "%s\n", self->message);
     if (!--self->depth && self->more) {
@@ -44,7 +54,7 @@ af_err ga_end(void) {
 }
 
 bool ga_fail(af_err code, const char *format, ...) {
-    ga_thread *self = &ga_self;
+    ga_thread *self = GA_PINNED(ga_self);
     if (ga_call.error) return false;
     ga_call.error = code;
     // The arguments may quote the last message.
@@ -93,12 +103,8 @@ static void *new_object(size_t bytes, size_t zeroed, void (*destroy)(ga_object *
 
 void *ga_object_new(size_t bytes, void (*destroy)(ga_object *)) { return new_object(bytes, bytes, destroy); }
 
-static ga_object **temporary(ga_thread *self, size_t i) {
-    return i < GA_INLINE_TEMPORARIES ? &self->first[i] : &self->more[i - GA_INLINE_TEMPORARIES];
-}
-
 void *ga_defer(void *object) {
-    ga_thread *self = &ga_self;
+    ga_thread *self = GA_PINNED(ga_self);
     if (!object) return NULL;
     if (self->temporaries == GA_INLINE_TEMPORARIES + self->room) {
         size_t bytes = 2 * self->temporaries * sizeof(void *);
@@ -133,10 +139,10 @@ void *ga_scratch(size_t bytes) { return new_bytes(bytes, 0); }
 size_t ga_scope(void) { return ga_self.temporaries; }
 
 void *ga_scope_end(size_t mark, void *keep) {
-    ga_thread *self = &ga_self;
+    ga_thread *self = GA_PINNED(ga_self);
     // With none to release, `keep` is an outer scope's already; else there is room to put it back.
     if (self->temporaries <= mark) return keep;
     ga_retain(keep);
-    while (self->temporaries > mark) ga_release(*temporary(self, --self->temporaries));
-    return ga_defer(keep);
+    release_to(self, mark);
+    return keep ? ga_defer(keep) : NULL;
 }

@@ -24,6 +24,15 @@ typedef struct {
 // The innermost call. It is asked about so often that it lies in the open.
 extern _Thread_local ga_frame ga_call;
 
+// The address of a thread-local variable, for a function that uses it often. Otherwise GCC asks the loader
+// for it at each use.
+#define GA_PINNED(variable)                                                                                  \
+    __extension__({                                                                                          \
+        __typeof__(variable) *address = &(variable);                                                         \
+        __asm__("" : "+r"(address));                                                                         \
+        address;                                                                                             \
+    })
+
 static inline bool ga_failed(void) { return ga_call.error != AF_SUCCESS; }
 // Records an error unless the call has one, and returns false. The function's name is put before the text.
 __attribute__((format(printf, 2, 3))) bool ga_fail(af_err code, const char *format, ...);

@@ -95,9 +95,10 @@ static ga_platform *default_platform(void) {
 }
 
 ga_platform *ga_active_platform(void) {
-    if (ga_self.only) return available(ga_self.only);
-    if (!ga_self.platform) ga_self.platform = default_platform();
-    return ga_failed() ? NULL : ga_self.platform;
+    ga_thread *self = GA_PINNED(ga_self);
+    if (self->only) return available(self->only);
+    if (!self->platform) self->platform = default_platform();
+    return ga_failed() ? NULL : self->platform;
 }
 
 ga_platform *ga_require_backend(af_backend id) {
@@ -116,13 +117,15 @@ static ga_context *chosen_added(const ga_platform *platform) {
     return added;
 }
 
+static int chosen_number(const ga_platform *platform) {
+    int chosen = ga_self.devices[platform - ga_platforms];
+    return chosen ? chosen - 1 : platform->preferred;
+}
+
 int ga_active_device(void) {
     ga_platform *platform = ga_active_platform();
     const ga_context *added = chosen_added(platform);
-    if (ga_failed()) return 0;
-    if (added) return added->number;
-    int chosen = ga_self.devices[platform - ga_platforms];
-    return chosen ? chosen - 1 : platform->preferred;
+    return ga_failed() ? 0 : added ? added->number : chosen_number(platform);
 }
 
 ga_context *ga_active_context(void) {
@@ -258,7 +261,7 @@ ga_context *ga_find_current(void) {
     ga_platform *platform = ga_active_platform();
     ga_context *added = chosen_added(platform);
     if (added) return ga_call.context = ga_is_alive(added) ? added : NULL;
-    return ga_call.context = ga_context_of(platform, ga_active_device());
+    return ga_call.context = platform ? ga_context_of(platform, chosen_number(platform)) : NULL;
 }
 
 ga_context *ga_switch(ga_context *context) {

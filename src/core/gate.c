@@ -35,12 +35,14 @@ enum { FIELD_BITS = 21, COUNTERS = 256 };
 
 static struct { _Alignas(128) _Atomic place places; } counters[COUNTERS];
 
-static _Thread_local struct {
+typedef struct {
     _Atomic place *counter;
     place at;
     int calls, vendors; // depths
     bool exiting;
-} self;
+} visitor;
+
+static _Thread_local visitor self;
 
 // Times; 0 if nobody is held.
 static _Atomic int64_t calls_held_until, vendors_held_until, first_uses_held_until, blas_held_until;
@@ -125,11 +127,13 @@ static void enrol(void) {
     __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
 }
 
-static void move_to(place where) {
-    if (!self.counter) enrol();
-    *self.counter += where - self.at;
-    self.at = where;
+static inline void move(visitor *own, place where) {
+    if (!own->counter) enrol();
+    *own->counter += where - own->at;
+    own->at = where;
 }
+
+static void move_to(place where) { move(GA_PINNED(self), where); }
 
 static void move_when_allowed(place where, _Atomic int64_t *held_until) {
     for (move_to(where); is_held(held_until); move_to(where)) {
@@ -147,11 +151,15 @@ static void resume(void) {
 }
 
 void ga_gate_call_begin(void) {
-    if (!self.calls++) resume();
+    visitor *own = GA_PINNED(self);
+    if (own->calls++ || own->vendors) return;
+    move(own, IN_CALL);
+    if (calls_held_until) resume();
 }
 
 void ga_gate_call_end(void) {
-    if (!--self.calls) resume();
+    visitor *own = GA_PINNED(self);
+    if (!--own->calls && !own->vendors) move(own, OUTSIDE);
 }
 
 static bool enter_vendor(bool may_park) {
