@@ -225,6 +225,16 @@ TEST(Layout, JoinsAndSkipsEmptyParts) {
         });
 }
 
+TEST(Layout, JoinsManyShortRows) {
+    Tensor a = random_tensor(f32, {1, 50001}, 1), b = random_tensor(f32, {3, 50001}, 2);
+    Array first(a), second(b), none(Tensor(f32, 0)), joined;
+    af_array parts[] = {first, none, second, second};
+    ASSERT_OK(af_join_many(joined.out(), 0, 4, parts));
+    EXPECT_SAME(joined, by_position(f32, {7, 50001}, [&](Dims at) {
+                    return at[0] ? b.at(at.with(0, (at[0] - 1) % 3)) : a.at(at);
+                }));
+}
+
 TEST(Layout, JoinsThousandsOfParts) {
     Array part(column(f32, {1, 2})), joined;
     std::vector<af_array> parts(2000, part);

@@ -119,6 +119,14 @@ TEST_F(Fusion, SoftmaxIsOneKernelAlongEitherAxis) {
     }
 }
 
+TEST_F(Fusion, ALongSoftmaxDoesNotStoreItsExponentials) {
+    af_array x = drawn(1 << 19), e = afx_exp(afx_sub(x, afx_max(x, 0))), result = afx_div(e, afx_sum(e, 0));
+    std::string plan = explained(result);
+    EXPECT_NE(plan.find("kernel 3"), std::string::npos) << plan;
+    EXPECT_EQ(plan.find("kernel 4"), std::string::npos) << plan;
+    EXPECT_NEAR(afx_sum_all(result), 1, 1e-5);
+}
+
 TEST_F(Fusion, NearestCentresNeverStoresAllThePairs) {
     af_array points = afx_eval(afx_randu(afx_dims(16, 1, 500), f32)), centres = drawn(16, 64);
     afx_pair nearest = afx_imin(distance(points, centres), 1);

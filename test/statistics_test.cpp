@@ -124,6 +124,16 @@ TEST(Statistics, ALargeOffsetCostsNoAccuracy) {
     }
 }
 
+TEST(Statistics, ALongLineWhoseStartIsUnlikeTheRest) {
+    for (int axis = 0; axis < (thorough() ? 2 : 1); axis++) {
+        Tensor x = random_integers(f32, axis ? Dims(1000, 1100) : Dims(1100000), 1, 1e6, 1e6 + 3);
+        for (dim_t i = 0; i < x.size() / 8; i++) x[i] += 1000;
+        Array variance;
+        ASSERT_OK(af_var_v2(variance.out(), Array(x), AF_VARIANCE_SAMPLE, axis));
+        EXPECT_SAME(variance, moments(x, axis, true).variance, {64});
+    }
+}
+
 TEST(Statistics, EqualElementsHaveNoSpread) {
     for (af_dtype type : sample({f32, f64})) {
         Array x(generate(type, 1001, [](dim_t) { return 1e6L + 0.1L; })), deviation;

@@ -102,6 +102,7 @@ struct ga_backend {
 
     // A backend has either `host` or everything down to `launch`.
     const ga_host *host;
+    bool (*clear)(void *stream, void *memory, size_t bytes);
 
     bool (*sync)(void *stream);
     // An event may be recorded again; waiting for one never recorded does nothing.

@@ -9,6 +9,8 @@
 enum {
     NONE = -1,
     SERIAL_LENGTH = 64, // of a loop inside another, which one thread runs alone
+    LARGE = 1 << 18,    // elements, past which a launch costs less than a pass that few threads share
+    FEW_NODES = 16,
     ROW_LENGTH = 16384, // of a row that stays in cache between passes
     COLUMN_LENGTH = 256,
 };
@@ -157,9 +159,12 @@ static int cut_repeated(walk *w, ga_array *x, uint32_t missing, dim_t length) {
 }
 
 // Reductions side by side share a loop, and so their loads. NONE if the plan cannot take another.
-static int loop_for(ga_draft *draft, int parent, int stage, const dim_t *extents, int count, dim_t length) {
+static int loop_for(ga_draft *draft, int parent, const ga_array *x, const dim_t *extents, int count,
+                    dim_t length) {
     ga_plan *plan = &draft->plan;
-    dim_t longest = length;
+    int stage = x->stage;
+    dim_t longest = length,
+          most = x->reduce.axes & 1 || x->count * length < LARGE ? ROW_LENGTH : COLUMN_LENGTH;
     for (int loop = 1; loop < plan->loop_count; loop++) {
         const ga_loop *other = &plan->loops[loop];
         bool same = other->parent == parent && draft->stages[loop] == stage && other->count == count;
@@ -167,7 +172,7 @@ static int loop_for(ga_draft *draft, int parent, int stage, const dim_t *extents
         if (same) return loop;
         if (ga_is_top(plan, loop)) longest = ga_max(longest, ga_rounds(plan, loop, 1));
     }
-    if (parent ? length > SERIAL_LENGTH : plan->top_loops && longest > ROW_LENGTH) return NONE;
+    if (parent ? length > SERIAL_LENGTH : plan->top_loops && longest > most) return NONE;
     if (plan->loop_count == GA_MAX_LOOPS || plan->axis_count + count > GA_MAX_AXES) return NONE;
     int loop = add_loop(draft, parent, stage);
     for (int i = 0; i < count; i++) add_axis(draft, loop, extents[i]);
@@ -203,7 +208,7 @@ static int lower_reduction(walk *w, ga_array *x, ga_array *input, const ga_spot 
     int parent = ga_home(draft, axes);
     uint32_t missing = (axes_around(&draft->plan, parent) & ~axes) | repeating;
     if (missing) return cut_repeated(w, x, missing, length);
-    int loop = loop_for(draft, parent, x->stage, extents, count, length);
+    int loop = loop_for(draft, parent, x, extents, count, length);
     if (loop == NONE) return cut(w, x, "it is a long reduction inside or beside another");
 
     ga_spot inner = *spot;
@@ -225,12 +230,36 @@ static int lower_reduction(walk *w, ga_array *x, ga_array *input, const ga_spot 
     return ga_add_step(draft, step, 0);
 }
 
-// A value is stored when it is computed for the second time, or the third if it is cheap and reads one array.
+// What computing a value of `count` elements again may take: about as long as reading it back.
+typedef struct {
+    dim_t count;
+    int nodes, large_arrays, costly_steps;
+} allowance;
+
+// The reductions that it was made from may have been stored since, so its own flags do not tell.
+static bool is_within(allowance *left, ga_rehearsal *rehearsal, ga_array *x) {
+    ga_array *inputs[3];
+    const ga_outcome *outcome = rehearsal ? ga_outcome_of(rehearsal, x, false) : NULL;
+    if ((outcome && outcome->stored) || !ga_inputs(x, inputs))
+        return x->count * FEW_NODES <= left->count || left->large_arrays-- > 0;
+    if (!left->nodes-- || x->kind == GA_REDUCE || x->kind == GA_RANDOM || x->kind == GA_GATHER) return false;
+    if (x->kind == GA_APPLY && ga_ops[x->op].costly && !left->costly_steps--) return false;
+    for (int i = 0; i < 3 && inputs[i]; i++)
+        if (!is_within(left, rehearsal, inputs[i])) return false;
+    return true;
+}
+
+static bool is_cheap(const walk *w, ga_array *x) {
+    if (!x->costly && x->bulk.leaves <= 1) return true;
+    return x->count >= LARGE && is_within(&(allowance){x->count, FEW_NODES, 1, 1}, w->draft->rehearsal, x);
+}
+
+// A value is stored when it is computed for the second time, or the third if it is cheap.
 // Times that it was computed only as a part of the nodes above it do not count, nor does a value that only
 // this graph refers to.
 static bool is_reused(const walk *w, ga_array *x, int fused) {
-    return fused - w->fused >= (x->costly || x->bulk.leaves > 1 ? 1 : 2) && x->kind != GA_MAP &&
-           ga_is_worth_storing(x) && !is_root(w, x) && x->object.refs - ga_deferred(x) > 1;
+    return fused > w->fused && x->kind != GA_MAP && ga_is_worth_storing(x) && !is_root(w, x) &&
+           x->object.refs - ga_deferred(x) > 1 && (fused - w->fused > 1 || !is_cheap(w, x));
 }
 
 static int lower_node(walk *w, ga_array *x, const ga_spot *spot) {

@@ -5,6 +5,8 @@
 
 #include "jit/eval.h"
 
+enum { SHORT_ROW = 8, LARGE = 1 << 18 };
+
 void ga_dims_with(dim_t dims[GA_RANK], const ga_array *x, int axis, dim_t length) {
     memcpy(dims, x->dims, sizeof x->dims);
     dims[axis] = length;
@@ -110,6 +112,18 @@ ga_array *ga_pad(ga_array *x, const dim_t dims[GA_RANK], const dim_t before[GA_R
     return inside ? ga_select(inside, spread, ga_number(x->type, 0)) : spread;
 }
 
+// One kernel for all the parts, since one for each would write a little of every cache line.
+static ga_array *join_short_rows(const dim_t dims[GA_RANK], size_t count, ga_array *const *parts) {
+    ga_array *joined = NULL, *rows = ga_steps(0, 0, dims[0]);
+    for (dim_t i = 0, at = 0; i < (dim_t)count; i++) {
+        if (!parts[i]->count) continue;
+        ga_array *part = ga_pad(parts[i], dims, GA_DIMS(at, 0, 0, 0), GA_CLAMP);
+        joined = joined ? ga_select(ga_binary(ga_op_lt, rows, ga_integer(s32, at)), joined, part) : part;
+        at += parts[i]->dims[0];
+    }
+    return joined ? ga_copy(joined) : ga_none();
+}
+
 ga_array *ga_join(int axis, size_t count, ga_array *const *parts) {
     ga_array *model = parts[0];
     dim_t length = 0;
@@ -121,6 +135,8 @@ ga_array *ga_join(int axis, size_t count, ga_array *const *parts) {
     if (!length || length == model->dims[axis]) return model;
     dim_t dims[GA_RANK], at = 0;
     ga_dims_with(dims, model, axis, length);
+    if (!axis && length <= SHORT_ROW && ga_count(dims) >= LARGE && !ga_this_host())
+        return join_short_rows(dims, count, parts);
     ga_array *joined = ga_new(model->type, dims);
     for (size_t i = 0; i < count && !ga_failed(); i++) {
         if (!parts[i]->count) continue;

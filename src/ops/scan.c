@@ -95,7 +95,11 @@ static ga_array *new_board(af_dtype type, dim_t tiles) {
     for (dim_t n = tiles; n; n /= BOARD_LANES) entries += tiles;
     ga_array *board =
         ga_workspace(u64, 1 + entries * (dim_t)(ga_size(type) + ga_size(ga_types[type].part)) / 4);
-    ga_store(board, ga_number(u64, 0));
+    // The driver's fill spares a first scan the compiling of another kernel.
+    void *memory = ga_writes(board).memory, *stream = ga_enter();
+    if (!stream) return board;
+    board->context->backend->clear(stream, memory, (size_t)board->count * ga_size(u64));
+    ga_leave();
     return board;
 }
 

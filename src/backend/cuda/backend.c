@@ -120,6 +120,10 @@ static bool copy(void *stream, void *to, size_t to_offset, void *from, size_t fr
                  handle_of(stream));
 }
 
+static bool clear(void *stream, void *memory, size_t bytes) {
+    return GA_CU(cuMemsetD8Async, (CUdeviceptr)memory, 0, bytes, handle_of(stream));
+}
+
 static void *event_new(void *context) {
     (void)context;
     CUevent event = NULL;
@@ -209,6 +213,7 @@ const ga_backend ga_cuda_backend = {
     .upload = upload,
     .download = download,
     .copy = copy,
+    .clear = clear,
     .sync = sync_stream,
     .event_new = event_new,
     .event_free = event_free,

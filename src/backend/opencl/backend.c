@@ -119,6 +119,10 @@ static bool copy(void *stream, void *to, size_t to_offset, void *from, size_t fr
                  NULL);
 }
 
+static bool clear(void *stream, void *memory, size_t bytes) {
+    return GA_CL(clEnqueueFillBuffer, queue_of(stream), memory, &(char){0}, 1, 0, bytes, 0, NULL, NULL);
+}
+
 static bool sync_stream(void *stream) { return GA_CL(clFinish, queue_of(stream)); }
 
 static void *event_new(void *context) {
@@ -178,6 +182,7 @@ const ga_backend ga_opencl_backend = {
     .upload = upload,
     .download = download,
     .copy = copy,
+    .clear = clear,
     .sync = sync_stream,
     .event_new = event_new,
     .event_free = event_free,
