@@ -4,7 +4,7 @@
 #include "jit/grid.h"
 #include "kernels/counter.h"
 
-enum { VECTOR_BYTES = 16, USUAL_LANES = 4, UNROLLED = 32, LEAST_HELD = 4, MOST_HELD = 16 };
+enum { VECTOR_BYTES = 16, USUAL_LANES = 4, UNROLLED = 32, MANY_COSTLY = 4, LEAST_HELD = 4, MOST_HELD = 16 };
 // Below this many elements, one kernel for every size is worth more than a faster one.
 enum { WORTH_HOLDING = 1 << 20 };
 #define NARROW_LIMIT ((dim_t)1 << 30)
@@ -77,9 +77,10 @@ static bool walks_rows(const ga_plan *plan) {
 
 static int lanes_for(const ga_grid *grid) {
     const ga_plan *plan = grid->plan;
-    dim_t size = 0, widest = 0;
+    dim_t size = 0, widest = 0, costly = 0;
     for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         widest = ga_max(widest, (dim_t)ga_size(step->gives));
+        costly += step->lanes && step->action == GA_DO_APPLY && ga_ops[step->op].costly;
         if (step->lanes && ga_has_access(step) && plan->accesses[step->item].array)
             size = ga_max(size, (dim_t)ga_size(step->type));
     }
@@ -87,6 +88,8 @@ static int lanes_for(const ga_grid *grid) {
     if (walks_rows(plan)) return 1;
     // Wide values would not fit the registers, nor a team's room, in as many lanes as narrow elements allow.
     int lanes = (int)(VECTOR_BYTES / ga_max(size, widest / USUAL_LANES));
+    // Each lane has its own copy of a long function. With half as many it runs as fast, and compiles sooner.
+    if (costly >= MANY_COSTLY && plan->loop_count == 1 && lanes > 1) lanes /= 2;
     // Narrow elements do better in short vectors than in long ones that are never whole or aligned.
     for (int a = 0; a < plan->access_count; a++)
         while (lanes > USUAL_LANES && grid->patterns[a] == GA_ADJACENT && plan->accesses[a].array &&
