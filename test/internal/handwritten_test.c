@@ -83,8 +83,7 @@ TEST(Nvrtc, CompilesTheItems) {
 TEST(Nvrtc, CompilesEveryKernel) { SKIP("the library was built without CUDA"); }
 #endif
 
-// Checks the running sums of i % 7 along columns, and that one kernel after the clearing of its board made
-// them.
+// Checks the running sums of i % 7 along columns, and that one kernel made them.
 static void check_one_pass(af_dtype type, dim_t length, dim_t columns) {
     dim_t count = length * columns, wrong = 0;
     int64_t *values = malloc(count * sizeof *values), sum = 0;
@@ -103,7 +102,7 @@ static void check_one_pass(af_dtype type, dim_t length, dim_t columns) {
         wrong += values[i] != sum;
     }
     CHECK_THAT(!wrong, "%lld wrong in %lld x %lld", wrong, length, columns);
-    CHECK(after.kernels_launched - before.kernels_launched == 2);
+    CHECK(after.kernels_launched - before.kernels_launched == 1);
     free(values);
 }
 
