@@ -121,14 +121,14 @@ __attribute__((destructor)) static void before_unloading(void) {
 
 // Moving between places.
 
-static void enrol(void) {
+static void enrol(visitor *own) {
     static atomic_uint threads;
-    self.counter = &counters[threads++ % COUNTERS].places;
+    own->counter = &counters[threads++ % COUNTERS].places;
     __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
 }
 
 static inline void move(visitor *own, place where) {
-    if (!own->counter) enrol();
+    if (!own->counter) enrol(own);
     *own->counter += where - own->at;
     own->at = where;
 }
