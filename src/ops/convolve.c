@@ -161,8 +161,8 @@ ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back) {
 // The thresholds are from bench/crossover.c. On a GPU, the transforms' many launches outlast small sums.
 bool ga_prefers_fft(const ga_array *x, const ga_array *filter, int rank) {
     static const int on_host[][3] = {{90, 300, 300}, {50, 170, 170}}, on_device[] = {56, 176, 80};
-    int most = ga_this_host()                              ? on_host[ga_is_complex(x->type)][rank - 1]
-               : ga_max(x->count, filter->count) < 1 << 18 ? 256
-                                                           : on_device[rank - 1];
-    return ga_min(elements_in_one(x, rank), elements_in_one(filter, rank)) > most;
+    dim_t taps = ga_min(elements_in_one(x, rank), elements_in_one(filter, rank));
+    if (ga_this_host()) return taps > on_host[ga_is_complex(x->type)][rank - 1];
+    bool small = ga_max(x->count, filter->count) < 1 << 18;
+    return taps > (small ? 256 : on_device[rank - 1]);
 }

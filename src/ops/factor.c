@@ -75,13 +75,19 @@ ga_array *ga_factor_lu(ga_array *x) {
 
 ga_array *ga_factor_qr(ga_array *x) { return factor(GA_GEQRF, x, x->type); }
 
+// The order of each matrix's first minor that is not positive, or 0.
+static ga_array *cholesky_to_first_failure(ga_array *x, bool upper) {
+    if (!is_small(x))
+        return ga_run_lapack((ga_lapack_shape){.routine = GA_POTRF, .upper = upper},
+                             (ga_lapack_arrays){.out = x});
+    ga_array *stop = ga_new(s32, GA_EACH_OF(x, 1, 1));
+    ga_run_item(&ga_item_small_cholesky, x->type, stop->count, (ga_array *[]){x, stop},
+                (dim_t[]){x->dims[0], upper});
+    return stop;
+}
+
 ga_array *ga_factor_cholesky(ga_array *x, bool upper) {
-    ga_array *stop = is_small(x) ? ga_new(s32, GA_EACH_OF(x, 1, 1))
-                                 : ga_run_lapack((ga_lapack_shape){.routine = GA_POTRF, .upper = upper},
-                                                 (ga_lapack_arrays){.out = x});
-    if (is_small(x))
-        ga_run_item(&ga_item_small_cholesky, x->type, stop->count, (ga_array *[]){x, stop},
-                    (dim_t[]){x->dims[0], upper});
+    ga_array *stop = cholesky_to_first_failure(x, upper);
     ga_array *pivots = pivots_of(x);
     return ga_eval(first_false(
         ga_binary(ga_op_both, ga_is_finite(pivots, 0), ga_binary(ga_op_ne, places_of(pivots), stop))));
