@@ -91,7 +91,14 @@ static void stack_outputs(ga_program *p, dim_t lanes) {
     tile_rows(p, lanes);
 }
 
-static void lay_out_reductions(ga_program *p, dim_t lanes) {
+// The outputs to take at once, if a cache is to hold the `length` elements of each.
+static dim_t narrowed(const ga_plan *plan, dim_t lanes, dim_t length) {
+    dim_t most = lies_in_rows(plan) ? ROWS_BYTES : plan->top_loops > 1 ? PASSES_BYTES : INT64_MAX;
+    while (lanes > 4 * FEW_LANES && lanes * length * 4 > most) lanes /= 2;
+    return lanes;
+}
+
+static void lay_out_reductions(ga_program *p, dim_t lanes, int scale) {
     const ga_plan *plan = p->plan;
     uint32_t tops = 0;
     bool alike = true; // a value is spread to one size for all the top loops
@@ -110,16 +117,19 @@ static void lay_out_reductions(ga_program *p, dim_t lanes) {
         p->folded = GA_ALONG;
         p->sides[0] = tops;
         p->sides[1] = alike ? axis_of(plan, 0, 0, 2 * FEW_LANES / length) : 0;
-        tile_rows(p, lanes);
+        tile_rows(p, lanes * scale);
+    } else if (alike && scale > 1 && width >= GA_STRIP_LANES && !lies_in_rows(plan)) {
+        p->folded = GA_ACROSS;
+        p->sides[1] = tops;
+        p->tile[0] = (int)ga_min(width, narrowed(plan, lanes, length));
+        p->tile[1] = (int)ga_min(length, lanes * scale / p->tile[0]);
     } else if (alike && width <= lanes / 4 &&
                length * width >= (outputs > width && width >= GROUP ? 8 * lanes : lanes)) {
         p->folded = GA_ACROSS;
         p->sides[1] = tops;
         tile_rows(p, lanes);
     } else {
-        dim_t most = lies_in_rows(plan) ? ROWS_BYTES : plan->top_loops > 1 ? PASSES_BYTES : INT64_MAX;
-        while (lanes > 4 * FEW_LANES && lanes * length * 4 > most) lanes /= 2;
-        stack_outputs(p, lanes);
+        stack_outputs(p, narrowed(plan, lanes, length));
     }
 }
 
@@ -135,7 +145,7 @@ static void count_rounds(ga_program *p) {
     }
 }
 
-void ga_choose_block(ga_program *p) {
+void ga_choose_block(ga_program *p, int scale) {
     const ga_plan *plan = p->plan;
     size_t size = 4;
     for (int i = 0; i < plan->step_count; i++)
@@ -145,11 +155,11 @@ void ga_choose_block(ga_program *p) {
     p->sides[0] = 1U << plan->loops[0].axes[0];
     p->sides[1] = plan->top_loops ? 0 : transposed_axis(plan, p->sides[0]);
     if (plan->top_loops)
-        lay_out_reductions(p, lanes);
+        lay_out_reductions(p, lanes, scale);
     else if (p->sides[1])
         tile_transposed(p, lanes * TRANSPOSED_BLOCKS);
     else
-        stack_outputs(p, lanes);
+        stack_outputs(p, lanes * scale);
 
     if (p->tile[1] == 1) p->sides[1] = 0;
     p->shape = ga_shape_of(p, UINT32_MAX);

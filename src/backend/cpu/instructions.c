@@ -160,7 +160,7 @@ static void find_live(ga_program *p) {
     }
 }
 
-// Operands and chains.
+// Operands.
 
 static void link_operands(ga_program *p, int index) {
     const ga_step *step = &p->plan->steps[index];
@@ -183,63 +183,31 @@ static void link_operands(ga_program *p, int index) {
     if (value->loop == own->loop && !value->kept) value->store = (short)index;
 }
 
-static bool can_chain(const ga_program *p, int index) {
+// Prefetching is spread over each loop of several rounds, by a rough measure of the steps' times.
+
+static int weight_of(const ga_program *p, int index) {
     const ga_step *step = &p->plan->steps[index];
     const ga_instruction *own = &p->instructions[index];
-    bool lane_by_lane = step->action == GA_DO_APPLY ||
-                        (step->action == GA_DO_FOLD && !ga_folded_side(p, step) && !own->uniform);
-    return lane_by_lane && p->loops->chains[step->type] && ga_link_for(step->op) != GA_NO_LINK &&
-           own->shape && !own->once && !own->repeated && own->twin == NONE &&
-           (own->spread == NONE || ga_accumulates(step));
+    if (!own->live || own->once || own->loose || own->twin != NONE || ga_shape_taken(p, index) != p->shape)
+        return 0;
+    if (step->action == GA_DO_APPLY) return ga_ops[step->op].costly ? 8 : step->op == ga_op_div ? 3 : 1;
+    return 1;
 }
 
-// Whether a step may run before a chain's earlier steps.
-static bool can_overtake(const ga_program *p, int index) {
-    const ga_instruction *own = &p->instructions[index];
-    return !own->live || own->once || p->plan->steps[index].action <= GA_DO_LOAD;
+static int cycle_of(const ga_program *p, int loop) {
+    while (loop && p->rounds[loop] == 1) loop = p->plan->loops[loop].parent;
+    return loop;
 }
 
-static void join(ga_program *p, int last, int next, const short *readers) {
-    const ga_step *step = &p->plan->steps[next];
-    ga_instruction *before = &p->instructions[last], *own = &p->instructions[next];
-    if (ga_accumulates(&p->plan->steps[last])) return;
-    // A reduction's first operand is what it has kept.
-    own->running = ga_accumulates(step) ? 2 * (own->in[0] == 2 * last)
-                                        : (own->in[0] == 2 * last) + 2 * (own->in[1] == 2 * last);
-    if (own->running == 3 && step->op != ga_op_mul) own->running = 1;
-    before->unwritten = !before->kept && readers[last] == __builtin_popcount(own->running);
-}
-
-static void find_chains(ga_program *p, const short *readers) {
-    const ga_plan *plan = p->plan;
-    for (int first = 0; first < plan->step_count; first++) {
-        if (!p->instructions[first].live || !can_chain(p, first)) continue;
-        short members[GA_CHAIN_STEPS] = {(short)first};
-        int count = 1;
-        for (int i = first + 1; i < plan->step_count && count < GA_CHAIN_STEPS; i++) {
-            if (can_overtake(p, i)) continue;
-            if (!can_chain(p, i) || plan->steps[i].type != plan->steps[first].type ||
-                p->instructions[i].shape != p->instructions[first].shape)
-                break;
-            join(p, members[count - 1], i, readers);
-            members[count++] = (short)i;
-        }
-        first = members[count - 1];
-        for (int k = 0; k < count && count > 1; k++) p->instructions[members[k]].chain_end = (short)first;
-    }
-}
-
-static void link_steps(ga_program *p) {
-    short readers[GA_ALL_STEPS];
+static void share_prefetching(ga_program *p) {
+    int totals[GA_MAX_LOOPS] = {0};
+    for (int i = 0; i < p->plan->step_count; i++)
+        totals[cycle_of(p, p->instructions[i].loop)] += weight_of(p, i);
     for (int i = 0; i < p->plan->step_count; i++) {
-        const ga_instruction *own = &p->instructions[i];
-        readers[i] = 0;
-        if (!own->live) continue;
-        link_operands(p, i);
-        for (int k = 0; k < 3; k++)
-            if (own->in[k] != NONE) readers[own->in[k] / 2]++;
+        int weight = weight_of(p, i);
+        if (weight)
+            p->instructions[i].share = 1 + 320 * weight / totals[cycle_of(p, p->instructions[i].loop)];
     }
-    find_chains(p, readers);
 }
 
 // Registers.
@@ -295,7 +263,8 @@ static void assign_registers(ga_program *p) {
         int end = ga_accumulates(step) ? (int)ga_max(ends[i], plan->steps[from].in[0]) : ends[i];
         if (own->twin == NONE && !own->kept && !own->unwritten)
             own->own = own->second = take_register(&file, from, end);
-        if (step->action == GA_DO_SEARCH) own->second = take_register(&file, from, end);
+        if (step->action == GA_DO_SEARCH || (step->action == GA_DO_FOLD && own->chain_end != NONE))
+            own->second = take_register(&file, from, end);
         if (own->spread != NONE) own->spread = take_register(&file, from, end);
     }
     p->registers += file.count;
@@ -306,6 +275,9 @@ void ga_make_instructions(ga_program *p) {
     find_shapes(p);
     if (p->plan->top_loops > 1) find_twins(p);
     find_live(p);
-    link_steps(p);
+    for (int i = 0; i < p->plan->step_count; i++)
+        if (p->instructions[i].live) link_operands(p, i);
+    ga_find_chains(p);
+    if (p->rounds[0] > 1 || p->plan->loop_count > 1) share_prefetching(p);
     assign_registers(p);
 }

@@ -14,8 +14,7 @@ typedef void ga_op_loop(void *out, const void *a, const void *b, const void *c, 
 struct ga_chain;
 struct ga_prefetcher;
 // See chain.h. On its way it asks for `lines` of those that wait.
-typedef void ga_chain_loop(const struct ga_chain *chain, int groups, struct ga_prefetcher *ahead,
-                           dim_t lines);
+typedef void ga_chain_loop(const struct ga_chain *chain, struct ga_prefetcher *ahead, dim_t lines);
 
 // Evenly spaced elements: count[1] rows of count[0]. In a register, rows start `pitch` lanes apart.
 typedef struct {
@@ -55,7 +54,7 @@ typedef struct {
 typedef struct {
     const char *name;
     ga_op_loop *const *ops[GA_TYPES]; // by compute type, then by operation
-    ga_chain_loop *const *chains;     // by compute type, for the real ones
+    ga_chain_loop *const *chains;     // by compute type, for some
     const ga_fold_loops *const *folds;
     const ga_memory_loops *const *memory;
     const ga_source_loops *sources;

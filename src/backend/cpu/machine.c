@@ -49,10 +49,6 @@ static void accumulate(ga_machine *m, int index) {
     const ga_instruction *own = &m->p->instructions[index];
     ga_found kept = accumulator(m, index),
              offered = {(void *)ga_input_of(m, own, 0), (uint32_t *)ga_input_of(m, own, 2)};
-    if (own->chain_end >= 0) {
-        ga_extend_chain(m, step, own, kept.values, kept.values, offered.values);
-        return;
-    }
     int side = ga_folded_side(m->p, step), lanes = ga_lanes_of(m, side ? m->p->shape : own->shape);
     if (side == GA_ALONG) {
         m->p->loops->folds[step->type]->rows(step->op, kept, offered, m->count[0],
@@ -127,7 +123,7 @@ static bool run_loop(ga_machine *m, int open) {
     for (int i = first; i < close; i++)
         if (p->instructions[i].live)
             start(m, i, accumulator(m, i),
-                  ga_groups(ga_lanes_of(m, side == GA_ACROSS ? p->shape : p->instructions[i].shape)));
+                  ga_groups(ga_lanes_of(m, ga_keeps_block(p, i) ? p->shape : p->instructions[i].shape)));
 
     bool split = p->parts > 1 && ga_is_top(p->plan, loop);
     dim_t begin = split ? m->part * p->part_rounds : 0, end = p->rounds[loop];
@@ -142,7 +138,7 @@ static bool run_loop(ga_machine *m, int open) {
     for (int i = first; i < close; i++) {
         const ga_instruction *own = &p->instructions[i];
         if (!own->live) continue;
-        if (side == GA_ACROSS && begin < end) fold_columns(m, i);
+        if (ga_keeps_block(p, i) && begin < end) fold_columns(m, i);
         if (split) exchange(m, i, i - first);
         ga_found result = accumulator(m, i);
         if (side && !own->shape) p->loops->memory[steps[i].type]->fill(result.values, result.values, 1);
@@ -159,11 +155,13 @@ static void run_steps(ga_machine *m, int from, int to) {
         const ga_step *step = &m->p->plan->steps[i];
         const ga_instruction *own = &m->p->instructions[i];
         if (!own->live || (own->once && m->again[0])) continue;
-        if (own->chain_end >= 0 || m->chained)
-            m->chained++;
-        else if (m->ahead.lines && own->shape)
-            ga_prefetch_lines(&m->ahead, ga_lines_due(m, 1));
-        if (step->action == GA_DO_OPEN) {
+        if (own->chain_end >= 0)
+            m->chained += own->share;
+        else if (m->ahead.lines && own->share)
+            ga_prefetch_lines(&m->ahead, ga_lines_due(m, own->share));
+        if (own->chain_end >= 0) {
+            ga_extend_chain(m, i);
+        } else if (step->action == GA_DO_OPEN) {
             if (!run_loop(m, i)) return;
             i = step->in[0];
         } else if (step->action == GA_DO_STORE) {
@@ -183,8 +181,8 @@ void ga_run_rounds(const ga_program *p, char *registers, dim_t first, dim_t end,
     m.registers = registers;
     m.part = part;
     m.ahead.first = m.ahead.end = 0;
-    m.ahead.lines = m.chain.count = m.chained = 0;
-    memset(m.ahead.last, 0, p->plan->access_count * sizeof *m.ahead.last);
+    m.ahead.lines = m.ahead.rate = m.chain.count = m.chained = m.fold_count = 0;
+    memset(m.ahead.accesses, 0, p->plan->access_count * sizeof *m.ahead.accesses);
     m.count[0] = p->tile[0];
     m.count[1] = p->tile[1];
     for (dim_t round = first; round < end; round++) {

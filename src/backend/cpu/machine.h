@@ -1,4 +1,5 @@
-// One thread's state while it runs a program. machine.c has the loops and reductions, and values.c the rest.
+// One thread's state while it runs a program. machine.c has the loops and reductions, links.c the chains, and
+// values.c the rest.
 #pragma once
 
 #include "backend/cpu/prefetch.h"
@@ -13,7 +14,10 @@ typedef struct {
     const char *values[2 * GA_ALL_STEPS];
     ga_prefetcher ahead;
     ga_chain chain; // the steps that wait for its last
-    int chained;    // their number
+    int chained;    // their share of the prefetching
+    int fold_count; // those of them that fold rows
+    short folds[GA_CHAIN_STEPS];
+    ga_strips loose[GA_ALL_STEPS]; // where a value is that need not be packed
 } ga_machine;
 
 static inline char *ga_register_at(const ga_machine *m, dim_t number) {
@@ -29,14 +33,19 @@ static inline const char *ga_input_of(const ga_machine *m, const ga_instruction 
     return own->in[k] < 0 ? NULL : m->values[own->in[k]];
 }
 
-// The lines to prefetch in the time of some steps.
-static inline dim_t ga_lines_due(const ga_machine *m, int steps) {
-    return (m->ahead.lines * steps + (1 << m->p->prefetch_shift) - 1) >> m->p->prefetch_shift;
+static inline ga_strips ga_packed_strips(const ga_machine *m, const char *lanes, af_dtype type, int shape) {
+    size_t size = ga_size(type);
+    return (ga_strips){(char *)lanes, (dim_t)size * ga_width_of(m, shape), (unsigned char)size, type, false};
 }
 
-// Adds out = a op b to the chain, and runs that if this is its last step.
-void ga_extend_chain(ga_machine *m, const ga_step *step, const ga_instruction *own, char *out, const char *a,
-                     const char *b);
+static inline dim_t ga_lines_due(const ga_machine *m, int share) {
+    return (m->ahead.rate * share + 255) / 256;
+}
+
+// Adds a step to the chain, and runs that if it is the last.
+void ga_extend_chain(ga_machine *m, int index);
+// Where a store writes.
+ga_strips ga_stored_strips(ga_machine *m, const ga_step *step, const ga_instruction *own);
 // Returns where the value lies: in its register, or in an array.
 const char *ga_compute_value(ga_machine *m, const ga_step *step, const ga_instruction *own);
 void ga_spread_value(ga_machine *m, int index);

@@ -9,9 +9,9 @@ enum {
     LINE = 64,
     FEW_LANES = 64,
     TASK_WORK = 1 << 17, // steps times elements, below which another thread is not worth waking
-    // Rounds in a part. They are fixed, so that results do not depend on the number of threads.
-    FOLDED_PART = 64,
-    COLUMN_PART = 256,
+    // The sizes of parts are fixed, so that results do not depend on the number of threads.
+    FOLDED_PART = 1 << 17, // elements
+    COLUMN_PART = 256,     // rows
 };
 
 typedef struct {
@@ -35,9 +35,10 @@ static void cut_into_parts(ga_program *p) {
     for (int loop = 1; loop < plan->loop_count; loop++)
         if (ga_is_top(plan, loop)) inner = ga_max(inner, p->rounds[loop]);
     p->part_rounds = inner;
-    if (plan->splits)
-        p->part_rounds =
-            ga_min(inner, ga_max(p->folded ? FOLDED_PART : COLUMN_PART, (dim_t)sqrt((double)inner)));
+    dim_t least = !p->folded                                               ? COLUMN_PART
+                  : p->folded == GA_ACROSS && p->tile[0] >= GA_STRIP_LANES ? COLUMN_PART / p->tile[1]
+                                                                           : FOLDED_PART / p->lanes;
+    if (plan->splits) p->part_rounds = ga_min(inner, ga_max(least, (dim_t)sqrt((double)inner)));
     p->parts = ga_div_up(inner, p->part_rounds);
     p->partial_count = 0;
     for (int i = 0; i < plan->step_count && p->parts > 1; i++)
@@ -67,11 +68,14 @@ void ga_cpu_run_plan(const ga_plan *plan) {
     ga_program *p = &j.program;
     p->plan = plan;
     p->loops = ga_cpu_loops();
-    ga_choose_block(p);
+    ga_choose_block(p, 1);
     ga_make_instructions(p);
+    int scale = ga_chained_scale(p);
+    if (scale > 1) {
+        ga_choose_block(p, scale);
+        ga_make_instructions(p);
+    }
     cut_into_parts(p);
-    // The more steps a round has, the smaller the share of the next block that each asks for.
-    p->prefetch_shift = 31 - __builtin_clz(plan->step_count / 3 | 2);
     j.batch = batch_of(p);
 
     dim_t batches = ga_div_up(p->rounds[0], j.batch);

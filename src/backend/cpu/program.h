@@ -15,13 +15,15 @@ enum { GA_ALONG = 1, GA_ACROSS = 2 };
 typedef struct {
     uint32_t axes;     // that its value depends on
     short in[3];       // places among a machine's values: twice a step's number, plus 1 for its spread copy
-    short own, second; // its registers; a search keeps its places in the second
+    short own, second; // its registers; the second has a search's places, or a chain's folded rows
     short spread;      // the register of its spread copy, or -1
     short twin;        // the step of an earlier loop that kept its value, or -1
     short store;       // the step that it can write for, or -1
     short chain_end;   // the last step of its chain, or -1
-    unsigned char running; // a bit for each operand that is the chain's running value
-    bool unwritten;        // only the next step of its chain reads it
+    unsigned char running;      // a bit for each operand that is the chain's running value
+    bool local, unwritten;      // only its chain reads it, and only as the running value
+    bool loose, loosely_spread; // only chains read it, or its spread copy, so the lanes need not be packed
+    unsigned short share;       // of the prefetching in a round, in 256ths
     unsigned char loop, shape;
     unsigned char uniform; // a bit for each operand with no shape
     bool live;
@@ -42,8 +44,7 @@ typedef struct {
     size_t register_bytes;
     dim_t cycles[GA_MAX_AXES], rounds[GA_MAX_LOOPS];
 
-    int prefetch_shift; // see prefetch.h
-    int registers;      // the first two are spare
+    int registers; // the first two are spare
     ga_instruction instructions[GA_ALL_STEPS];
 
     // The one top loop may be cut into parts. Phase 0 saves their results, and phase 1 combines them.
@@ -54,8 +55,12 @@ typedef struct {
     char *partials;
 } ga_program;
 
-void ga_choose_block(ga_program *p);
+// `scale` multiplies its size. Past 1, every top loop's reductions are in chains.
+void ga_choose_block(ga_program *p, int scale);
 void ga_make_instructions(ga_program *p);
+void ga_find_chains(ga_program *p);
+// The scale that a block can take, because chains spare the registers.
+int ga_chained_scale(const ga_program *p);
 // Runs some rounds of loop 0.
 void ga_run_rounds(const ga_program *p, char *registers, dim_t first, dim_t end, dim_t part);
 
@@ -69,6 +74,20 @@ static inline int ga_shape_of(const ga_program *p, uint32_t axes) {
 // The side that a reduction combines its lanes along, or 0.
 static inline int ga_folded_side(const ga_program *p, const ga_step *step) {
     return ga_is_top(p->plan, step->item) ? p->folded : 0;
+}
+// The shape of a step's operands.
+static inline int ga_shape_taken(const ga_program *p, dim_t index) {
+    const ga_step *step = &p->plan->steps[index];
+    return ga_accumulates(step) && ga_folded_side(p, step) ? p->shape : p->instructions[index].shape;
+}
+// Whether a reduction keeps a whole block, whose columns are folded when its loop ends. A chain needs one
+// row.
+static inline bool ga_keeps_block(const ga_program *p, int index) {
+    return ga_folded_side(p, &p->plan->steps[index]) == GA_ACROSS &&
+           (p->instructions[index].chain_end < 0 || p->tile[0] < GA_STRIP_LANES);
+}
+static inline bool ga_takes_whole_rows(const ga_program *p) {
+    return p->cycles[__builtin_ctz(p->sides[0])] == 1;
 }
 static inline dim_t ga_stride_along(const ga_access *access, uint32_t axes) {
     dim_t stride = 0;

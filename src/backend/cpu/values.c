@@ -66,6 +66,12 @@ static bool is_direct(const ga_step *step, const ga_patch *patch, int lanes) {
            step->type == step->gives;
 }
 
+static ga_strips strips_of(const ga_access *access, af_dtype type, const ga_patch *patch) {
+    dim_t size = (dim_t)ga_size(type);
+    return (ga_strips){address(access, type, patch->first), patch->stride[1] * size, (unsigned char)size,
+                       type, false};
+}
+
 static void expect_next(ga_machine *m, const ga_step *step, const ga_patch *patch) {
     const ga_access *access = &m->p->plan->accesses[step->item];
     dim_t size = (dim_t)ga_size(step->type);
@@ -93,6 +99,8 @@ static const char *fetch(ga_machine *m, const ga_step *step, const ga_instructio
     const ga_access *access = &m->p->plan->accesses[step->item];
     int width = ga_width_of(m, own->shape), height = ga_height_of(m, own->shape);
     ga_patch patch;
+    ga_strips *loose = &m->loose[own - m->p->instructions];
+    if (own->loose) *loose = ga_packed_strips(m, out, step->gives, own->shape);
     if (!own->shape && step->action == GA_DO_LOAD) {
         find_patch(&patch, m, access, 0, 0, 0);
         m->p->loops->memory[step->type]->fill(out, address(access, step->type, patch.first), 1);
@@ -104,36 +112,19 @@ static const char *fetch(ga_machine *m, const ga_step *step, const ga_instructio
             columns = patch.count[0], rows = patch.count[1];
             join_rows(&patch);
             if (!x && !y) expect_next(m, step, &patch);
-            if (step->action == GA_DO_LOAD && !own->kept && is_direct(step, &patch, width * height))
+            if (own->loose && columns == width && rows == height && patch.stride[0] == 1 &&
+                (patch.count[1] == 1 || width >= GA_STRIP_LANES)) {
+                *loose = strips_of(access, step->type, &patch);
+                if (patch.count[1] == 1) loose->pitch = width * loose->advance;
+                return loose->lanes;
+            }
+            if (step->action == GA_DO_LOAD && !own->kept && !own->loose &&
+                is_direct(step, &patch, width * height))
                 return address(access, step->type, patch.first);
             fetch_patch(m, step, out + (x + y * width) * ga_size(step->gives), &patch);
         }
     pad(m, step->gives, out, width * height);
     return out;
-}
-
-static void add_link(ga_chain *chain, int action, const char *lanes, bool uniform) {
-    chain->links[chain->count].action = action;
-    chain->links[chain->count].mask = uniform - 1;
-    chain->links[chain->count++].lanes = (char *)lanes;
-}
-
-void ga_extend_chain(ga_machine *m, const ga_step *step, const ga_instruction *own, char *out, const char *a,
-                     const char *b) {
-    ga_chain *chain = &m->chain;
-    int action = ga_link_for(step->op);
-    if (!own->running) add_link(chain, GA_LINK_READ, a, own->uniform & 1);
-    if (own->running == 3)
-        add_link(chain, GA_LINK_SQUARE, out, true);
-    else if (own->running == 2)
-        add_link(chain, action + 1, a, own->uniform & 1);
-    else
-        add_link(chain, action, b, own->uniform & 2);
-    if (!own->unwritten) add_link(chain, GA_LINK_WRITE, out, false);
-    if (own != &m->p->instructions[own->chain_end]) return;
-    m->p->loops->chains[step->type](chain, ga_groups(ga_lanes_of(m, own->shape)), &m->ahead,
-                                    ga_lines_due(m, m->chained));
-    chain->count = m->chained = 0;
 }
 
 static const char *apply(ga_machine *m, const ga_step *step, const ga_instruction *own, char *out) {
@@ -147,11 +138,8 @@ static const char *apply(ga_machine *m, const ga_step *step, const ga_instructio
         join_rows(&patch);
         if (is_direct(store, &patch, lanes)) out = address(access, store->type, patch.first);
     }
-    if (own->chain_end >= 0)
-        ga_extend_chain(m, step, own, out, ga_input_of(m, own, 0), ga_input_of(m, own, 1));
-    else
-        m->p->loops->ops[step->type][step->op](out, ga_input_of(m, own, 0), ga_input_of(m, own, 1),
-                                               ga_input_of(m, own, 2), ga_groups(lanes), own->uniform);
+    m->p->loops->ops[step->type][step->op](out, ga_input_of(m, own, 0), ga_input_of(m, own, 1),
+                                           ga_input_of(m, own, 2), ga_groups(lanes), own->uniform);
     return out;
 }
 
@@ -190,10 +178,28 @@ void ga_spread_value(ga_machine *m, int index) {
         return;
     }
     bool along = own->shape == GA_ALONG;
+    if (own->loosely_spread) {
+        dim_t size = (dim_t)ga_size(type);
+        m->loose[index] = along ? (ga_strips){(char *)value, 0, (unsigned char)size, type, false}
+                                : (ga_strips){out, GROUP * size, 0, type, true};
+        if (!along)
+            p->loops->memory[type]->load(out, value, &(ga_patch){0, {0, 1}, {GROUP, m->count[1]}, GROUP});
+        return;
+    }
     ga_patch patch = {
         0, {along, !along}, {m->count[0], along && own->once ? p->tile[1] : m->count[1]}, m->count[0]};
     p->loops->memory[type]->load(out, value, &patch);
     pad(m, type, out, patch.count[0] * patch.count[1]);
+}
+
+ga_strips ga_stored_strips(ga_machine *m, const ga_step *step, const ga_instruction *own) {
+    const ga_access *access = &m->p->plan->accesses[step->item];
+    ga_patch patch;
+    find_patch(&patch, m, access, own->shape, 0, 0);
+    ga_strips strips = strips_of(access, step->type, &patch);
+    join_rows(&patch);
+    expect_next(m, step, &patch);
+    return strips;
 }
 
 void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *own) {

@@ -35,6 +35,10 @@ GA_FN ga_f16 narrow_half(float x) { return ga_float_to_half(x); }
 
 GA_FN void widen_halves(float *restrict out, const ga_f16 *restrict in, long count) {
     long i = 0;
+#ifdef __AVX512F__
+    for (; i + 16 <= count; i += 16)
+        _mm512_storeu_ps(out + i, _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)(in + i))));
+#endif
 #ifdef __F16C__
     for (; i + 8 <= count; i += 8)
         _mm256_storeu_ps(out + i, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)(in + i))));
@@ -44,6 +48,11 @@ GA_FN void widen_halves(float *restrict out, const ga_f16 *restrict in, long cou
 
 GA_FN void narrow_halves(ga_f16 *restrict out, const float *restrict in, long count) {
     long i = 0;
+#ifdef __AVX512F__
+    for (; i + 16 <= count; i += 16)
+        _mm256_storeu_si256((__m256i *)(out + i),
+                            _mm512_cvtps_ph(_mm512_loadu_ps(in + i), _MM_FROUND_TO_NEAREST_INT));
+#endif
 #ifdef __F16C__
     for (; i + 8 <= count; i += 8)
         _mm_storeu_si128((__m128i *)(out + i),

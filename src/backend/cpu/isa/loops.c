@@ -1,5 +1,5 @@
 // The element-wise loops, and the table of all the loops.
-#include "backend/cpu/isa/isa.h"
+#include "backend/cpu/isa/vectors.h"
 #include "backend/cpu/sort.h"
 
 // glibc's libmvec has vector forms of these. Those left out are the ones whose exact cases users count on,
@@ -25,7 +25,20 @@ VECTOR(asin) VECTOR(acos) VECTOR(atan) VECTOR(sinh) VECTOR(cosh) VECTOR(tanh)
         widen_halves((float *)out + first, halves, GROUP);
     }
 }
-#define FASTEST(name) (ga_op_##name == ga_op_as_f16 ? round_to_halves : OP(loop_##name))
+
+#ifdef __AVX2__
+static void exponentials(void *out, const void *a, const void *b, const void *c, int groups,
+                         unsigned uniform) {
+    (void)b, (void)c, (void)uniform;
+    for (long first = 0; first < (long)groups * GROUP; first += WORDS)
+        INTRINSIC(storeu_ps)((float *)out + first, exp_floats(INTRINSIC(loadu_ps)((const float *)a + first)));
+}
+#define OWN_OR(name, loop) (name == ga_op_exp && GA_TYPE == f32 ? exponentials : (loop))
+#else
+#define OWN_OR(name, loop) (loop)
+#endif
+
+#define FASTEST(name) (ga_op_##name == ga_op_as_f16 ? round_to_halves : OWN_OR(ga_op_##name, OP(loop_##name)))
 
 #define KEEP(...) __VA_ARGS__
 #define DROP(...)
