@@ -10,6 +10,7 @@ enum {
     PASSES_BYTES = 1 << 18, // of the columns that several top loops pass over
     ROWS_BYTES = 1 << 14,   // of short rows, whose lines each round reads again
     FEW_LANES = 64,         // that hardly pay for starting a loop
+    TURNED_ROW = 32,        // below which rows are best transposed
     SHORT_ROW = 16,         // below which reading across the rows costs less than folding each
 };
 
@@ -29,14 +30,18 @@ static uint32_t axis_of(const ga_plan *plan, int loop, uint32_t taken, dim_t eno
     return best;
 }
 
+static dim_t distance_along(const ga_access *access, uint32_t axes) {
+    return llabs(ga_stride_along(access, axes));
+}
+
 // The axis of loop 0, or of a top loop, along which an access lies closest together.
 static uint32_t closest_axis(const ga_plan *plan, const ga_access *access, bool *in_top_loop) {
     uint32_t closest = 0;
     for (int loop = 0; loop < plan->loop_count; loop++)
         for (int i = 0; i < plan->loops[loop].count && !plan->loops[loop].parent; i++) {
             uint32_t axis = 1U << plan->loops[loop].axes[i];
-            dim_t stride = ga_stride_along(access, axis);
-            if (stride && (!closest || stride < ga_stride_along(access, closest)))
+            dim_t stride = distance_along(access, axis);
+            if (stride && (!closest || stride < distance_along(access, closest)))
                 closest = axis, *in_top_loop = loop;
         }
     return closest;
@@ -59,9 +64,10 @@ static uint32_t transposed_axis(const ga_plan *plan, uint32_t along) {
     for (int a = 0; a < plan->access_count && plan->loops[0].count > 1; a++) {
         const ga_access *access = &plan->accesses[a];
         bool unused;
-        if (!access->array || ga_stride_along(access, along) <= 1) continue;
+        if (!access->array || distance_along(access, along) <= 1) continue;
         uint32_t across = closest_axis(plan, access, &unused);
-        if (across != along && extent_of(plan, along) * extent_of(plan, across) >= FEW_LANES) return across;
+        if (across != along && extent_of(plan, along) * extent_of(plan, across) >= 4 * FEW_LANES)
+            return across;
     }
     return 0;
 }
@@ -110,19 +116,26 @@ static void lay_out_reductions(ga_program *p, dim_t lanes, int scale) {
     }
     dim_t length = extent_of(plan, tops), width = extent_of(plan, p->sides[0]),
           outputs = ga_rounds(plan, 0, 1);
-    // Inner loops keep several registers for a step, and later top loops return to what the first read.
-    if (plan->loop_count > plan->top_loops + 1) lanes /= 2;
-    if (outputs == 1 || (lies_in_rows(plan) && length >= ga_min(alike ? SHORT_ROW : FEW_LANES, outputs)) ||
-        (!alike && outputs < ga_min(SHORT_ROW, length))) {
+    bool nested = plan->loop_count > plan->top_loops + 1, rows = lies_in_rows(plan);
+    // Inner loops keep several registers for a step.
+    if (nested) lanes /= 2;
+    bool stacks = alike && !nested && width >= GA_STRIP_LANES && width * length >= lanes / 2;
+    if (stacks && rows && length < TURNED_ROW) {
+        p->folded = GA_ACROSS;
+        p->sides[1] = tops;
+        p->tile[0] = whole_groups(ga_max(lanes * TRANSPOSED_BLOCKS / length, 2 * GA_STRIP_LANES), width);
+        p->tile[1] = (int)length;
+    } else if (outputs == 1 || (rows && length >= ga_min(alike ? SHORT_ROW : FEW_LANES, outputs)) ||
+               (!alike && outputs < ga_min(SHORT_ROW, length))) {
         p->folded = GA_ALONG;
         p->sides[0] = tops;
         p->sides[1] = alike ? axis_of(plan, 0, 0, 2 * FEW_LANES / length) : 0;
         tile_rows(p, lanes * scale);
-    } else if (alike && scale > 1 && width >= GA_STRIP_LANES && !lies_in_rows(plan)) {
+    } else if (stacks) {
         p->folded = GA_ACROSS;
         p->sides[1] = tops;
         p->tile[0] = (int)ga_min(width, narrowed(plan, lanes, length));
-        p->tile[1] = (int)ga_min(length, lanes * scale / p->tile[0]);
+        p->tile[1] = (int)ga_div_up(length, ga_div_up(length, lanes * scale / p->tile[0]));
     } else if (alike && width <= lanes / 4 &&
                length * width >= (outputs > width && width >= GROUP ? 8 * lanes : lanes)) {
         p->folded = GA_ACROSS;

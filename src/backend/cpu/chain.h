@@ -70,3 +70,8 @@ static inline ga_link_action ga_link_for(ga_op op) {
 static inline bool ga_chain_converts(const ga_step *step) {
     return (step->op == ga_op_to_f64 && step->type == f32) || (step->op == ga_op_to_f32 && step->type == s32);
 }
+
+// Those that a chain reads. A reduction's start is not among them.
+static inline int ga_operands_of(const ga_step *step) {
+    return step->action == GA_DO_APPLY ? ga_ops[step->op].operands : step->action != GA_DO_LOAD;
+}

@@ -4,10 +4,10 @@
 enum { NONE = -1, MANY_BLOCKS = 128, CHAINED_SCALE = 8 };
 
 // Whether a block's lanes lie side by side in an array, or at least those of each row that is taken alone.
-static bool stores_in_order(const ga_program *p, const ga_access *access, int shape) {
-    dim_t strides[3] = {0};
+static bool lies_in_order(const ga_program *p, const ga_access *access, int shape) {
+    dim_t strides[3] = {0, ga_stride_along(access, p->sides[0]), ga_stride_along(access, p->sides[1])};
     for (int t = 0; t < access->count; t++)
-        strides[ga_shape_of(p, 1U << access->terms[t].axis)] += access->terms[t].stride;
+        if (access->terms[t].fold && ga_shape_of(p, 1U << access->terms[t].axis)) return false;
     if (shape != (GA_ALONG | GA_ACROSS)) return strides[shape] == 1;
     return strides[GA_ALONG] == 1 &&
            (p->tile[0] >= GA_STRIP_LANES || (strides[GA_ACROSS] == p->tile[0] && ga_takes_whole_rows(p)));
@@ -19,8 +19,12 @@ static bool has_link(const ga_program *p, const ga_step *step, const ga_instruct
         const ga_instruction *value = &p->instructions[own->in[0] / 2];
         bool written = value->store != NONE && value->chain_end == NONE &&
                        p->plan->steps[own->in[0] / 2].action == GA_DO_APPLY && step->type == step->gives;
-        return !written && own->shape && stores_in_order(p, &p->plan->accesses[step->item], own->shape);
+        return !written && own->shape && lies_in_order(p, &p->plan->accesses[step->item], own->shape);
     }
+    // Other loads are read where they lie.
+    if (step->action == GA_DO_LOAD)
+        return own->kept && own->spread == NONE &&
+               lies_in_order(p, &p->plan->accesses[step->item], own->shape);
     if (step->action == GA_DO_FOLD)
         return step->op != ga_op_mul && (ga_folded_side(p, step) != GA_ALONG || p->tile[0] >= GA_STRIP_LANES);
     if (step->action != GA_DO_APPLY || own->spread != NONE) return false;
@@ -42,7 +46,8 @@ static bool can_chain(const ga_program *p, int index) {
 // Whether a step may run before a chain's earlier steps.
 static bool can_overtake(const ga_program *p, int index) {
     const ga_instruction *own = &p->instructions[index];
-    return !own->live || own->once || own->twin != NONE || p->plan->steps[index].action <= GA_DO_LOAD;
+    return !own->live || own->once || own->twin != NONE ||
+           (p->plan->steps[index].action <= GA_DO_LOAD && !can_chain(p, index));
 }
 
 // For each place among a machine's values, the steps that read it.
@@ -54,8 +59,7 @@ typedef struct {
 static int join(ga_program *p, int index, int held, readers *counts) {
     const ga_step *step = &p->plan->steps[index];
     ga_instruction *own = &p->instructions[index];
-    int operands = step->action == GA_DO_APPLY ? ga_ops[step->op].operands : 1;
-    for (int k = 0; k < operands; k++) {
+    for (int k = 0; k < ga_operands_of(step); k++) {
         readers *count = &counts[own->in[k]];
         // A double is too far from the narrow types.
         count->loosely += step->gives != f64 || ga_size(p->plan->steps[own->in[k] / 2].type) >= 4;
@@ -64,7 +68,7 @@ static int join(ga_program *p, int index, int held, readers *counts) {
         own->running |= 1U << k;
         count->while_running++;
     }
-    return step->action == GA_DO_APPLY ? 2 * index : own->in[0];
+    return step->action <= GA_DO_APPLY ? 2 * index : own->in[0];
 }
 
 // Returns the chain's last step.
@@ -109,13 +113,12 @@ void ga_find_chains(ga_program *p) {
     }
 }
 
-// Whether a step fills a register with a whole block.
-static bool fills_register(const ga_program *p, int index) {
+bool ga_fills_register(const ga_program *p, int index) {
     const ga_step *step = &p->plan->steps[index];
     const ga_instruction *own = &p->instructions[index];
     if (own->spread != NONE && !own->loosely_spread) return true;
     if (own->shape != p->shape || own->twin != NONE || own->local || step->action > GA_DO_APPLY) return false;
-    return !own->loose || ga_stride_along(&p->plan->accesses[step->item], p->sides[0]) != 1;
+    return !own->loose || !lies_in_order(p, &p->plan->accesses[step->item], own->shape);
 }
 
 int ga_chained_scale(const ga_program *p) {
@@ -125,9 +128,12 @@ int ga_chained_scale(const ga_program *p) {
     if (blocks * p->rounds[0] < MANY_BLOCKS || plan->loop_count > plan->top_loops + 1) return 1;
     int filled = 0;
     for (int i = 0; i < plan->step_count; i++) {
-        if (!p->instructions[i].live || plan->steps[i].action >= GA_DO_OPEN) continue;
-        if (ga_accumulates(&plan->steps[i]) && p->instructions[i].chain_end == NONE) return 1;
-        filled += fills_register(p, i);
+        const ga_instruction *own = &p->instructions[i];
+        if (!own->live || own->once || own->twin != NONE || plan->steps[i].action >= GA_DO_OPEN) continue;
+        bool fills = ga_fills_register(p, i);
+        if (own->chain_end == NONE && (own->loose ? fills : fills || ga_shape_taken(p, i) == p->shape))
+            return 1;
+        filled += fills;
     }
-    return filled > 2 ? 1 : CHAINED_SCALE;
+    return filled <= 1 ? CHAINED_SCALE : filled <= 4 ? CHAINED_SCALE / 2 : 1;
 }

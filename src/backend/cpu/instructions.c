@@ -183,33 +183,6 @@ static void link_operands(ga_program *p, int index) {
     if (value->loop == own->loop && !value->kept) value->store = (short)index;
 }
 
-// Prefetching is spread over each loop of several rounds, by a rough measure of the steps' times.
-
-static int weight_of(const ga_program *p, int index) {
-    const ga_step *step = &p->plan->steps[index];
-    const ga_instruction *own = &p->instructions[index];
-    if (!own->live || own->once || own->loose || own->twin != NONE || ga_shape_taken(p, index) != p->shape)
-        return 0;
-    if (step->action == GA_DO_APPLY) return ga_ops[step->op].costly ? 8 : step->op == ga_op_div ? 3 : 1;
-    return 1;
-}
-
-static int cycle_of(const ga_program *p, int loop) {
-    while (loop && p->rounds[loop] == 1) loop = p->plan->loops[loop].parent;
-    return loop;
-}
-
-static void share_prefetching(ga_program *p) {
-    int totals[GA_MAX_LOOPS] = {0};
-    for (int i = 0; i < p->plan->step_count; i++)
-        totals[cycle_of(p, p->instructions[i].loop)] += weight_of(p, i);
-    for (int i = 0; i < p->plan->step_count; i++) {
-        int weight = weight_of(p, i);
-        if (weight)
-            p->instructions[i].share = 1 + 320 * weight / totals[cycle_of(p, p->instructions[i].loop)];
-    }
-}
-
 // Registers.
 
 // The step after which each value is dead. One that a loop reads from outside lives to that loop's end.
@@ -278,6 +251,5 @@ void ga_make_instructions(ga_program *p) {
     for (int i = 0; i < p->plan->step_count; i++)
         if (p->instructions[i].live) link_operands(p, i);
     ga_find_chains(p);
-    if (p->rounds[0] > 1 || p->plan->loop_count > 1) share_prefetching(p);
     assign_registers(p);
 }

@@ -48,7 +48,7 @@ static void add_fold(ga_machine *m, const ga_step *step, const ga_instruction *o
     if (ga_folded_side(m->p, step) != GA_ALONG) {
         ga_strips kept =
             ga_packed_strips(m, ga_register_at(m, own->own), step->type, ga_shape_taken(m->p, index));
-        if (ga_folded_side(m->p, step) && !ga_keeps_block(m->p, index)) kept.pitch = 0;
+        if (ga_folded_side(m->p, step) && !ga_keeps_block(m->p, step)) kept.pitch = 0;
         add_link(m, GA_LINK_GATHER + op, kept);
         return;
     }
@@ -66,7 +66,7 @@ static void run_chain(ga_machine *m, af_dtype type, int shape) {
     for (const ga_link *link = chain->links; one_row && link < chain->links + chain->count; link++)
         one_row = link->operand.pitch == chain->width * link->operand.advance;
     if (one_row) chain->width *= chain->height, chain->height = 1;
-    m->p->loops->chains[type](chain, &m->ahead, ga_lines_due(m, m->chained));
+    m->p->loops->chains[type](chain, &m->ahead, m->chained);
     for (int k = 0; k < m->fold_count; k++) {
         const ga_instruction *own = &m->p->instructions[m->folds[k]];
         m->p->loops->folds[type]->rows(m->p->plan->steps[m->folds[k]].op,
@@ -81,15 +81,19 @@ void ga_extend_chain(ga_machine *m, int index) {
     const ga_step *step = &m->p->plan->steps[index];
     const ga_instruction *own = &m->p->instructions[index];
     int shape = ga_shape_taken(m->p, index);
-    if (!own->running) move(m, GA_LINK_READ, operand_of(m, step, own, 0));
+    m->chained += own->lines;
+    if (step->action == GA_DO_LOAD)
+        move(m, GA_LINK_READ, ga_array_strips(m, step, own));
+    else if (!own->running)
+        move(m, GA_LINK_READ, operand_of(m, step, own, 0));
     if (step->action == GA_DO_STORE) {
-        move(m, GA_LINK_WRITE, ga_stored_strips(m, step, own));
+        move(m, GA_LINK_WRITE, ga_array_strips(m, step, own));
     } else if (step->action == GA_DO_FOLD) {
         add_fold(m, step, own, index);
     } else {
-        if (ga_ops[step->op].operands == 2) {
+        if (ga_operands_of(step) == 2) {
             add_arithmetic(m, step, own);
-        } else if (step->type == step->gives) {
+        } else if (step->action == GA_DO_APPLY && step->type == step->gives) {
             add_link(m,
                      step->op == ga_op_exp      ? GA_LINK_EXP
                      : step->op == ga_op_as_f16 ? GA_LINK_AS_F16

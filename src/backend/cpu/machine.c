@@ -43,7 +43,6 @@ static void combine(const ga_machine *m, const ga_step *step, ga_found kept, ga_
                                                uniform << 1);
 }
 
-// Rows are folded as they come. Columns gather in a whole block, and are folded when their loop ends.
 static void accumulate(ga_machine *m, int index) {
     const ga_step *step = &m->p->plan->steps[index];
     const ga_instruction *own = &m->p->instructions[index];
@@ -53,6 +52,11 @@ static void accumulate(ga_machine *m, int index) {
     if (side == GA_ALONG) {
         m->p->loops->folds[step->type]->rows(step->op, kept, offered, m->count[0],
                                              ga_height_of(m, own->shape), ga_input_of(m, own, 1));
+        return;
+    }
+    if (side && !ga_keeps_block(m->p, step)) {
+        for (int y = 0; y < m->count[1]; y++)
+            combine(m, step, kept, from_lane(step, offered, y * m->count[0]), ga_groups(m->count[0]), 0);
         return;
     }
     int groups = side ? lanes / GROUP : ga_groups(lanes), whole = groups * GROUP;
@@ -123,7 +127,8 @@ static bool run_loop(ga_machine *m, int open) {
     for (int i = first; i < close; i++)
         if (p->instructions[i].live)
             start(m, i, accumulator(m, i),
-                  ga_groups(ga_lanes_of(m, ga_keeps_block(p, i) ? p->shape : p->instructions[i].shape)));
+                  ga_groups(
+                      ga_lanes_of(m, ga_keeps_block(p, &steps[i]) ? p->shape : p->instructions[i].shape)));
 
     bool split = p->parts > 1 && ga_is_top(p->plan, loop);
     dim_t begin = split ? m->part * p->part_rounds : 0, end = p->rounds[loop];
@@ -138,7 +143,7 @@ static bool run_loop(ga_machine *m, int open) {
     for (int i = first; i < close; i++) {
         const ga_instruction *own = &p->instructions[i];
         if (!own->live) continue;
-        if (ga_keeps_block(p, i) && begin < end) fold_columns(m, i);
+        if (ga_keeps_block(p, &steps[i]) && begin < end) fold_columns(m, i);
         if (split) exchange(m, i, i - first);
         ga_found result = accumulator(m, i);
         if (side && !own->shape) p->loops->memory[steps[i].type]->fill(result.values, result.values, 1);
@@ -155,10 +160,8 @@ static void run_steps(ga_machine *m, int from, int to) {
         const ga_step *step = &m->p->plan->steps[i];
         const ga_instruction *own = &m->p->instructions[i];
         if (!own->live || (own->once && m->again[0])) continue;
-        if (own->chain_end >= 0)
-            m->chained += own->share;
-        else if (m->ahead.lines && own->share)
-            ga_prefetch_lines(&m->ahead, ga_lines_due(m, own->share));
+        if (own->fetches) ga_expect_next(m, i);
+        if (own->lines && own->chain_end < 0) ga_prefetch_lines(&m->ahead, own->lines);
         if (own->chain_end >= 0) {
             ga_extend_chain(m, i);
         } else if (step->action == GA_DO_OPEN) {
@@ -181,8 +184,7 @@ void ga_run_rounds(const ga_program *p, char *registers, dim_t first, dim_t end,
     m.registers = registers;
     m.part = part;
     m.ahead.first = m.ahead.end = 0;
-    m.ahead.lines = m.ahead.rate = m.chain.count = m.chained = m.fold_count = 0;
-    memset(m.ahead.accesses, 0, p->plan->access_count * sizeof *m.ahead.accesses);
+    m.chain.count = m.chained = m.fold_count = 0;
     m.count[0] = p->tile[0];
     m.count[1] = p->tile[1];
     for (dim_t round = first; round < end; round++) {

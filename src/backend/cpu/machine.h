@@ -14,7 +14,7 @@ typedef struct {
     const char *values[2 * GA_ALL_STEPS];
     ga_prefetcher ahead;
     ga_chain chain; // the steps that wait for its last
-    int chained;    // their share of the prefetching
+    int chained;    // the lines that they prefetch
     int fold_count; // those of them that fold rows
     short folds[GA_CHAIN_STEPS];
     ga_strips loose[GA_ALL_STEPS]; // where a value is that need not be packed
@@ -38,14 +38,12 @@ static inline ga_strips ga_packed_strips(const ga_machine *m, const char *lanes,
     return (ga_strips){(char *)lanes, (dim_t)size * ga_width_of(m, shape), (unsigned char)size, type, false};
 }
 
-static inline dim_t ga_lines_due(const ga_machine *m, int share) {
-    return (m->ahead.rate * share + 255) / 256;
-}
-
+// Puts the next block of a load or a store among those to prefetch.
+void ga_expect_next(ga_machine *m, int index);
 // Adds a step to the chain, and runs that if it is the last.
 void ga_extend_chain(ga_machine *m, int index);
-// Where a store writes.
-ga_strips ga_stored_strips(ga_machine *m, const ga_step *step, const ga_instruction *own);
+// Where a chain's load reads, or its store writes.
+ga_strips ga_array_strips(const ga_machine *m, const ga_step *step, const ga_instruction *own);
 // Returns where the value lies: in its register, or in an array.
 const char *ga_compute_value(ga_machine *m, const ga_step *step, const ga_instruction *own);
 void ga_spread_value(ga_machine *m, int index);

@@ -75,6 +75,7 @@ void ga_cpu_run_plan(const ga_plan *plan) {
         ga_choose_block(p, scale);
         ga_make_instructions(p);
     }
+    ga_plan_prefetching(p);
     cut_into_parts(p);
     j.batch = batch_of(p);
 

@@ -23,7 +23,8 @@ typedef struct {
     unsigned char running;      // a bit for each operand that is the chain's running value
     bool local, unwritten;      // only its chain reads it, and only as the running value
     bool loose, loosely_spread; // only chains read it, or its spread copy, so the lanes need not be packed
-    unsigned short share;       // of the prefetching in a round, in 256ths
+    bool fetches;               // it has a footprint
+    int lines;                  // that it prefetches
     unsigned char loop, shape;
     unsigned char uniform; // a bit for each operand with no shape
     bool live;
@@ -46,6 +47,7 @@ typedef struct {
 
     int registers; // the first two are spare
     ga_instruction instructions[GA_ALL_STEPS];
+    ga_footprint footprints[GA_MAX_ACCESSES];
 
     // The one top loop may be cut into parts. Phase 0 saves their results, and phase 1 combines them.
     dim_t parts, part_rounds;
@@ -55,10 +57,13 @@ typedef struct {
     char *partials;
 } ga_program;
 
-// `scale` multiplies its size. Past 1, every top loop's reductions are in chains.
+// `scale` multiplies its size.
 void ga_choose_block(ga_program *p, int scale);
 void ga_make_instructions(ga_program *p);
 void ga_find_chains(ga_program *p);
+// Whether a step writes a whole block to a register.
+bool ga_fills_register(const ga_program *p, int index);
+void ga_plan_prefetching(ga_program *p);
 // The scale that a block can take, because chains spare the registers.
 int ga_chained_scale(const ga_program *p);
 // Runs some rounds of loop 0.
@@ -80,11 +85,10 @@ static inline int ga_shape_taken(const ga_program *p, dim_t index) {
     const ga_step *step = &p->plan->steps[index];
     return ga_accumulates(step) && ga_folded_side(p, step) ? p->shape : p->instructions[index].shape;
 }
-// Whether a reduction keeps a whole block, whose columns are folded when its loop ends. A chain needs one
-// row.
-static inline bool ga_keeps_block(const ga_program *p, int index) {
-    return ga_folded_side(p, &p->plan->steps[index]) == GA_ACROSS &&
-           (p->instructions[index].chain_end < 0 || p->tile[0] < GA_STRIP_LANES);
+// Whether a reduction keeps a whole block, whose columns are folded when its loop ends. Wide rows are instead
+// combined one by one.
+static inline bool ga_keeps_block(const ga_program *p, const ga_step *step) {
+    return ga_folded_side(p, step) == GA_ACROSS && p->tile[0] < GA_STRIP_LANES;
 }
 static inline bool ga_takes_whole_rows(const ga_program *p) {
     return p->cycles[__builtin_ctz(p->sides[0])] == 1;
@@ -93,5 +97,5 @@ static inline dim_t ga_stride_along(const ga_access *access, uint32_t axes) {
     dim_t stride = 0;
     for (int t = 0; t < access->count; t++)
         if (axes >> access->terms[t].axis & 1) stride += access->terms[t].stride;
-    return stride < 0 ? -stride : stride;
+    return stride;
 }

@@ -72,11 +72,18 @@ static ga_strips strips_of(const ga_access *access, af_dtype type, const ga_patc
                        type, false};
 }
 
-static void expect_next(ga_machine *m, const ga_step *step, const ga_patch *patch) {
-    const ga_access *access = &m->p->plan->accesses[step->item];
-    dim_t size = (dim_t)ga_size(step->type);
-    if (access->array && access->array->count * size >= GA_UNCACHED_BYTES)
-        ga_expect_next(&m->ahead, step->item, address(access, step->type, patch->first), size, patch);
+// A narrow type that lies across the rows changes its size and its order apart, so that both take vectors.
+static bool needs_two_moves(const ga_step *step, const ga_patch *patch) {
+    return ga_size(step->type) < ga_size(step->gives) && patch->stride[1] == 1 && patch->count[1] > 1 &&
+           llabs(patch->stride[0]) > 1;
+}
+
+// The two moves meet in a spare register, where the patch lies in the array's order.
+static void split_move(const ga_patch *patch, ga_patch *in_array, ga_patch *in_spare) {
+    int width = patch->count[0], height = patch->count[1];
+    *in_array = (ga_patch){patch->first, {1, patch->stride[0]}, {height, width}, height};
+    *in_spare = (ga_patch){0, {height, 1}, {width, height}, patch->pitch};
+    join_rows(in_array);
 }
 
 // Values.
@@ -85,7 +92,14 @@ static void fetch_patch(const ga_machine *m, const ga_step *step, char *out, con
     const ga_access *access = &m->p->plan->accesses[step->item];
     const ga_loops *loops = m->p->loops;
     size_t size = ga_size(step->gives);
-    if (step->action == GA_DO_LOAD) loops->memory[step->type]->load(out, access->memory, patch);
+    if (step->action == GA_DO_LOAD && needs_two_moves(step, patch)) {
+        ga_patch in_array, in_spare;
+        split_move(patch, &in_array, &in_spare);
+        loops->memory[step->type]->load(ga_register_at(m, 0), access->memory, &in_array);
+        loops->memory[step->gives]->load(out, ga_register_at(m, 0), &in_spare);
+    } else if (step->action == GA_DO_LOAD) {
+        loops->memory[step->type]->load(out, access->memory, patch);
+    }
     for (int y = 0; y < patch->count[1] && step->action != GA_DO_LOAD; y++, out += patch->pitch * size) {
         dim_t first = patch->first + y * patch->stride[1];
         if (step->action == GA_DO_PLACE)
@@ -111,7 +125,6 @@ static const char *fetch(ga_machine *m, const ga_step *step, const ga_instructio
             find_patch(&patch, m, access, own->shape, x, y);
             columns = patch.count[0], rows = patch.count[1];
             join_rows(&patch);
-            if (!x && !y) expect_next(m, step, &patch);
             if (own->loose && columns == width && rows == height && patch.stride[0] == 1 &&
                 (patch.count[1] == 1 || width >= GA_STRIP_LANES)) {
                 *loose = strips_of(access, step->type, &patch);
@@ -192,14 +205,11 @@ void ga_spread_value(ga_machine *m, int index) {
     pad(m, type, out, patch.count[0] * patch.count[1]);
 }
 
-ga_strips ga_stored_strips(ga_machine *m, const ga_step *step, const ga_instruction *own) {
+ga_strips ga_array_strips(const ga_machine *m, const ga_step *step, const ga_instruction *own) {
     const ga_access *access = &m->p->plan->accesses[step->item];
     ga_patch patch;
     find_patch(&patch, m, access, own->shape, 0, 0);
-    ga_strips strips = strips_of(access, step->type, &patch);
-    join_rows(&patch);
-    expect_next(m, step, &patch);
-    return strips;
+    return strips_of(access, step->type, &patch);
 }
 
 void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *own) {
@@ -207,9 +217,14 @@ void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *ow
     ga_patch patch;
     find_patch(&patch, m, access, own->shape, 0, 0);
     join_rows(&patch);
-    expect_next(m, step, &patch);
     const char *values = ga_input_of(m, own, 0);
-    if (address(access, step->type, patch.first) != values ||
-        !is_direct(step, &patch, ga_lanes_of(m, own->shape)))
+    if (needs_two_moves(step, &patch)) {
+        ga_patch in_array, in_spare;
+        split_move(&patch, &in_array, &in_spare);
+        m->p->loops->memory[step->gives]->store(ga_register_at(m, 0), values, &in_spare);
+        m->p->loops->memory[step->type]->store(access->memory, ga_register_at(m, 0), &in_array);
+    } else if (address(access, step->type, patch.first) != values ||
+               !is_direct(step, &patch, ga_lanes_of(m, own->shape))) {
         m->p->loops->memory[step->type]->store(access->memory, values, &patch);
+    }
 }

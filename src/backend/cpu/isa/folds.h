@@ -40,18 +40,21 @@ GA_FN void OP(merge)(ga_op op, bool search, ga_found kept, ga_found offered, int
 // Folds a row into one group. `room` elements may be read from its start.
 GA_FN void OP(fold_row)(ga_op op, bool search, ga_found out, ga_found row, int width, long room, T identity) {
     T values[CHAINS][GROUP], last_values[GROUP];
-    uint32_t places[GROUP], last_places[GROUP];
-    ga_found group = {values[0], places};
+    uint32_t places[CHAINS][GROUP], last_places[GROUP];
+    ga_found group = {values[0], places[0]};
     OP(clear)(op, search, group, identity);
     int done = 0;
-    if (!search && op != ga_op_mul && width >= 2 * CHAINS * GROUP) {
-        for (int k = 1; k < CHAINS; k++) OP(clear)(op, false, (ga_found){values[k], NULL}, identity);
+    if ((!search || sizeof(T) == 4) && op != ga_op_mul && width >= 2 * CHAINS * GROUP) {
+        for (int k = 1; k < CHAINS; k++) OP(clear)(op, search, (ga_found){values[k], places[k]}, identity);
         for (; done + CHAINS * GROUP <= width; done += CHAINS * GROUP) {
             GA_UNROLL
-            for (int k = 0; k < CHAINS; k++) OP(merge)
-            (op, false, (ga_found){values[k], NULL}, OP(skip)(false, row, done + k * GROUP), GROUP);
+            for (int k = 0; k < CHAINS; k++) {
+                ga_found kept = {values[k], places[k]};
+                OP(merge)(op, search, kept, OP(skip)(search, row, done + k * GROUP), GROUP);
+            }
         }
-        for (int k = 1; k < CHAINS; k++) OP(merge)(op, false, group, (ga_found){values[k], NULL}, GROUP);
+        for (int k = 1; k < CHAINS; k++)
+            OP(merge)(op, search, group, (ga_found){values[k], places[k]}, GROUP);
     }
     for (; done + GROUP <= width; done += GROUP)
         OP(merge)(op, search, group, OP(skip)(search, row, done), GROUP);
@@ -59,7 +62,7 @@ GA_FN void OP(fold_row)(ga_op op, bool search, ga_found out, ga_found row, int w
         ga_found rest = OP(skip)(search, row, done);
         if (done + GROUP > room) {
             rest.values = padded(last_values, rest.values, width - done, sizeof(T));
-            if (search) rest.places = padded(last_places, rest.places, width - done, sizeof *places);
+            if (search) rest.places = padded(last_places, rest.places, width - done, sizeof *last_places);
         }
         OP(merge)(op, search, group, rest, width % GROUP);
     }

@@ -1,8 +1,29 @@
 // The loops that move elements between arrays and registers.
-#include "backend/cpu/isa/isa.h"
+#include "backend/cpu/isa/vectors.h"
 
 // The side of a square that is transposed in vectors, and the least row that is worth a loop of its own.
-enum { SIDE = 8 };
+enum { QUAD = 4, SHORT = 8 };
+
+typedef VECTOR_OF(int, QUAD) quad;
+
+GA_FN void transpose_quads(quad rows[QUAD]) {
+    GA_UNROLL
+    for (int round = 0; round < 2; round++) {
+        quad a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+        rows[0] = (quad){a[0], c[0], a[1], c[1]}, rows[1] = (quad){a[2], c[2], a[3], c[3]};
+        rows[2] = (quad){b[0], d[0], b[1], d[1]}, rows[3] = (quad){b[2], d[2], b[3], d[3]};
+    }
+}
+
+// Along each side: the strides of the destination and the source, and the count.
+typedef struct {
+    dim_t to[2], from[2];
+    int count[2];
+} rectangle;
+
+GA_FN rectangle turned(rectangle r) {
+    return (rectangle){{r.to[1], r.to[0]}, {r.from[1], r.from[0]}, {r.count[1], r.count[0]}};
+}
 
 // NOLINTBEGIN(readability-duplicate-include)
 #define WIDEN
