@@ -14,6 +14,9 @@ typedef enum { GA_SCAN_ADD, GA_SCAN_MUL, GA_SCAN_MIN, GA_SCAN_MAX, GA_SCAN_OPS }
 // What a pass of a scan writes: a result for each element, or one for each chunk.
 typedef enum { GA_SCAN_EXCLUSIVE, GA_SCAN_INCLUSIVE, GA_SCAN_TOTALS } ga_scan_output;
 
+// On a host, the most elements that are combined one after another.
+enum { GA_SCAN_RUN = 4096 };
+
 // One pass over lines that are cut into chunks. What is kept for each chunk forms lines too.
 typedef struct {
     ga_scan_op op;

@@ -146,11 +146,14 @@ static int lower_gather(walk *w, ga_array **inputs, const ga_spot *spot) {
     return w->cut ? 0 : ga_add_access(w->draft, GA_DO_GATHER, inputs[1]->type, &access, places);
 }
 
+// A host's thread has a larger cache to itself.
+static dim_t longest_line(bool row) { return (row ? ROW_LENGTH : COLUMN_LENGTH) * (ga_this_host() ? 4 : 1); }
+
 // A reduction that would be repeated along the `missing` axes is stored, unless a row can be kept instead.
 static int cut_repeated(walk *w, ga_array *x, uint32_t missing, dim_t length) {
     for (int d = 0; d < GA_RANK && w->draft->plan.loops[0].count > 1 && !w->draft->store_loop; d++) {
         ga_coordinate c = w->outputs.at[d];
-        dim_t most = c.axis == 0 ? ROW_LENGTH : COLUMN_LENGTH;
+        dim_t most = longest_line(c.axis == 0);
         if (c.step && missing == 1U << c.axis && ga_max(length, w->draft->plan.extents[c.axis]) <= most)
             w->row_dimension = d;
     }
@@ -163,8 +166,7 @@ static int loop_for(ga_draft *draft, int parent, const ga_array *x, const dim_t 
                     dim_t length) {
     ga_plan *plan = &draft->plan;
     int stage = x->stage;
-    dim_t longest = length,
-          most = x->reduce.axes & 1 || x->count * length < LARGE ? ROW_LENGTH : COLUMN_LENGTH;
+    dim_t longest = length, most = longest_line(x->reduce.axes & 1 || x->count * length < LARGE);
     for (int loop = 1; loop < plan->loop_count; loop++) {
         const ga_loop *other = &plan->loops[loop];
         bool same = other->parent == parent && draft->stages[loop] == stage && other->count == count;

@@ -8,7 +8,7 @@
 #include "core/primitives.h"
 #include "jit/eval.h"
 
-enum { HOST_CHUNK = 4096, ACROSS_ITEMS = 16, BOARD_LANES = 32, BOARD_GROUP_SIZE = 256, DEFINES_BYTES = 96 };
+enum { HOST_SLABS = 64, ACROSS_ITEMS = 16, BOARD_LANES = 32, BOARD_GROUP_SIZE = 256, DEFINES_BYTES = 96 };
 
 // An array that is not needed is empty.
 typedef struct {
@@ -37,7 +37,8 @@ ga_primitive ga_scan_kernel(ga_op op, af_dtype type, bool contiguous, bool heads
 static bool has_heads(const pass *p) { return p->heads->count || p->period; }
 
 static dim_t chunk_of(const pass *p) {
-    if (ga_this_host()) return HOST_CHUNK;
+    // With slabs enough for every thread, a host takes lines whole, and so reads them once.
+    if (ga_this_host()) return p->lines.count >= HOST_SLABS ? GA_SCAN_RUN * GA_SCAN_RUN : GA_SCAN_RUN;
     bool contiguous = p->lines.width == 1;
     return items_of(p->in->type, contiguous) * (contiguous ? ga_this_device()->group_size : 1);
 }
@@ -54,7 +55,7 @@ static void run_on_host(const pass *p) {
                        .output = p->output,
                        .identity = ga_identity(p->op, p->in->type),
                        .lines = p->lines,
-                       .chunk = HOST_CHUNK,
+                       .chunk = chunk_of(p),
                        .out = writes(p->out),
                        .in = reads(p->in),
                        .heads = reads(p->heads),

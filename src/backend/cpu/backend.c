@@ -8,13 +8,14 @@
 #include <sys/platform/x86.h>
 #endif
 
+#include "backend/cpu/caches.h"
 #include "backend/cpu/libraries.h"
 #include "backend/cpu/loops.h"
 #include "backend/cpu/parallel.h"
 #include "core/libraries.h"
 #include "core/primitives.h"
 
-enum { LINE = 64, HUGE_PAGE = 2 << 20, COPY_TASK = 1 << 20 };
+enum { HUGE_PAGE = 2 << 20, COPY_TASK = 1 << 20 };
 
 extern const ga_loops ga_loops_baseline, ga_loops_avx2, ga_loops_avx512;
 
@@ -74,7 +75,7 @@ static void *allocate(void *context, size_t bytes) {
     (void)context;
     void *memory = NULL;
     bool large = bytes >= 2 * (size_t)HUGE_PAGE;
-    if (posix_memalign(&memory, large ? HUGE_PAGE : LINE, bytes)) return NULL;
+    if (posix_memalign(&memory, large ? HUGE_PAGE : GA_LINE, bytes)) return NULL;
     if (large) madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
 }

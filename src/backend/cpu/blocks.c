@@ -47,14 +47,17 @@ static uint32_t closest_axis(const ga_plan *plan, const ga_access *access, bool 
     return closest;
 }
 
-// Whether the largest array lies along the reductions, and not across them.
+// Whether the largest array that is reduced lies along the reductions, and not across them.
 static bool lies_in_rows(const ga_plan *plan) {
+    uint32_t outer = ga_axes_of(&plan->loops[0]);
     dim_t largest = 0;
     bool rows = false;
     for (const ga_access *access = plan->accesses; access < plan->accesses + plan->access_count; access++) {
         dim_t size = 1;
-        for (int t = 0; t < access->count; t++) size *= plan->extents[access->terms[t].axis];
-        if (size > largest && closest_axis(plan, access, &rows)) largest = size;
+        bool reduced = false;
+        for (const ga_term *t = access->terms; t < access->terms + access->count; t++)
+            size *= plan->extents[t->axis], reduced |= !(outer >> t->axis & 1);
+        if (reduced && size > largest && closest_axis(plan, access, &rows)) largest = size;
     }
     return rows;
 }

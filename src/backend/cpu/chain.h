@@ -24,6 +24,7 @@ typedef enum {
     GA_LINK_CALL, // a function of one operand
     GA_LINK_EXP,  // these two are calls that some loops have inline
     GA_LINK_AS_F16,
+    GA_LINK_STREAM, // writes whole lines past the caches
     // Add, min and max of the running value into the operand: lane by lane, or all into one group.
     GA_LINK_GATHER,
     GA_LINK_FOLD = GA_LINK_GATHER + 3,

@@ -1,7 +1,7 @@
 // Finds a program's chains, and the values that only chains read.
 #include "backend/cpu/program.h"
 
-enum { NONE = -1, MANY_BLOCKS = 128, CHAINED_SCALE = 8 };
+enum { NONE = -1 };
 
 // Whether a block's lanes lie side by side in an array, or at least those of each row that is taken alone.
 static bool lies_in_order(const ga_program *p, const ga_access *access, int shape) {
@@ -123,9 +123,6 @@ bool ga_fills_register(const ga_program *p, int index) {
 
 int ga_chained_scale(const ga_program *p) {
     const ga_plan *plan = p->plan;
-    dim_t blocks = 1;
-    for (int loop = 1; loop < plan->loop_count; loop++) blocks = ga_max(blocks, p->rounds[loop]);
-    if (blocks * p->rounds[0] < MANY_BLOCKS || plan->loop_count > plan->top_loops + 1) return 1;
     int filled = 0;
     for (int i = 0; i < plan->step_count; i++) {
         const ga_instruction *own = &p->instructions[i];
@@ -135,5 +132,5 @@ int ga_chained_scale(const ga_program *p) {
             return 1;
         filled += fills;
     }
-    return filled <= 1 ? CHAINED_SCALE : filled <= 4 ? CHAINED_SCALE / 2 : 1;
+    return filled <= 1 ? GA_CHAINED_SCALE : filled <= 4 ? GA_CHAINED_SCALE / 2 : 1;
 }

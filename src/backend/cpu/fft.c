@@ -7,6 +7,7 @@
 #include <emmintrin.h>
 #endif
 
+#include "backend/cpu/caches.h"
 #include "backend/cpu/libraries.h"
 #include "backend/cpu/parallel.h"
 #include "core/call.h"
@@ -20,9 +21,7 @@ enum {
     LONGEST_STRIP = 1 << 15,   // every thread has one
     PIECE_BYTES = 1 << 15,     // of short transforms that are copied out together
     LONGEST_PIECE = 1 << 17,
-    CACHED_BYTES = 1 << 21,   // of a batch that is better transformed where it lies
-    STREAMED_BYTES = 1 << 24, // of an output that would not stay in any cache
-    LINE = 64,
+    CACHED_BYTES = 1 << 21, // of a batch that is better transformed where it lies
 };
 
 // What one of FFTW's plans does. A strip is a batch whose lines are interleaved, and is transformed in place.
@@ -167,11 +166,11 @@ typedef struct {
 static void stream_out(char *to, const char *from, dim_t bytes) {
     dim_t done = 0;
 #ifdef __SSE2__
-    done = ga_min(bytes, (dim_t)(-(uintptr_t)to % LINE));
+    done = ga_min(bytes, (dim_t)(-(uintptr_t)to % GA_LINE));
     memcpy(to, from, done);
-    for (dim_t end = bytes - (bytes - done) % LINE; done < end; done += sizeof(__m128i))
+    for (dim_t end = bytes - (bytes - done) % GA_LINE; done < end; done += sizeof(__m128i))
         _mm_stream_si128((void *)(to + done), _mm_loadu_si128((const void *)(from + done)));
-    _mm_sfence();
+    ga_end_streaming();
 #endif
     memcpy(to + done, from + done, bytes - done);
 }
@@ -182,7 +181,7 @@ static void run_piece(void *opaque, dim_t i, int member) {
     char *in = p->scratch + 2 * p->room * member, *out = in + p->room;
     memcpy(in, p->in + first * p->in_bytes, count * p->in_bytes);
     run_plan(p->plan, in, out);
-    if (p->batch * p->out_bytes >= STREAMED_BYTES)
+    if (p->batch * p->out_bytes >= GA_STREAMED_BYTES)
         stream_out(p->out + first * p->out_bytes, out, count * p->out_bytes);
     else
         memcpy(p->out + first * p->out_bytes, out, count * p->out_bytes);
@@ -190,8 +189,8 @@ static void run_piece(void *opaque, dim_t i, int member) {
 
 // Zeroed, and aligned alike in every call, because FFTW's choice of plan depends on that.
 static char *team_scratch(dim_t bytes_each) {
-    char *memory = ga_temp(ga_team_size() * bytes_each + LINE);
-    return memory ? memory + -(uintptr_t)memory % LINE : NULL;
+    char *memory = ga_temp(ga_team_size() * bytes_each + GA_LINE);
+    return memory ? memory + -(uintptr_t)memory % GA_LINE : NULL;
 }
 
 static void execute(host_job job) {
@@ -207,7 +206,7 @@ static void execute(host_job job) {
     if (pairs <= LONGEST_PIECE && pairs * p.batch > CACHED_BYTES) {
         job.shape.batch = ga_div_up(PIECE_BYTES, pairs);
         // The gap keeps the two from competing for sets of the cache.
-        p.room = (ga_div_up(job.shape.batch * pairs, LINE) + 16) * LINE;
+        p.room = (ga_div_up(job.shape.batch * pairs, GA_LINE) + 16) * GA_LINE;
         p.scratch = team_scratch(2 * p.room);
         if (p.scratch) job = (host_job){job.shape, job.type, p.scratch, p.scratch + p.room, .alone = true};
     }

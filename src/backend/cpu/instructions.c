@@ -57,12 +57,6 @@ static void find_shapes(ga_program *p) {
 
 // Values that need not be computed again.
 
-static uint32_t axes_of(const ga_loop *loop) {
-    uint32_t axes = 0;
-    for (int i = 0; i < loop->count; i++) axes |= 1U << loop->axes[i];
-    return axes;
-}
-
 // The axis that stands in loop `to` where `axis` does in loop `from`.
 static int counterpart(const ga_loop *from, const ga_loop *to, int axis) {
     for (int i = 0; i < from->count; i++)
@@ -122,12 +116,15 @@ static void find_twins(ga_program *p) {
     }
 }
 
-static bool keep(ga_program *p, ga_instruction *own) {
-    dim_t rounds = p->rounds[own->loop];
-    if (!own->kept && rounds <= KEPT_BYTES / (dim_t)p->register_bytes - p->registers) {
+static bool keep(ga_program *p, int index) {
+    ga_instruction *own = &p->instructions[index];
+    dim_t rounds = p->rounds[own->loop],
+          bytes = (p->lanes + GA_GROUP_LANES) * (dim_t)ga_size(p->plan->steps[index].gives);
+    if (!own->kept && rounds <= (KEPT_BYTES - p->kept_bytes) / bytes) {
         own->kept = true;
         own->own = own->second = (short)p->registers;
         p->registers += (int)rounds;
+        p->kept_bytes += rounds * bytes;
     }
     return own->kept;
 }
@@ -147,9 +144,9 @@ static void find_live(ga_program *p) {
         if (!own->live || step->action >= GA_DO_OPEN) continue;
         own->once = !(own->axes & moving) && own->axes != UINT32_MAX && step->action != GA_DO_STORE;
         int around = plan->loops[own->loop].parent;
-        if (around && own->shape && !own->once && !(own->axes & axes_of(&plan->loops[around])))
-            own->repeated = keep(p, own);
-        if (own->twin != NONE && keep(p, &p->instructions[own->twin])) {
+        if (around && own->shape && !own->once && !(own->axes & ga_axes_of(&plan->loops[around])))
+            own->repeated = keep(p, i);
+        if (own->twin != NONE && keep(p, own->twin)) {
             p->instructions[own->twin].live = true;
             own->in[0] = own->in[1] = own->in[2] = NONE;
         } else {
@@ -171,7 +168,11 @@ static void link_operands(ga_program *p, int index) {
         if (own->in[k] == NONE || (ga_accumulates(step) && k == 1)) continue;
         ga_instruction *in = &p->instructions[own->in[k] / 2];
         if (in->shape == (folds ? p->shape : own->shape)) continue;
-        if (!in->shape && !folds && (step->action == GA_DO_APPLY || step->action == GA_DO_FOLD || k == 2)) {
+        // A search that takes rows one by one has one place for each.
+        bool by_row =
+            k == 2 && folds && in->shape == GA_ACROSS && p->folded == GA_ACROSS && !ga_keeps_block(p, step);
+        if (by_row ||
+            (!in->shape && !folds && (step->action == GA_DO_APPLY || step->action == GA_DO_FOLD || k == 2))) {
             own->uniform |= 1U << k;
         } else {
             in->spread = 0;
@@ -245,6 +246,7 @@ static void assign_registers(ga_program *p) {
 
 void ga_make_instructions(ga_program *p) {
     p->registers = SPARE_REGISTERS;
+    p->kept_bytes = 0;
     find_shapes(p);
     if (p->plan->top_loops > 1) find_twins(p);
     find_live(p);

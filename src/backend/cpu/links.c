@@ -87,7 +87,8 @@ void ga_extend_chain(ga_machine *m, int index) {
     else if (!own->running)
         move(m, GA_LINK_READ, operand_of(m, step, own, 0));
     if (step->action == GA_DO_STORE) {
-        move(m, GA_LINK_WRITE, ga_array_strips(m, step, own));
+        ga_strips out = ga_array_strips(m, step, own);
+        add_link(m, own->streams ? GA_LINK_STREAM : GA_LINK_WRITE + out.type, out);
     } else if (step->action == GA_DO_FOLD) {
         add_fold(m, step, own, index);
     } else {

@@ -55,8 +55,14 @@ static void accumulate(ga_machine *m, int index) {
         return;
     }
     if (side && !ga_keeps_block(m->p, step)) {
-        for (int y = 0; y < m->count[1]; y++)
-            combine(m, step, kept, from_lane(step, offered, y * m->count[0]), ga_groups(m->count[0]), 0);
+        for (int y = 0; y < m->count[1]; y++) {
+            ga_found row = from_lane(step, offered, y * m->count[0]);
+            if (own->uniform) {
+                row.places = (uint32_t *)ga_register_at(m, 0);
+                m->p->loops->memory[u32]->fill(row.places, offered.places + y, 1);
+            }
+            combine(m, step, kept, row, ga_groups(m->count[0]), own->uniform != 0);
+        }
         return;
     }
     int groups = side ? lanes / GROUP : ga_groups(lanes), whole = groups * GROUP;
@@ -192,4 +198,5 @@ void ga_run_rounds(const ga_program *p, char *registers, dim_t first, dim_t end,
         move_to(&m, 0, round);
         run_steps(&m, 0, p->plan->step_count);
     }
+    if (p->streams) ga_end_streaming();
 }

@@ -50,12 +50,35 @@ static int cycle_of(const ga_program *p, int loop) {
     return loop;
 }
 
+// Whether a store fills whole lines that no cache would keep. Streaming spares reading them first.
+static bool can_stream(const ga_program *p, const ga_step *step, const ga_instruction *own) {
+    const ga_access *access = &p->plan->accesses[step->item];
+    dim_t size = (dim_t)ga_size(step->type);
+    bool whole = own->chain_end >= 0 && step->type == step->gives && own->shape & GA_ALONG &&
+                 access->array->count * size >= GA_STREAMED_BYTES &&
+                 ((uintptr_t)access->memory + origin_of(access) * size) % GA_LINE == 0;
+    for (const ga_term *t = access->terms; t < access->terms + access->count; t++)
+        whole &= (ga_shape_of(p, 1U << t->axis) != GA_ALONG ? t->stride
+                  : p->cycles[t->axis] > 1                  ? p->tile[0]
+                                                            : 0) *
+                     size % GA_LINE ==
+                 0;
+    for (const ga_access *other = p->plan->accesses; other < p->plan->accesses + p->plan->access_count;
+         other++)
+        whole &= other == access || !other->array || other->memory != access->memory;
+    return whole;
+}
+
 // Sets a step's footprint, and returns the lines that it asks for in an average round.
 static dim_t plan_access(ga_program *p, int index) {
     const ga_step *step = &p->plan->steps[index];
     if (step->action != GA_DO_LOAD && step->action != GA_DO_STORE) return 0;
     const ga_access *access = &p->plan->accesses[step->item];
     dim_t size = (dim_t)ga_size(step->type);
+    if (step->action == GA_DO_STORE && can_stream(p, step, &p->instructions[index])) {
+        p->streams = p->instructions[index].streams = true;
+        return 0;
+    }
     if (access->array->count * size < UNCACHED_BYTES || is_covered(p, step->item, size)) return 0;
     ga_footprint f = p->footprints[step->item] = footprint_of(p, access, size);
     p->instructions[index].fetches = f.runs;
@@ -84,6 +107,7 @@ static int weight_of(const ga_program *p, int index) {
 void ga_plan_prefetching(ga_program *p) {
     const ga_plan *plan = p->plan;
     dim_t lines[GA_MAX_LOOPS] = {0}, weights[GA_MAX_LOOPS] = {0};
+    p->streams = false;
     if (p->rounds[0] == 1 && plan->loop_count == 1) return;
     for (int a = 0; a < plan->access_count; a++) p->footprints[a].runs = 0;
     for (int i = 0; i < plan->step_count; i++) {

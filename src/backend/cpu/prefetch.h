@@ -4,9 +4,10 @@
 
 #include <stdlib.h>
 
+#include "backend/cpu/caches.h"
 #include "backend/cpu/loops.h"
 
-enum { GA_LINE = 64, GA_PREFETCH_BLOCKS = 32 };
+enum { GA_PREFETCH_BLOCKS = 32 };
 
 // The memory that an access takes in one block, in bytes from the array's: evenly spaced runs.
 typedef struct {

@@ -6,8 +6,8 @@
 #include "backend/cpu/parallel.h"
 
 enum {
-    LINE = 64,
     FEW_LANES = 64,
+    MANY_ELEMENTS = 1 << 18,
     TASK_WORK = 1 << 17, // steps times elements, below which another thread is not worth waking
     // The sizes of parts are fixed, so that results do not depend on the number of threads.
     FOLDED_PART = 1 << 17, // elements
@@ -63,16 +63,24 @@ static dim_t batch_of(const ga_program *p) {
     return ga_max(least, ga_min(p->rounds[0] / (16 * (dim_t)ga_team_size()), 32 * least));
 }
 
+// Whether there are elements enough for every thread to have large blocks. Inner loops never take them.
+static bool is_large(const ga_plan *plan) {
+    double inner = 1;
+    for (int loop = 1; loop < plan->loop_count; loop++) inner = fmax(inner, (double)ga_rounds(plan, loop, 1));
+    return plan->loop_count == plan->top_loops + 1 && inner * (double)ga_rounds(plan, 0, 1) >= MANY_ELEMENTS;
+}
+
 void ga_cpu_run_plan(const ga_plan *plan) {
     job j;
     ga_program *p = &j.program;
     p->plan = plan;
     p->loops = ga_cpu_loops();
-    ga_choose_block(p, 1);
+    int scale = is_large(plan) ? GA_CHAINED_SCALE : 1;
+    ga_choose_block(p, scale);
     ga_make_instructions(p);
-    int scale = ga_chained_scale(p);
-    if (scale > 1) {
-        ga_choose_block(p, scale);
+    int fitting = scale > 1 ? ga_chained_scale(p) : 1;
+    if (fitting < scale) {
+        ga_choose_block(p, fitting);
         ga_make_instructions(p);
     }
     ga_plan_prefetching(p);
@@ -82,10 +90,10 @@ void ga_cpu_run_plan(const ga_plan *plan) {
     dim_t batches = ga_div_up(p->rounds[0], j.batch);
     size_t members = batches * p->parts > 1 ? (size_t)ga_team_size() : 1;
     j.member_bytes = p->registers * p->register_bytes;
-    char *memory = ga_scratch(LINE + members * j.member_bytes +
+    char *memory = ga_scratch(GA_LINE + members * j.member_bytes +
                               p->rounds[0] * p->parts * p->partial_count * 2 * p->partial_bytes);
     if (!memory) return;
-    j.memory = memory + (LINE - (uintptr_t)memory % LINE);
+    j.memory = memory + (GA_LINE - (uintptr_t)memory % GA_LINE);
     p->partials = j.memory + members * j.member_bytes;
     p->phase = 0;
     ga_parallel(batches * p->parts, run_task, &j);

@@ -10,6 +10,8 @@
 #include "backend/cpu/chain.h"
 
 enum { GA_ALL_STEPS = GA_MAX_STEPS + 2 * GA_MAX_LOOPS };
+// How many times larger a block can be if chains spare its registers.
+enum { GA_CHAINED_SCALE = 8 };
 enum { GA_ALONG = 1, GA_ACROSS = 2 };
 
 typedef struct {
@@ -23,6 +25,7 @@ typedef struct {
     unsigned char running;      // a bit for each operand that is the chain's running value
     bool local, unwritten;      // only its chain reads it, and only as the running value
     bool loose, loosely_spread; // only chains read it, or its spread copy, so the lanes need not be packed
+    bool streams;               // it stores past the caches
     bool fetches;               // it has a footprint
     int lines;                  // that it prefetches
     unsigned char loop, shape;
@@ -46,6 +49,8 @@ typedef struct {
     dim_t cycles[GA_MAX_AXES], rounds[GA_MAX_LOOPS];
 
     int registers; // the first two are spare
+    dim_t kept_bytes;
+    bool streams; // some step does
     ga_instruction instructions[GA_ALL_STEPS];
     ga_footprint footprints[GA_MAX_ACCESSES];
 
@@ -71,6 +76,11 @@ void ga_run_rounds(const ga_program *p, char *registers, dim_t first, dim_t end,
 
 static inline int ga_groups(dim_t lanes) {
     return (int)((size_t)(lanes + GA_GROUP_LANES - 1) / GA_GROUP_LANES);
+}
+static inline uint32_t ga_axes_of(const ga_loop *loop) {
+    uint32_t axes = 0;
+    for (int i = 0; i < loop->count; i++) axes |= 1U << loop->axes[i];
+    return axes;
 }
 // The sides that these axes lie along, as a shape.
 static inline int ga_shape_of(const ga_program *p, uint32_t axes) {

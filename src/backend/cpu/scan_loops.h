@@ -1,4 +1,4 @@
-// The loops of scan.c for GA_TYPE. What came before a chunk is kept apart from what is running within it, so
+// The loops of scan.c for GA_TYPE. What came before a run is kept apart from what is running within it, so
 // that small elements are not lost against it.
 
 // Complex numbers are ordered by magnitude, which is too much code to repeat in every loop.
@@ -61,32 +61,27 @@ GA_FN void OP(scan_short)(ga_scan_op op, const ga_scan_job *job, unit u) {
     }
 }
 
-GA_FN void OP(scan_band)(ga_scan_op op, const ga_scan_job *job, unit u, dim_t columns, dim_t width) {
-    T identity;
-    memcpy(&identity, &job->identity, sizeof identity);
+// Rows from `row` to `end` of a unit, going on from each line's carry and running result.
+GA_FN void OP(scan_run)(ga_scan_op op, const ga_scan_job *job, unit u, dim_t width, dim_t row, dim_t end,
+                        T identity, T *restrict carry, T *restrict running, bool *restrict met_head) {
     const T *in = ga_element(&job->in, u.first);
     const ga_b8 *heads = ga_element(&job->heads, u.first);
-    T *out = job->output == GA_SCAN_TOTALS ? NULL : ga_element(&job->out, u.first), carry[BAND],
-      running[BAND];
-    bool inclusive = job->output == GA_SCAN_INCLUSIVE, met_head[BAND];
-    dim_t row = 0;
-    for (dim_t j = 0; j < columns; j++) {
-        carry[j] = u.carried ? *(const T *)ga_element(&job->carries, u.total - width + j) : identity;
-        running[j] = identity;
-        met_head[j] = false;
+    T *out = job->output == GA_SCAN_TOTALS ? NULL : ga_element(&job->out, u.first);
+    bool inclusive = job->output == GA_SCAN_INCLUSIVE;
+    if (u.columns < STRIDE && !heads) {
+        dim_t whole = (end - row) / STRIDE * STRIDE;
+        for (dim_t j = 0, at = row * width; j < u.columns; j++, at++)
+            running[j] =
+                out ? OP(scan_strides)(op, out + at, in + at, whole, width, inclusive, carry[j], identity)
+                    : OP(scan_strides)(op, NULL, in + at, whole, width, inclusive, identity, identity);
+        row += whole;
     }
-
-    for (dim_t j = 0; j < columns && columns < STRIDE && !heads; j++) {
-        row = u.rows - u.rows % STRIDE;
-        running[j] = out ? OP(scan_strides)(op, out + j, in + j, row, width, inclusive, carry[j], identity)
-                         : OP(scan_strides)(op, NULL, in + j, row, width, inclusive, identity, identity);
-    }
-    for (; row < u.rows; row++) {
+    for (; row < end; row++) {
         dim_t place = row * width;
         dim_t j = heads ? 0
-                        : OP(scan_row)(op, out ? out + place : NULL, in + place, columns, inclusive, carry,
+                        : OP(scan_row)(op, out ? out + place : NULL, in + place, u.columns, inclusive, carry,
                                        running);
-        for (place += j; j < columns; j++, place++) {
+        for (place += j; j < u.columns; j++, place++) {
             if (heads && heads[place]) {
                 carry[j] = running[j] = identity;
                 met_head[j] = true;
@@ -96,10 +91,27 @@ GA_FN void OP(scan_band)(ga_scan_op op, const ga_scan_job *job, unit u, dim_t co
             if (out) out[place] = OP(combine)(op, carry[j], inclusive ? after : before);
         }
     }
+}
 
-    for (dim_t j = 0; !out && j < columns; j++) {
-        *(T *)ga_element(&job->out, u.total + j) = running[j];
-        if (heads) *(ga_b8 *)ga_element(&job->out_heads, u.total + j) = met_head[j];
+GA_FN void OP(scan_band)(ga_scan_op op, const ga_scan_job *job, unit u, dim_t columns, dim_t width) {
+    T identity, carry[BAND], running[BAND];
+    bool met_head[BAND];
+    memcpy(&identity, &job->identity, sizeof identity);
+    u.columns = columns;
+    for (dim_t j = 0; j < columns; j++) {
+        carry[j] = u.carried ? *(const T *)ga_element(&job->carries, u.total - width + j) : identity;
+        running[j] = identity;
+        met_head[j] = false;
+    }
+    for (dim_t row = 0; row < u.rows; row += GA_SCAN_RUN) {
+        for (dim_t j = 0; j < columns && row; j++)
+            carry[j] = OP(combine)(op, carry[j], running[j]), running[j] = identity;
+        OP(scan_run)
+        (op, job, u, width, row, ga_min(row + GA_SCAN_RUN, u.rows), identity, carry, running, met_head);
+    }
+    for (dim_t j = 0; job->output == GA_SCAN_TOTALS && j < columns; j++) {
+        *(T *)ga_element(&job->out, u.total + j) = OP(combine)(op, carry[j], running[j]);
+        if (job->heads.memory) *(ga_b8 *)ga_element(&job->out_heads, u.total + j) = met_head[j];
     }
 }
 

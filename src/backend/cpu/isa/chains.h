@@ -97,7 +97,7 @@ GA_FN void OP(strip)(const ga_chain *chain, dim_t x, dim_t y, int count, bool wh
         dim_t step = link->operand.uniform ? 0 : VECTOR_BYTES;
 #define X OP(read)(GA_TYPE, sizeof(T), at + k * step, whole, whole ? 0 : end->parts[k])
 #define EACH(statement)                                                                                      \
-    GA_UNROLL for (int k = 0; k < count; k++) statement;                                                     \
+    GA_UNROLL for (int k = 0; k < count; k++) { statement; }                                                 \
     break
 #define LEFT(op) EACH(v[k] = OP(apply)(ga_op_##op, false, v[k], X))
 #define RIGHT(op) EACH(v[k] = OP(apply)(ga_op_##op, false, X, v[k]))
@@ -145,6 +145,9 @@ GA_FN void OP(strip)(const ga_chain *chain, dim_t x, dim_t y, int count, bool wh
         case GA_LINK_READ + u16: ONLY(!IS(f64)) GET(u16, 2);
         case GA_LINK_READ + f16: ONLY(IS(f32)) GET(f16, 2);
         case GA_LINK_READ + (IS(f32) ? s32 : f32): ONLY(IS(f32) || IS(f64)) GET(IS(f32) ? s32 : f32, 4);
+        case GA_LINK_STREAM:
+            EACH(if (whole || (k + 1) * LANES <= end->lanes) stream(at + k * VECTOR_BYTES, (ints)v[k]);
+                 else OP(write)(sizeof(T), at + k * VECTOR_BYTES, v[k], false, end->parts[k]));
         case GA_LINK_WRITE + GA_TYPE: PUT(sizeof(T), v[k]);
         case GA_LINK_WRITE + b8: case GA_LINK_WRITE + s8: case GA_LINK_WRITE + u8: ONLY(IS(s32) || IS(u32)) PUT(1, v[k]);
         case GA_LINK_WRITE + s16: case GA_LINK_WRITE + u16: case GA_LINK_WRITE + f16: ONLY(!IS(f64)) PUT(2, v[k]);

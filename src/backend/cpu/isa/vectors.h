@@ -73,6 +73,17 @@ GA_FN void store_part(void *to, const void *from, size_t size, __attribute__((un
 }
 #endif
 
+// To an aligned vector, past the caches.
+GA_FN void stream(void *to, ints v) {
+#if defined(__AVX2__)
+    INTRINSIC(stream_ps)(to, (floats)v);
+#elif defined(__SSE2__)
+    __builtin_ia32_movntps(to, (floats)v);
+#else
+    memcpy(to, &v, sizeof v);
+#endif
+}
+
 GA_FN ints widen_integers(af_dtype type, const void *from) {
 #ifdef __AVX512F__
     if (type == s8) return (ints)_mm512_cvtepi8_epi32(_mm_loadu_si128(from));
