@@ -64,9 +64,19 @@ foreach(source IN LISTS tests)
     set_property(TEST ${name}.opencl APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endforeach()
 
+# The API takes the best loops that the processor has, so glibc hides those.
+set(hidden_avx2 -AVX512F)
+set(hidden_baseline -AVX512F,-AVX2)
+foreach(name layout program)
+    foreach(loops avx2 baseline)
+        gpuarray_add_test(${name}.cpu.${loops} BACKEND cpu COMMAND ${name}_test)
+        set_property(TEST ${name}.cpu.${loops} APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=${hidden_${loops}})
+    endforeach()
+endforeach()
+
 # PoCL takes half a second a kernel, so these run only on request. Their code is the same on every backend, or a
 # call of a vendor's library.
-foreach(name blas data features fft image image_file image_filter lapack match signal sparse statistics)
+foreach(name blas data features fft image image_file image_filter lapack layout match signal sparse statistics)
     set_property(TEST ${name}.opencl APPEND PROPERTY LABELS slow)
 endforeach()
 

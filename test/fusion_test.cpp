@@ -222,9 +222,9 @@ TEST_F(Fusion, ExplainingRunsNothingAndNamesEachCut) {
     EXPECT_EQ(kernels_for(shares), 2);
     EXPECT_EQ(explained(shares), "f32 [6 1 1 1] needs no kernel\n");
 
-    af_array long_rows = softmax(drawn(20000, 2), 0);
+    af_array long_rows = softmax(drawn(70000, 2), 0);
     std::string story = explained(long_rows);
-    EXPECT_NE(story.find("kernel 4 stores f32 [20000 2 1 1]: it was asked for"), std::string::npos) << story;
+    EXPECT_NE(story.find("kernel 4 stores f32 [70000 2 1 1]: it was asked for"), std::string::npos) << story;
     EXPECT_NE(story.find("needed again"), std::string::npos) << story;
     EXPECT_ERROR(AF_ERR_ARG, afx_explain(nullptr, x));
 }

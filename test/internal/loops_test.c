@@ -1,4 +1,5 @@
-// Each instruction set that the processor has, against the baseline loops. The API only reaches the best.
+// Each instruction set that the processor has, against the baseline or plain loops. The API only reaches the
+// best.
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -110,26 +111,64 @@ static void compare_folds(af_dtype type) {
     }
 }
 
-static void compare_moves(af_dtype type) {
-    static const dim_t strides[][2] = {{1, 50},   {0, 1},   {-1, 45}, {2, 90},
-                                       {3, -130}, {4, 170}, {11, 1},  {1, 0}};
-    static const int counts[][2] = {{41, 1}, {3, 11}, {8, 8}, {41, 11}};
+// The baseline moves one element at a time for `expected`.
+static bool moves_agree(af_dtype type, ga_patch patch, bool loads) {
+    const ga_memory_loops *plain = baseline->memory[type];
     af_dtype compute = ga_types[type].compute;
+    int count = patch.count[0] * patch.count[1];
+    expected = actual = in[0];
+    for (int i = 0; i < count; i++) {
+        dim_t place = patch.first + i % patch.pitch * patch.stride[0] + i / patch.pitch * patch.stride[1];
+        ga_patch one = {place, {1, 1}, {1, 1}, 1};
+        if (loads)
+            plain->load((char *)expected.values + i * ga_size(compute), in[0].values, &one);
+        else
+            plain->store(expected.values, (char *)in[1].values + i * ga_size(compute), &one);
+    }
+    if (loads)
+        other->memory[type]->load(actual.values, in[0].values, &patch);
+    else
+        other->memory[type]->store(actual.values, in[1].values, &patch);
+    return loads ? agree(compute, count, 0) : agree(type, LANES, 0);
+}
+
+static void compare_moves(af_dtype type) {
+    static const int counts[][2] = {{41, 1}, {1, 41}, {2, 35}, {3, 11},  {35, 2},
+                                    {35, 3}, {5, 7},  {8, 8},  {13, 37}, {41, 11}};
     randomise(&in[0], type, true);
-    randomise(&in[1], compute, true);
-    for (int s = 0; s < GA_LENGTH(strides); s++)
-        for (int c = 0; c < GA_LENGTH(counts); c++) {
-            ga_patch patch = {
-                MIDDLE, {strides[s][0], strides[s][1]}, {counts[c][0], counts[c][1]}, counts[c][0]};
-            baseline->memory[type]->load(expected.values, in[0].values, &patch);
-            other->memory[type]->load(actual.values, in[0].values, &patch);
-            bool loads = agree(compute, patch.count[0] * patch.count[1], 0);
-            expected = actual = in[0];
-            baseline->memory[type]->store(expected.values, in[1].values, &patch);
-            other->memory[type]->store(actual.values, in[1].values, &patch);
-            CHECK_THAT(loads && agree(type, LANES, 0), "%s of %s with %s: strides %d, counts %d",
-                       loads ? "store" : "load", ga_types[type].name, other->name, s, c);
+    randomise(&in[1], ga_types[type].compute, true);
+    for (int c = 0; c < GA_LENGTH(counts); c++) {
+        int width = counts[c][0], height = counts[c][1];
+        // The last two read an element several times, so they cannot store.
+        const dim_t strides[][2] = {{1, width},       {1, width + 9},  {-1, width + 4}, {2, 2L * width},
+                                    {3, -3L * width}, {4, 4L * width}, {height, 1},     {height + 2, 1},
+                                    {-height, 1},     {0, 1},          {1, 0}};
+        for (int s = 0; s < GA_LENGTH(strides); s++) {
+            ga_patch patch = {MIDDLE, {strides[s][0], strides[s][1]}, {width, height}, width};
+            for (int loads = s >= GA_LENGTH(strides) - 2; loads < 2; loads++)
+                CHECK_THAT(moves_agree(type, patch, loads), "%s of %s with %s: strides %d, counts %d",
+                           loads ? "load" : "store", ga_types[type].name, other->name, s, c);
         }
+    }
+}
+
+// Every 1,021st float, and the edges of overflow and underflow.
+static void check_exponentials(af_dtype type) {
+    static const float edges[] = {0,       -0.0F,   88.72283F, 88.72284F, -87.3366F,
+                                  -103.9F, -104.1F, INFINITY,  -INFINITY};
+    float *x = (float *)in[0].values, *y = (float *)actual.values;
+    for (uint64_t bits = 0; type == f32 && bits >> 32 == 0;) {
+        for (int i = 0; i < LANES; i++, bits += 1021) memcpy(&x[i], &(uint32_t){(uint32_t)bits}, sizeof *x);
+        memcpy(x, edges, sizeof edges);
+        other->ops[f32][ga_op_exp](y, x, NULL, NULL, LANES / GA_GROUP_LANES, 0);
+        for (int i = 0; i < LANES; i++) {
+            float nearest = (float)exp((double)x[i]);
+            bool near = isfinite(nearest)
+                            ? y[i] >= nextafterf(nearest, 0) && y[i] <= nextafterf(nearest, FLT_MAX)
+                            : y[i] == nearest || (isnan(y[i]) && isnan(nearest));
+            CHECK_THAT(near, "exp(%a) with %s is %a, not %a", x[i], other->name, y[i], nearest);
+        }
+    }
 }
 
 static void compare_draws(af_dtype type) {
@@ -152,5 +191,11 @@ static void compare_draws(af_dtype type) {
 
 TEST(Loops, OperationsAgreeWithTheBaseline) { for_each_set(compare_operations); }
 TEST(Loops, FoldsAgreeWithTheBaseline) { for_each_set(compare_folds); }
-TEST(Loops, MovesAgreeWithTheBaseline) { for_each_set(compare_moves); }
+TEST(Loops, ExpIsAtMostOneFloatFromTheNearest) { for_each_set(check_exponentials); }
 TEST(Loops, DrawsAgreeWithTheBaseline) { for_each_set(compare_draws); }
+
+TEST(Loops, MovesAgreeWithPlainLoops) {
+    baseline = ga_cpu_loop_set(0);
+    for (int level = 0; (other = ga_cpu_loop_set(level)); level++)
+        for (af_dtype type = 0; type < GA_TYPES; type++) compare_moves(type);
+}

@@ -1,4 +1,5 @@
 // Decides what each access asks for ahead of time, and which steps spend the time to ask.
+// A store that streams asks for nothing.
 #include "backend/cpu/machine.h"
 
 enum { UNCACHED_BYTES = 1 << 21, NEAR_BYTES = 4096 };

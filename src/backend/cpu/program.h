@@ -1,6 +1,7 @@
-// A plan on the CPU is a register program. A register holds a *block* of lanes that fits the first-level
-// cache, and each step is one vector loop over it. blocks.c shapes the block, instructions.c decides what
-// each step does and where its value lives, machine.h runs them, and program.c shares the work among threads.
+// A plan on the CPU is a register program. A register holds a *block* of lanes that fits a near cache, and
+// each step, or each chain of steps, is one vector loop over it. blocks.c shapes the block, instructions.c
+// decides what each step does and where its value lives, machine.h runs them, and program.c shares the work
+// among threads.
 //
 // A block has two *sides*: rows lie along one axis, and are stacked along another if they are short or
 // transposed. A value's *shape* has a bit for each side that it varies along. Its lanes are packed row after
