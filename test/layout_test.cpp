@@ -9,7 +9,11 @@
 namespace {
 
 class Layouts : public testing::Test {
-    void SetUp() override { afx_begin(); }
+    void SetUp() override {
+        // With no slack after an array, ASan sees a read past its end.
+        ASSERT_OK(af_set_mem_step_size(1));
+        afx_begin();
+    }
     void TearDown() override { EXPECT_EQ(afx_end(), AF_SUCCESS) << afx_error_message(); }
 };
 
@@ -120,6 +124,15 @@ TEST_F(Layouts, EachWidthAndTypeMatchesPlainLoops) {
             check_lines(s, 1);
             check_moves(s);
             EXPECT_EQ(afx_end(), AF_SUCCESS) << afx_error_message();
+        }
+}
+
+// Rows that end inside a vector, in blocks that are read where they lie.
+TEST_F(Layouts, TheLastRowEndsWithTheArray) {
+    for (dim_t rows : {72, 88, 200})
+        for (dim_t columns : {16, 56, 560}) {
+            SCOPED_TRACE(testing::Message() << rows << " by " << columns);
+            check_lines(sample({rows, columns, 1}, f32), 1);
         }
 }
 

@@ -22,6 +22,8 @@ TEST(Programs, Agree) {
     ASSERT_TRUE(!asked || std::sscanf(asked, "%u,%u,%u", &first, &count, &seconds) >= 2)
         << "GPUARRAY_TEST_PROGRAMS should be FIRST,COUNT[,SECONDS]";
 
+    // With no slack after an array, ASan sees a read past its end.
+    ASSERT_OK(af_set_mem_step_size(1));
     auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
     Coverage coverage;
     unsigned done = 0, failures = 0;

@@ -57,6 +57,12 @@ static void accumulate(ga_machine *m, int index) {
     if (side && !ga_keeps_block(m->p, step)) {
         for (int y = 0; y < m->count[1]; y++) {
             ga_found row = from_lane(step, offered, y * m->count[0]);
+            if (y == m->count[1] - 1 && m->count[0] % GROUP) {
+                // The rest of its last group may lie past the end of an array.
+                ga_found spare = found_at(m, step, 1, 0);
+                copy(step, spare, (ga_found){row.values, own->uniform ? NULL : row.places}, m->count[0]);
+                row = spare;
+            }
             if (own->uniform) {
                 row.places = (uint32_t *)ga_register_at(m, 0);
                 m->p->loops->memory[u32]->fill(row.places, offered.places + y, 1);

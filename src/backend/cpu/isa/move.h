@@ -30,7 +30,7 @@ GA_FN void MOVE(interleaved)(TO *restrict out, const FROM *restrict in, rectangl
 }
 
 GA_FN void MOVE(square)(TO *restrict out, dim_t to, const FROM *restrict in, dim_t from) {
-    if (sizeof(TO) != sizeof(int) || sizeof(FROM) != sizeof(int)) {
+    if (sizeof *out != sizeof(int) || sizeof *in != sizeof(int)) {
         for (int k = 0; k < QUAD; k++) MOVE(every)(out + k * to, in + k, from, QUAD);
         return;
     }
@@ -60,7 +60,7 @@ GA_FN void MOVE(all)(TO *restrict out, const FROM *restrict in, rectangle r) {
     if (r.count[0] == 1 || (r.to[0] != 1 && r.to[1] == 1 && r.count[1] > 1)) r = turned(r);
     int width = r.count[0];
     bool packs = r.to[0] == 1,
-         transposes = packs && sizeof(FROM) == sizeof(TO) && r.from[1] == 1 && r.from[0] != 1;
+         transposes = packs && sizeof *in == sizeof *out && r.from[1] == 1 && r.from[0] != 1;
     if (packs && r.from[0] == 1 && width > 1 && width <= GROUP) {
         if (width >= 8)
             MOVE(short_rows)(out, in, r, 8);

@@ -78,7 +78,7 @@ GA_FN void stream(void *to, ints v) {
 #if defined(__AVX2__)
     INTRINSIC(stream_ps)(to, (floats)v);
 #elif defined(__SSE2__)
-    __builtin_ia32_movntps(to, (floats)v);
+    _mm_stream_ps(to, (floats)v);
 #else
     memcpy(to, &v, sizeof v);
 #endif
