@@ -32,9 +32,9 @@ GA_FN void OP(repeat)(WIDE *restrict out, const T *restrict in, const ga_patch *
 
 static void OP(load)(void *restrict lanes, const void *memory, const ga_patch *restrict p) {
     const T *in = (const T *)memory + p->first;
+    rectangle all = {{1, p->pitch}, {p->stride[0], p->stride[1]}, {p->count[0], p->count[1]}};
     if (p->stride[0] != 0 || p->count[0] != p->pitch || p->pitch == 1)
-        OP(load_all)
-        (lanes, in, (rectangle){{1, p->pitch}, {p->stride[0], p->stride[1]}, {p->count[0], p->count[1]}});
+        OP(load_all)(lanes, in, all);
     else if (p->pitch <= QUAD)
         OP(repeat)(lanes, in, p, QUAD, QUAD);
     else if (p->pitch <= GROUP)
@@ -44,9 +44,8 @@ static void OP(load)(void *restrict lanes, const void *memory, const ga_patch *r
 }
 
 static void OP(store)(void *memory, const void *lanes, const ga_patch *restrict p) {
-    OP(store_all)
-    ((T *)memory + p->first, lanes,
-     (rectangle){{p->stride[0], p->stride[1]}, {1, p->pitch}, {p->count[0], p->count[1]}});
+    rectangle all = {{p->stride[0], p->stride[1]}, {1, p->pitch}, {p->count[0], p->count[1]}};
+    OP(store_all)((T *)memory + p->first, lanes, all);
 }
 
 static void OP(gather)(void *out, const void *from, dim_t length, const void *places, bool wide, int count) {
