@@ -63,7 +63,7 @@ static int axis_across(const ga_plan *plan, const ga_access *access) {
 
 // Whether each thread goes through a short row of its own. The cache would not hold several for each.
 static bool walks_rows(const ga_plan *plan) {
-    if (plan->row || plan->loop_count != plan->top_loops + 1 || !plan->top_loops) return false;
+    if (plan->row || ga_has_inner_loops(plan) || !plan->top_loops) return false;
     bool strided = false;
     for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         if (step->action != GA_DO_LOAD || !step->lanes) continue;

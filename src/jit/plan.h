@@ -75,6 +75,7 @@ typedef struct ga_plan {
 
 static inline bool ga_is_vector(const ga_plan *plan, int axis) { return plan->vector >> axis & 1; }
 static inline bool ga_is_top(const ga_plan *plan, int loop) { return loop && !plan->loops[loop].parent; }
+static inline bool ga_has_inner_loops(const ga_plan *plan) { return plan->loop_count > plan->top_loops + 1; }
 static inline bool ga_accumulates(const ga_step *step) {
     return step->action == GA_DO_FOLD || step->action == GA_DO_SEARCH;
 }

@@ -119,7 +119,7 @@ static void lay_out_reductions(ga_program *p, dim_t lanes, int scale) {
     }
     dim_t length = extent_of(plan, tops), width = extent_of(plan, p->sides[0]),
           outputs = ga_rounds(plan, 0, 1);
-    bool nested = plan->loop_count > plan->top_loops + 1, rows = lies_in_rows(plan);
+    bool nested = ga_has_inner_loops(plan), rows = lies_in_rows(plan);
     // Inner loops keep several registers for a step.
     if (nested) lanes /= 2;
     bool stacks = alike && !nested && width >= GA_STRIP_LANES && width * length >= lanes / 2;

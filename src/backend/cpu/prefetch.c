@@ -58,12 +58,13 @@ static bool can_stream(const ga_program *p, const ga_step *step, const ga_instru
     bool whole = own->chain_end >= 0 && step->type == step->gives && own->shape & GA_ALONG &&
                  access->array->count * size >= GA_STREAMED_BYTES &&
                  ((uintptr_t)access->memory + origin_of(access) * size) % GA_LINE == 0;
-    for (const ga_term *t = access->terms; t < access->terms + access->count; t++)
-        whole &= (ga_shape_of(p, 1U << t->axis) != GA_ALONG ? t->stride
-                  : p->cycles[t->axis] > 1                  ? p->tile[0]
-                                                            : 0) *
-                     size % GA_LINE ==
-                 0;
+    for (const ga_term *t = access->terms; t < access->terms + access->count; t++) {
+        // Every row of every block starts on a line.
+        if (ga_shape_of(p, 1U << t->axis) != GA_ALONG)
+            whole &= t->stride * size % GA_LINE == 0;
+        else if (p->cycles[t->axis] > 1)
+            whole &= p->tile[0] * size % GA_LINE == 0;
+    }
     for (const ga_access *other = p->plan->accesses; other < p->plan->accesses + p->plan->access_count;
          other++)
         whole &= other == access || !other->array || other->memory != access->memory;

@@ -67,7 +67,7 @@ static dim_t batch_of(const ga_program *p) {
 static bool is_large(const ga_plan *plan) {
     double inner = 1;
     for (int loop = 1; loop < plan->loop_count; loop++) inner = fmax(inner, (double)ga_rounds(plan, loop, 1));
-    return plan->loop_count == plan->top_loops + 1 && inner * (double)ga_rounds(plan, 0, 1) >= MANY_ELEMENTS;
+    return !ga_has_inner_loops(plan) && inner * (double)ga_rounds(plan, 0, 1) >= MANY_ELEMENTS;
 }
 
 void ga_cpu_run_plan(const ga_plan *plan) {
