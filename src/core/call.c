@@ -31,7 +31,7 @@ void ga_begin(const char *function) {
     ga_frame *call = GA_PINNED(ga_call);
     self->outer[self->depth - 1] = *call;
     // A callback works on the device that it was called for.
-    *call = (ga_frame){function, AF_SUCCESS, self->temporaries, call->context};
+    *call = (ga_frame){function, AF_SUCCESS, self->temporaries, call->context, ga_fp_set_default()};
 }
 
 af_err ga_end(void) {
@@ -41,6 +41,7 @@ af_err ga_end(void) {
     af_err error = call->error;
     if (self->depth <= GA_MAX_NESTING) {
         release_to(self, call->mark);
+        ga_fp_restore(call->callers_env);
         *call = self->outer[self->depth - 1];
     }
     if (error && ga_setting()->print_errors) fprintf(stderr, "%s\n", self->message);
@@ -51,6 +52,15 @@ af_err ga_end(void) {
     }
     ga_gate_call_end();
     return error;
+}
+
+// A thread's last references may go outside any call.
+void ga_callback_begin(void) {
+    if (ga_self.depth) ga_fp_restore(ga_call.callers_env);
+}
+
+void ga_callback_end(void) {
+    if (ga_self.depth) ga_call.callers_env = ga_fp_set_default();
 }
 
 bool ga_fail(af_err code, const char *format, ...) {

@@ -7,9 +7,11 @@
 
 #include <stdatomic.h>
 
+#include "core/fp_env.h"
 #include "core/types.h"
 
-// Calls nest, because a user's memory manager calls back into the API.
+// A call runs in the default floating-point environment, and gives the caller's back with its flags. So do no
+// floating-point arithmetic outside it. Calls nest, because a user's memory manager calls back into the API.
 void ga_begin(const char *function);
 // Releases the call's temporaries and returns its first error.
 af_err ga_end(void);
@@ -19,6 +21,7 @@ typedef struct {
     af_err error;
     size_t mark;                // where its temporaries start
     struct ga_context *context; // null until it is needed
+    ga_fp_env callers_env;
 } ga_frame;
 
 // The innermost call. It is asked about so often that it lies in the open.
@@ -32,6 +35,11 @@ extern _Thread_local ga_frame ga_call;
         __asm__("" : "+r"(address));                                                                         \
         address;                                                                                             \
     })
+
+// Runs a statement that calls the user's code, in the user's floating-point environment.
+#define GA_CALL_BACK(statement) (ga_callback_begin(), (void)(statement), ga_callback_end())
+void ga_callback_begin(void);
+void ga_callback_end(void);
 
 static inline bool ga_failed(void) { return ga_call.error != AF_SUCCESS; }
 // Records an error unless the call has one, and returns false. The function's name is put before the text.

@@ -26,6 +26,7 @@ ga_manager *ga_manager_of(const ga_context *context, bool pinned) {
 }
 
 bool ga_answered(af_err error, const char *callback) {
+    ga_callback_end();
     return !error || ga_fail(error, "the memory manager's %s callback failed", callback);
 }
 
@@ -37,7 +38,10 @@ static void retire(ga_platform *platform, ga_manager *manager) {
         ga_sync(context);
         ga_pool_collect(context);
         ga_context *outer = ga_switch(context);
-        if (manager && manager->shutdown) ga_answered(manager->shutdown(manager->handle), "shutdown");
+        if (manager && manager->shutdown) { // even after a failure
+            ga_callback_begin();
+            ga_answered(manager->shutdown(manager->handle), "shutdown");
+        }
         ga_switch(outer);
     }
     if (!manager) return;
@@ -64,7 +68,7 @@ void ga_manager_replace(ga_manager *manager, bool pinned) {
     install(context, NULL, pinned);
     if (!manager || ga_failed()) return;
     manager->pinned = pinned;
-    if (manager->initialize && !ga_answered(manager->initialize(manager->handle), "initialize")) return;
+    if (manager->initialize && !ga_ask(manager, initialize, manager->handle)) return;
     manager->in_charge = true;
     install(context, manager, pinned);
 }

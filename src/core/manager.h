@@ -37,7 +37,8 @@ void ga_manager_replace(ga_manager *manager, bool pinned);
 #define ga_ask(manager, name, ...)                                                                           \
     (ga_check((manager)->name != NULL, AF_ERR_NOT_CONFIGURED, "the memory manager has no %s callback",       \
               #name) &&                                                                                      \
-     ga_answered((manager)->name(__VA_ARGS__), #name))
+     (ga_callback_begin(), ga_answered((manager)->name(__VA_ARGS__), #name)))
+// Ends the callback, as ga_callback_end() does, and records its error.
 bool ga_answered(af_err error, const char *callback);
 
 // Whether the current context's manager wants an expression over this many bytes evaluated now.
