@@ -2,11 +2,17 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/resources.h"
 #include "core/settings.h"
 #include "core/spin.h"
 
 enum { BUCKET_BITS = 6, BUCKETS = 1 << BUCKET_BITS, WORTH_TAKING = 1 << 20 };
+enum {
+    SHORTEST_PERIOD = 32 << 20, // in bytes. The wait for the device that ends one is small beside their use
+    REMEMBERED_SIZES = 128,     // more than a loop is likely to have; far fewer than an array that grows
+};
 
 // No lock here is held across a driver's function.
 struct ga_shelves {
@@ -21,6 +27,10 @@ struct ga_pools {
     size_t bytes[GA_POOLS], buffers[GA_POOLS];
     atomic_size_t booked; // device memory, with allocations under way
     ga_pool_settings settings;
+
+    size_t period_bytes;                  // allocated in this period
+    size_t freed_sizes[REMEMBERED_SIZES]; // of the latest idle blocks, as a ring
+    unsigned freed_count;
 };
 
 struct ga_pools *ga_pools_new(void) {
@@ -157,6 +167,7 @@ static void give_back(ga_object *object) {
         return;
     }
     block->lent = false;
+    block->idle = false;
     ga_order_reunite(&block->marks);
     ga_lock(&home->lock);
     block->next = *bucket(home, block->bytes);
@@ -183,20 +194,43 @@ static ga_buffer *cached(struct ga_shelves *shelves, ga_pool pool, size_t bytes)
     return block;
 }
 
-void ga_pool_collect(ga_context *context) {
+// Takes all blocks off the shelves, or only the idle ones, and marks the others as idle.
+static ga_buffer *clear_shelves(ga_context *context, bool all) {
     ga_buffer *list = NULL;
     for (ga_lease *lease = context->leases; lease; lease = lease->next) {
         struct ga_shelves *shelves = lease->shelves;
         ga_lock(&shelves->lock);
         for (int i = 0; i < BUCKETS; i++)
-            while (shelves->buckets[i]) {
-                ga_buffer *block = unshelve(shelves, &shelves->buckets[i]);
-                block->next = list;
-                list = block;
+            for (ga_buffer **link = &shelves->buckets[i], *block; (block = *link);) {
+                if (all || block->idle) {
+                    unshelve(shelves, link)->next = list;
+                    list = block;
+                } else {
+                    block->idle = true;
+                    link = &block->next;
+                }
             }
         ga_unlock(&shelves->lock);
     }
-    discard(context, list);
+    return list;
+}
+
+void ga_pool_collect(ga_context *context) {
+    struct ga_pools *pools = context->pools;
+    ga_lock(&pools->lock);
+    pools->period_bytes = 0;
+    memset(pools->freed_sizes, 0, sizeof pools->freed_sizes);
+    ga_unlock(&pools->lock);
+    discard(context, clear_shelves(context, true));
+}
+
+bool ga_need_room(size_t bytes, const char *library) {
+    if (ga_failed()) return false;
+    if (ga_has_room(bytes)) return true;
+    ga_context *context = ga_call.context;
+    if (context && context->backend->host) ga_pool_collect(context);
+    return ga_check(ga_has_room(bytes), AF_ERR_NO_MEM,
+                    "cannot allocate the %zu bytes of host memory that %s needs", bytes, library);
 }
 
 ga_usage ga_pool_usage(ga_context *context, ga_pool pool) {
@@ -217,18 +251,49 @@ ga_usage ga_pool_usage(ga_context *context, ga_pool pool) {
 
 // New blocks.
 
-static bool is_crowded(ga_context *context, ga_pool pool, size_t bytes) {
+static bool is_crowded(ga_context *context, ga_pool pool, size_t bytes, ga_usage usage) {
+    if (usage.buffers >= (size_t)ga_setting()->max_buffers) return true;
+    size_t held = (is_pinned(pool) ? usage.bytes : context->pools->booked) + bytes;
+    size_t memory = context->device->memory;
+    if (context->device->gpu && !is_pinned(pool)) return held > memory / 4 * 3;
+    // The host kills a process that takes too much, where a GPU only refuses it.
+    if (memory > ga_host_memory()) memory = ga_host_memory();
+    return held > memory / 2 || usage.bytes - usage.used_bytes > memory / 4;
+}
+
+static bool was_freed(const struct ga_pools *pools, size_t bytes) {
+    for (int i = 0; i < REMEMBERED_SIZES; i++)
+        if (pools->freed_sizes[i] == bytes) return true;
+    return false;
+}
+
+// Time passes in periods, which are measured in bytes newly allocated, and a block that stays on its shelf
+// for a whole period is freed. A size that comes back after that belongs to a long loop, and does not count.
+// So sizes that never repeat are not hoarded, and a loop allocates nothing from its third round on.
+static void free_idle_blocks(ga_context *context, size_t bytes, ga_usage usage) {
     struct ga_pools *pools = context->pools;
     ga_lock(&pools->lock);
-    size_t buffers = pools->buffers[pool], held = is_pinned(pool) ? pools->bytes[pool] : pools->booked;
+    if (!was_freed(pools, bytes)) pools->period_bytes += bytes;
+    bool ended = pools->period_bytes > SHORTEST_PERIOD + usage.used_bytes / 2;
+    if (ended) pools->period_bytes = 0;
     ga_unlock(&pools->lock);
-    // The host kills a process that takes too much, where a GPU only refuses it.
-    size_t share = context->device->memory / 4 * (context->device->gpu && !is_pinned(pool) ? 3 : 1);
-    return buffers >= (size_t)ga_setting()->max_buffers || held + bytes > share;
+    if (!ended) return;
+
+    ga_buffer *list = clear_shelves(context, false);
+    ga_lock(&pools->lock);
+    for (const ga_buffer *block = list; block; block = block->next)
+        if (!was_freed(pools, block->bytes))
+            pools->freed_sizes[pools->freed_count++ % REMEMBERED_SIZES] = block->bytes;
+    ga_unlock(&pools->lock);
+    discard(context, list);
 }
 
 static ga_buffer *new_block(ga_context *context, ga_pool pool, size_t bytes) {
-    if (is_crowded(context, pool, bytes)) ga_pool_collect(context);
+    ga_usage usage = ga_pool_usage(context, pool);
+    if (is_crowded(context, pool, bytes, usage))
+        ga_pool_collect(context);
+    else
+        free_idle_blocks(context, bytes, usage);
     ga_buffer *block = ga_alloc(sizeof *block);
     if (!block) return NULL;
     void *memory = driver_alloc(context, pool, bytes);

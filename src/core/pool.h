@@ -29,6 +29,7 @@ struct ga_buffer {
     bool read_only;             // one of those says so
     bool foreign;               // the user allocated it
     bool retained;              // the driver counts a second reference: see ga_user_alloc()
+    bool idle;                  // it has lain on its shelf since the pool last looked
     struct ga_manager *manager; // it belongs to this, not to the pool
     struct ga_shelves *home;
     ga_buffer *next;
@@ -50,6 +51,8 @@ void ga_pool_disown(ga_buffer *block);
 ga_buffer *ga_pool_find(ga_context *context, ga_pool pool, void *memory, bool *known);
 // Frees the cached blocks.
 void ga_pool_collect(ga_context *context);
+// As ga_has_room(), but first gives up the CPU's cached blocks if it must, and fails the call.
+bool ga_need_room(size_t bytes, const char *library);
 
 typedef struct {
     size_t bytes, buffers;           // all that it holds

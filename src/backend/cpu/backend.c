@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 #ifndef GA_ONE_ISA
 #include <sys/platform/x86.h>
 #endif
@@ -14,6 +13,7 @@
 #include "backend/cpu/parallel.h"
 #include "core/libraries.h"
 #include "core/primitives.h"
+#include "core/resources.h"
 
 enum { HUGE_PAGE = 2 << 20, COPY_TASK = 1 << 20 };
 
@@ -54,7 +54,7 @@ static int probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
         .name = "CPU",
         .platform = "CPU",
         .compute = "0.0",
-        .memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
+        .memory = ga_host_memory(),
         .units = ga_team_size(),
         .group_size = 1,
         .doubles = true,
