@@ -5,9 +5,16 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GPUARRAY_OpenBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(GPUARRAY_FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
-find_library(GPUARRAY_FFTW_THREADS_LIBRARY fftw3_threads HINTS ${GPUARRAY_FFTW_LIBRARY_DIRS} REQUIRED)
-find_library(GPUARRAY_FFTWF_THREADS_LIBRARY fftw3f_threads HINTS ${GPUARRAY_FFTW_LIBRARY_DIRS} REQUIRED)
+# FFTW's planner is global, so the library takes a private copy, which exports.map hides from the program.
+pkg_check_modules(GPUARRAY_FFTW REQUIRED fftw3 fftw3f)
+set(fftw_libraries "")
+foreach(name fftw3_threads fftw3f_threads fftw3 fftw3f)
+    find_library(GPUARRAY_${name}_LIBRARY NAMES lib${name}.a ${name} HINTS ${GPUARRAY_FFTW_LIBRARY_DIRS} REQUIRED)
+    list(APPEND fftw_libraries ${GPUARRAY_${name}_LIBRARY})
+endforeach()
+if(NOT GPUARRAY_fftw3_LIBRARY MATCHES "\\.a$")
+    message(WARNING "There is no static FFTW, so a program that uses FFTW itself will share its planner with gpuarray")
+endif()
 pkg_check_modules(GPUARRAY_CODECS REQUIRED libpng16 libjpeg libtiff-4>=4.5)
 find_path(GPUARRAY_LAPACK_INCLUDE_DIR lapack.h HINTS ${GPUARRAY_OpenBLAS_INCLUDE_DIRS} REQUIRED)
 find_path(GPUARRAY_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
@@ -17,13 +24,13 @@ find_path(GPUARRAY_VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES VkFFT vkFFT REQUIRED)
 add_library(gpuarray_dependencies INTERFACE)
 target_include_directories(gpuarray_dependencies INTERFACE include src)
 target_include_directories(gpuarray_dependencies SYSTEM INTERFACE
-    ${GPUARRAY_LAPACK_INCLUDE_DIR} ${GPUARRAY_OPENCL_INCLUDE_DIR}
+    ${GPUARRAY_FFTW_INCLUDE_DIRS} ${GPUARRAY_LAPACK_INCLUDE_DIR} ${GPUARRAY_OPENCL_INCLUDE_DIR}
     ${GPUARRAY_CLBLAST_INCLUDE_DIR} ${GPUARRAY_VKFFT_INCLUDE_DIR})
 target_compile_definitions(gpuarray_dependencies INTERFACE
     CL_TARGET_OPENCL_VERSION=120 GA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpuarray_dependencies INTERFACE
     PkgConfig::GPUARRAY_OpenBLAS
-    ${GPUARRAY_FFTW_THREADS_LIBRARY} ${GPUARRAY_FFTWF_THREADS_LIBRARY} PkgConfig::GPUARRAY_FFTW
+    ${fftw_libraries}
     mvec m ${CMAKE_DL_LIBS} Threads::Threads)
 
 # FindCUDAToolkit would insist on nvcc and libcudart, which the library does not use.

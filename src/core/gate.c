@@ -236,8 +236,9 @@ static void before_fork(void) {
     wait_until_empty(IN_CALL + IN_VENDOR + IN_BLAS, deadline);
     while (background > 0 && now() < deadline) nap();
 
+    // OpenBLAS ends its threads before a fork, and a routine that was using them would never return.
     blas_held_until = FOREVER;
-    wait_until_empty(IN_BLAS, now() + DRAIN_LIMIT);
+    wait_until_empty(IN_BLAS, FOREVER);
 }
 
 static void after_fork(void) {

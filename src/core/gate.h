@@ -19,7 +19,7 @@ bool ga_vendor_try_enter(void);
 void ga_vendor_leave(void);
 
 // Around the host's BLAS, LAPACK and FFTW, whose threads, buffers and locks do not survive an exit or a fork
-// in their midst. They do not nest.
+// in their midst. fork() waits for these however long they take. They do not nest.
 void ga_blas_enter(void);
 void ga_blas_leave(void);
 

@@ -1,4 +1,5 @@
-// Fourier transforms, with FFTW. Plans are estimated, never measured, so that results repeat.
+// Fourier transforms, with FFTW. Plans are estimated, never measured, and do not depend on the size of the
+// team, so that results repeat. The build links a private copy of FFTW, whose planner and wisdom are global.
 #include <fftw3.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,9 +14,14 @@
 #include "core/call.h"
 #include "core/gate.h"
 #include "core/plans.h"
+#include "core/pool.h"
+#include "core/resources.h"
 
 enum {
-    ELEMENTS_PER_THREAD = 1 << 15,
+    SMALL_PART = 1 << 15, // elements that are worth a thread
+    FEW_PARTS = 16,       // past this many, more parts cost a small machine time unless they are large
+    LARGE_PART = 1 << 18,
+    MOST_PARTS = 256,
     CACHED_ELEMENTS = 1 << 15, // in one transform; past this, strides are slow
     STRIP = 16,                // neighbouring lines that are copied out together
     LONGEST_STRIP = 1 << 15,   // every thread has one
@@ -36,6 +42,8 @@ typedef struct {
 typedef struct {
     ga_fft_plan key;
     void *handle;
+    int parts;
+    size_t work_bytes; // the most that FFTW allocates while it runs the plan
 } host_plan;
 
 // For the cache, and for the planner's settings.
@@ -72,7 +80,7 @@ static void start(void) {
     fftwf_init_threads();
     fftw_threads_set_callback(run_on_team, NULL);
     fftwf_threads_set_callback(run_on_team, NULL);
-    // The host program may plan too.
+    // On a system that has only a shared FFTW, the host program may plan with it too.
     fftw_make_planner_thread_safe();
     fftwf_make_planner_thread_safe();
 }
@@ -109,16 +117,52 @@ static dim_t elements_in_one(const ga_fft_shape *shape) {
     return count;
 }
 
+// FFTW takes this for its number of threads. It is a power of two, to fall evenly on most teams.
+static int parts_for(dim_t elements) {
+    dim_t worth = ga_max(ga_min(ga_div_up(elements, SMALL_PART), FEW_PARTS), elements / LARGE_PART);
+    int parts = 1;
+    while (parts < ga_min(worth, MOST_PARTS)) parts *= 2;
+    return parts;
+}
+
+static dim_t largest_prime_factor(dim_t n) {
+    for (dim_t p = 2; p * p <= n; p++)
+        while (n % p == 0 && n > p) n /= p;
+    return n;
+}
+
+// FFTW aborts if an allocation fails, so room is found beforehand. For its tables, and again for its buffers,
+// each part may take a line of each axis, and padded copies of a prime factor, which it transforms by
+// convolution.
+static size_t bytes_to_allow(const host_job *job, int parts) {
+    enum { PRIME_COPIES = 8, BLOCK = 1 << 16 }; // the latter in elements: it copies short lines out in blocks
+    dim_t all = elements_in_one(&job->shape) * job->shape.batch, count = ga_min(all, (dim_t)BLOCK * parts);
+    for (int d = 0; d < job->shape.rank; d++) {
+        dim_t length = job->shape.lengths[d];
+        count +=
+            ga_min(all, length * parts) + PRIME_COPIES * ga_min(all, largest_prime_factor(length) * parts);
+    }
+    return (size_t)count * 2 * ga_size(ga_types[job->type].part);
+}
+
+static bool has_room_for_team(size_t bytes) {
+    return ga_has_room(bytes + (size_t)ga_team_size() * ga_thread_footprint());
+}
+
 static host_plan *make_plan(const host_job *job, const ga_fft_plan *key) {
+    enum { PLANNER_BYTES = 4 << 20 }; // for its solvers, its wisdom and the plans that it compares
+    dim_t elements = elements_in_one(&job->shape);
+    int parts = job->alone ? 1 : parts_for(elements * job->shape.batch);
+    size_t bytes = bytes_to_allow(job, parts);
+    host_plan *plan = ga_need_room(PLANNER_BYTES + bytes, "FFTW") ? ga_alloc(sizeof *plan) : NULL;
+    if (!plan) return NULL;
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     pthread_once(&started, start);
-    host_plan *plan = ga_alloc(sizeof *plan);
-    if (!plan) return NULL;
     int before = ga_types[job->type].part == f64 ? fftw_planner_nthreads() : fftwf_planner_nthreads();
-    dim_t elements = elements_in_one(&job->shape);
-    dim_t threads = ga_min(ga_team_size(), ga_div_up(elements * job->shape.batch, ELEMENTS_PER_THREAD));
-    FFTW(job->type, plan_with_nthreads, job->alone ? 1 : (int)threads);
-    *plan = (host_plan){*key, plan_for(job)};
+    FFTW(job->type, plan_with_nthreads, parts);
+    // The planner runs transforms too, and new threads would take the room.
+    ga_work_alone(!has_room_for_team(bytes));
+    *plan = (host_plan){*key, plan_for(job), parts, bytes};
     FFTW(job->type, plan_with_nthreads, before);
     if (plan->handle) return plan;
     free(plan);
@@ -142,6 +186,14 @@ static void put_plan(host_plan *plan) {
     pthread_mutex_lock(&mutex);
     ga_plan_put(&plans, &plan->key, destroy);
     pthread_mutex_unlock(&mutex);
+}
+
+// Whether the plan can run. If there is room for only one thread to run it, the caller does all the work.
+static bool find_room(const host_plan *plan, bool on_each_thread) {
+    bool shared = on_each_thread || plan->parts > 1;
+    bool roomy = shared && has_room_for_team(plan->work_bytes * (on_each_thread ? ga_team_size() : 1));
+    ga_work_alone(!roomy);
+    return roomy || ga_need_room(plan->work_bytes, "FFTW");
 }
 
 static void run_plan(const host_plan *plan, void *in, void *out) {
@@ -213,10 +265,12 @@ static void execute(host_job job) {
     host_plan *plan = ga_failed() ? NULL : take_plan(&job);
     if (!plan) return;
     p.plan = plan;
-    if (p.scratch)
-        ga_parallel(ga_div_up(p.batch, job.shape.batch), run_piece, &p);
-    else
-        run_plan(plan, job.in, job.out);
+    if (find_room(plan, p.scratch != NULL)) {
+        if (p.scratch)
+            ga_parallel(ga_div_up(p.batch, job.shape.batch), run_piece, &p);
+        else
+            run_plan(plan, job.in, job.out);
+    }
     put_plan(plan);
 }
 
@@ -250,11 +304,10 @@ static void later_axes(const ga_fft_shape *shape, const ga_operand *x) {
         ga_fft_shape lines = {forward ? GA_FORWARD : GA_INVERSE, 1, {length}, STRIP};
         host_plan *plan =
             scratch ? take_plan(&(host_job){lines, x->type, scratch, scratch, true, true}) : NULL;
-        if (plan) {
+        if (plan && find_room(plan, true))
             ga_parallel(count / width / length * ga_div_up(width, STRIP), run_strip,
                         &(strips){plan, ga_address(x), scratch, width, length});
-            put_plan(plan);
-        }
+        if (plan) put_plan(plan);
     }
 }
 
@@ -274,6 +327,7 @@ size_t ga_fftw_transform(void *stream, const ga_job *job) {
     if (apart && shape->kind == GA_TO_REAL) later_axes(shape, &job->in[0]);
     execute(first);
     if (apart && shape->kind != GA_TO_REAL) later_axes(shape, &job->out);
+    ga_work_alone(false);
     ga_blas_leave();
     ga_scope_end(mark, NULL);
     return 0;

@@ -5,15 +5,18 @@
 
 #include "core/types.h"
 
-// Around each use of OpenBLAS: they pass the gate, and limit the threads inside it.
+// Around each use of OpenBLAS: they pass the gate, and limit the threads inside it. Entering fails the call
+// if OpenBLAS would run out of memory, and then no routine may run.
 void ga_openblas_enter(void);
 void ga_openblas_leave(void);
 
 // OpenBLAS leaves a small matrix to one thread, so the team shares out a batch of those, in lanes.
 enum { GA_OPENBLAS_LANES = 16 };
-// How many, for work like a product with these three lengths on each matrix.
+// How many, for work like a product with these three lengths on each matrix. Fails the call if the work is
+// for OpenBLAS's own threads, and there is no memory to share it among them.
 int ga_openblas_lanes(dim_t batch, dim_t m, dim_t n, dim_t k);
-// Calls `work` once for each lane, on its part of the batch, with the rules of ga_parallel().
+// Calls `work` once for each lane, on its part of the batch, with the rules of ga_parallel(). Does nothing
+// after a failure.
 void ga_openblas_share(int lanes, dim_t batch, void (*work)(void *data, int lane, dim_t from, dim_t to),
                        void *data);
 

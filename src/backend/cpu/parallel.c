@@ -5,12 +5,13 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "core/resources.h"
 #include "core/settings.h"
+#include "core/signals.h"
 
 enum { MAX_TEAM = 256, OPEN = 1 << 30, SPIN_NANOSECONDS = 100000 };
 
@@ -40,6 +41,7 @@ static bool started; // under `busy`
 static atomic_int members;
 static int size;
 static cpu_set_t cores;
+static _Thread_local bool alone;
 
 static int64_t nanoseconds(void) {
     struct timespec time;
@@ -93,15 +95,8 @@ static void *work(void *unused) {
 
 static void start_team(void) {
     started = true;
-    // Workers inherit the mask, which keeps the program's signals away from them. Faults stay their own.
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     pthread_t thread;
-    for (int i = 1; i < size && !pthread_create(&thread, NULL, work, NULL); i++) pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    for (int i = 1; i < size && !ga_start_thread(&thread, 0, work, NULL); i++) pthread_detach(thread);
 }
 
 static void forget_team(void) {
@@ -111,7 +106,7 @@ static void forget_team(void) {
 }
 
 static void measure(void) {
-    long count = sched_getaffinity(getpid(), sizeof cores, &cores) ? MAX_TEAM : CPU_COUNT(&cores);
+    long count = ga_given_processors(&cores) ? CPU_COUNT(&cores) : MAX_TEAM;
     size = (int)ga_min(ga_env_number("AF_CPU_THREADS", 1, count), MAX_TEAM);
     if (pthread_atfork(NULL, NULL, forget_team)) size = 1;
 }
@@ -122,9 +117,11 @@ int ga_team_size(void) {
     return size;
 }
 
+void ga_work_alone(bool on) { alone = on; }
+
 void ga_parallel(dim_t count, void (*task)(void *data, dim_t i, int member), void *data) {
     int lanes = (int)ga_min(count, ga_team_size());
-    if (lanes < 2 || busy || atomic_exchange(&busy, true)) {
+    if (lanes < 2 || alone || busy || atomic_exchange(&busy, true)) {
         for (dim_t i = 0; i < count; i++) task(data, i, 0);
         return;
     }

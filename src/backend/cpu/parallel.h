@@ -11,3 +11,5 @@ int ga_team_size(void);
 // The caller works too, and does it all if the team is busy. Tasks must not use the call's state (ga_fail,
 // ga_temp), nor let results depend on which member ran them.
 void ga_parallel(dim_t count, void (*task)(void *data, dim_t i, int member), void *data);
+// While this is on, the calling thread does all the tasks of its jobs itself.
+void ga_work_alone(bool on);
