@@ -228,9 +228,12 @@ Value interpolated(const std::function<Value(dim_t)> &element, dim_t length, Rea
     if (method == AF_INTERP_LOWER) return v[1];
     if (method == AF_INTERP_NEAREST) return v[t < 0.5 ? 1 : 2];
     if (method == AF_INTERP_LINEAR_COSINE) t = (1 - std::cos(t * M_PIl)) / 2;
-    if (method == AF_INTERP_LINEAR || method == AF_INTERP_LINEAR_COSINE) return v[1] * (1 - t) + v[2] * t;
-    Real tension = method == AF_INTERP_CUBIC ? 1 : 0.5;
-    Value start = (v[2] - v[0]) * tension, end = (v[3] - v[1]) * tension, rise = v[2] - v[1];
+    if (method == AF_INTERP_LINEAR || method == AF_INTERP_LINEAR_COSINE || length < 3)
+        return v[1] * (1 - t) + v[2] * t;
+    // Past an end, the parabola through the last three elements goes on.
+    if (whole == 0) v[0] = 3.0L * (v[1] - v[2]) + v[3];
+    if (whole == length - 2) v[3] = 3.0L * (v[2] - v[1]) + v[0];
+    Value start = (v[2] - v[0]) / 2.0L, end = (v[3] - v[1]) / 2.0L, rise = v[2] - v[1];
     return v[1] + t * (start + t * (3.0L * rise - 2.0L * start - end + t * (start + end - 2.0L * rise)));
 }
 
@@ -293,6 +296,59 @@ TEST(Interpolate, AlongTwoAxes) {
                   },
                   {y}, {16, 9});
         });
+}
+
+Tensor approximated(const Tensor &x, const Tensor &p, af_interp_type method, double start = 0,
+                    double step = 1) {
+    Array y;
+    EXPECT_OK(af_approx1_uniform(y.out(), Array(x), Array(p), 0, start, step, method, -1));
+    return download(y);
+}
+
+TEST(Interpolate, CubicsFollowALineAndAParabolaToTheEnds) {
+    Tensor p = column(f32, {3.25, 0.25, 6.5, 7, 0});
+    for (af_interp_type method : {AF_INTERP_CUBIC, AF_INTERP_CUBIC_SPLINE}) {
+        EXPECT_SAME(approximated(generate(f32, 8, [](dim_t i) { return i; }), p, method), p);
+        EXPECT_SAME(approximated(generate(f32, 8, [](dim_t i) { return i * i; }), p, method),
+                    generate(f32, p.dims, [&](dim_t i) { return p[i] * p[i]; }));
+    }
+}
+
+TEST(Interpolate, AnElementIsUntouchedByItsNeighbours) {
+    Tensor x = column(f32, {1, NAN, 2, INFINITY, 3, -INFINITY, 1e30, 4});
+    for (af_interp_type method : some(methods, 2))
+        EXPECT_SAME(approximated(x, generate(f32, x.dims, [](dim_t i) { return i; }), method), x);
+}
+
+TEST(Interpolate, TakesInfinitiesAndTheLargestNumbers) {
+    Tensor x = column(f32, {0x1p127, -0x1p127, INFINITY, INFINITY, 1});
+    EXPECT_SAME(approximated(x, column(f32, {0.25, 1.5, 2.5, 3.5, INFINITY, -INFINITY}), AF_INTERP_LINEAR),
+                column(f32, {0x1p126, INFINITY, INFINITY, INFINITY, -1, -1}));
+}
+
+TEST(Interpolate, FindsEachElementOfAGridThatIsRounded) {
+    for (af_dtype type : sample({f32, f64}))
+        for (auto [start, step] : {std::pair{0.0, 1.0 / 49}, {0.3, 0.1}, {1.0, -1.0 / 49}})
+            for (af_interp_type method : some(std::vector{AF_INTERP_LINEAR, AF_INTERP_LOWER})) {
+                Tensor x = random_tensor(type, 50), p(type, 50);
+                for (dim_t i = 0; i < 50; i++) p[i] = round_to(type, start + Real(i) * step);
+                EXPECT_SAME(approximated(x, p, method, start, step), x) << start << " by " << step;
+                EXPECT_SAME(approximated(x, column(type, {start + 49.001 * step}), method, start, step),
+                            column(type, {-1}));
+            }
+    Tensor x = generate(f32, 50, [](dim_t i) { return i; });
+    EXPECT_SAME(approximated(x, column(f32, {1}), AF_INTERP_LINEAR, 0, 1.0 / 49), column(f32, {49}));
+    EXPECT_SAME(approximated(x, column(f32, {0x1p24 + 2}), AF_INTERP_LINEAR, 0x1p24 + 0.5),
+                column(f32, {1.5}));
+}
+
+TEST(Interpolate, KnowsTheEndOfALongAxis) {
+    // The last position, 2^24 + 3, rounds up in f32.
+    const dim_t length = (1 << 24) + 4;
+    Array x, y;
+    ASSERT_OK(af_range(x.out(), 1, &length, 0, f32));
+    ASSERT_OK(af_approx1(y.out(), x, Array(column(f32, {0x1p24 + 2, 0x1p24 + 4})), AF_INTERP_LINEAR, -1));
+    EXPECT_SAME(y, column(f32, {0x1p24 + 2, -1}));
 }
 
 TEST(Interpolate, WritesIntoAGivenArray) {

@@ -1,6 +1,7 @@
 // Interpolation.
+#include <math.h>
+
 #include "api/checks.h"
-#include "ops/formula.h"
 #include "ops/interpolate.h"
 
 // The user's arguments for one axis.
@@ -16,14 +17,16 @@ static const struct {
              {"pos0", "interp_dim0", "idx_start_dim0", "idx_step_dim0"},
              {"pos1", "interp_dim1", "idx_start_dim1", "idx_step_dim1"}};
 
-static ga_array *positions_of(const ga_array *x, const grid *g, int name) {
+static ga_array *positions_of(const grid *g, int name) {
     ga_array *p = ga_argument_array(g->positions, names[name].positions, GA_IN_DENSE);
-    af_dtype type = ga_types[x->type].part;
-    ga_check(p->type == type, AF_ERR_ARG, "%s is %s and in is %s; expected %s", names[name].positions,
-             ga_types[p->type].name, ga_types[x->type].name, ga_types[type].name);
+    ga_check(p->type == f32 || p->type == f64, AF_ERR_ARG, "%s is %s; expected f32 or f64",
+             names[name].positions, ga_types[p->type].name);
     ga_check(g->axis >= 0 && g->axis < GA_RANK, AF_ERR_ARG, "%s is %d; expected 0 to 3", names[name].axis,
              g->axis);
-    ga_check(g->step != 0, AF_ERR_ARG, "%s is 0; expected a distance between elements", names[name].step);
+    ga_check(isfinite(g->start), AF_ERR_ARG, "%s is %g; expected a finite number", names[name].start,
+             g->start);
+    ga_check(isfinite(g->step) && g->step != 0, AF_ERR_ARG, "%s is %g; expected a distance between elements",
+             names[name].step, g->step);
     return p;
 }
 
@@ -46,7 +49,7 @@ static void check_shapes(const ga_array *x, int count, const int *axes, ga_array
 }
 
 static ga_array *approx(af_array in, int count, const grid *grids, af_interp_type method, float off_grid) {
-    ga_array *x = ga_in(in), *p[2], *inside = NULL;
+    ga_array *x = ga_in(in), *p[2];
     ga_check(ga_is_floating(x->type) && x->type != f16, AF_ERR_ARG, "in is %s; expected f32, f64, c32 or c64",
              ga_types[x->type].name);
     bool planar = method == AF_INTERP_BILINEAR || method == AF_INTERP_BILINEAR_COSINE ||
@@ -55,17 +58,12 @@ static ga_array *approx(af_array in, int count, const grid *grids, af_interp_typ
              "method is %d; expected an af_interp_type for %d dimension%s", method, count,
              count == 2 ? "s" : "");
     int axes[2];
-    for (int i = 0; i < count; i++) p[i] = positions_of(x, &grids[i], count - 1 + i), axes[i] = grids[i].axis;
+    for (int i = 0; i < count; i++) p[i] = positions_of(&grids[i], count - 1 + i), axes[i] = grids[i].axis;
     check_shapes(x, count, axes, p);
     if (ga_failed() || !x->count || !p[0]->count) return ga_new(x->type, GA_COLUMN(0));
-    for (int i = 0; i < count; i++) {
-        if (grids[i].start != 0 || grids[i].step != 1)
-            p[i] = ga_over(ga_plus(p[i], -grids[i].start), grids[i].step);
-        ga_array *here = ga_binary(ga_op_both, ga_with(ga_op_ge, p[i], 0),
-                                   ga_with(ga_op_le, p[i], (double)(x->dims[axes[i]] - 1)));
-        inside = inside ? ga_binary(ga_op_both, inside, here) : here;
-    }
-    return ga_select(inside, ga_interpolate(x, count, axes, p, method), ga_number(x->type, off_grid));
+    for (int i = 0; i < count; i++)
+        p[i] = ga_grid_positions(p[i], grids[i].start, grids[i].step, x->dims[axes[i]]);
+    return ga_interpolate_or(x, count, axes, p, method, off_grid);
 }
 
 af_err af_approx1(af_array *out, af_array in, af_array pos, af_interp_type method, float off_grid) {
