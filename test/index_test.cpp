@@ -24,7 +24,10 @@ struct Key {
         std::vector<dim_t> list;
         for (Value value : given) {
             auto i = static_cast<dim_t>(value.real());
-            list.push_back(i < 0 ? (-i - 1) % n : i >= n ? n - 1 - i % n : i);
+            list.push_back(!reflected ? i + (i < 0 ? n : 0)
+                           : i < 0    ? (-i - 1) % n
+                           : i >= n   ? n - 1 - i % n
+                                      : i);
         }
         if (array) return list;
         auto resolve = [&](double at) { return static_cast<dim_t>(at) + (at < 0 ? n : 0); };
@@ -37,6 +40,7 @@ struct Key {
     af_seq seq{};
     std::vector<Value> given;
     Array array;
+    bool reflected = false;
 };
 using Keys = std::vector<Key>;
 const Key span(1, 1, 0);
@@ -174,6 +178,7 @@ TEST(Index, LookupReflectsPositionsOfEveryType) {
             Tensor positions = random_integers(type, {1, 40}, 2, -30, 30);
             Keys keys(4, span);
             keys[axis] = positions;
+            keys[axis].reflected = true;
             check(Form::packed, {x, positions},
                   [&](af_array *out, const af_array *in) { return af_lookup(out, in[0], in[1], axis); },
                   {taken(x, keys)});
@@ -206,6 +211,26 @@ TEST(Assign, ToANewHandleCopiesOnlyWhatIsShared) {
     ASSERT_OK(af_assign_seq(other.out(), lhs, 1, &first, rhs));
     EXPECT_EQ(locked_buffers(), before);
     EXPECT_SAME(other, download(result));
+}
+
+TEST(Index, NegativePositionsCountFromTheEnd) {
+    for (af_dtype type : sample({s8, s32, f32, s16, s64, f64})) {
+        Array x(column(f32, {10, 20, 30})), part;
+        ASSERT_OK(read(part.out(), x, {column(type, {-1, -3, 1})}));
+        EXPECT_SAME(part, column(f32, {30, 10, 20}));
+        ASSERT_OK(write(x.address(), x, {column(type, {-1})}, Array(column(f32, {7}))));
+        EXPECT_SAME(x, column(f32, {10, 20, 7}));
+    }
+}
+
+TEST(Assign, APositionOutOfRangeWritesNothing) {
+    Tensor x = random_tensor(f32, {3, 2});
+    for (const Tensor &outside : {column(s32, {3}), column(s32, {-4}), column(u32, {4294967295.0}),
+                                  column(s64, {4294967296.0}), column(f32, {NAN}), column(f32, {1e20})}) {
+        Array lhs(x);
+        ASSERT_OK(write(lhs.address(), lhs, {outside, {0, 0, 1}}, Array(column(f32, {7}))));
+        EXPECT_SAME(lhs, x);
+    }
 }
 
 TEST(Assign, AVectorTakesAnyVectorOrOneElement) {

@@ -17,7 +17,7 @@ AFAPI af_err af_create_handle(af_array *arr, unsigned ndims, const dim_t *dims, 
 /** Makes a copy that shares nothing with its source. */
 AFAPI af_err af_copy_array(af_array *arr, af_array in);
 
-/** Makes another handle to the same data. */
+/** Makes another handle to the same values, without copying them. A write through one leaves the other. */
 AFAPI af_err af_retain_array(af_array *out, af_array in);
 
 /** Gives up a handle; a null one is ignored. The data goes with its last user. */

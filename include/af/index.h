@@ -21,7 +21,10 @@ typedef struct af_index_t {
 /** Selects by one sequence for each of 1 to 4 dimensions. A single sequence addresses the array flat. */
 AFAPI af_err af_index(af_array *out, af_array in, unsigned ndims, const af_seq *index);
 
-/** Selects by sequences and arrays of positions, which combine as an outer product. */
+/**
+ * Selects by sequences and arrays of positions, which combine as an outer product. A negative position counts
+ * from the end.
+ */
 AFAPI af_err af_index_gen(af_array *out, af_array in, dim_t ndims, const af_index_t *indices);
 
 /** Selects along dim by a vector of positions. Those out of range are reflected back into it. */

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "api/checks.h"
+#include "api/writes.h"
 #include "ops/interpolate.h"
 
 // The user's arguments for one axis.

@@ -1,5 +1,6 @@
 // Making, reading, writing and evaluating arrays.
 #include "api/entry.h"
+#include "api/writes.h"
 #include "core/handle.h"
 #include "jit/rehearsal.h"
 #include "ops/sparse.h"
@@ -34,7 +35,7 @@ af_err af_copy_array(af_array *arr, af_array in) {
 
 af_err af_retain_array(af_array *out, af_array in) {
     GA_BEGIN();
-    return ga_return(out, ga_peek(in));
+    return ga_return_retained(out, in, ga_peek(in));
 }
 
 af_err af_release_array(af_array arr) {

@@ -1,5 +1,6 @@
 // Matrix products and transposes.
 #include "api/checks.h"
+#include "api/writes.h"
 #include "ops/layout.h"
 #include "ops/product.h"
 #include "ops/sparse.h"
@@ -58,14 +59,10 @@ af_err af_gemm(af_array *C, af_mat_prop opA, af_mat_prop opB, const void *alpha,
     af_dtype type = ga_product_type(a.x->type);
     if (!*C) return ga_return(C, ga_product(ga_value_load(type, alpha), a, b));
 
-    ga_array *c = ga_argument_array(*C, "*C", GA_IN_DENSE | GA_IN_PLACE);
     dim_t dims[GA_RANK];
     ga_product_dims(dims, a, b);
-    ga_check(c->context == ga_current(), AF_ERR_DEVICE, "*C is on another device than the active one");
-    ga_in_takes(c, "*C", c->type == type, ga_types[type].name);
-    if (ga_check(ga_same_dims(c->dims, dims), AF_ERR_SIZE, "*C is " GA_SHAPE ", but the product is " GA_SHAPE,
-                 GA_SHAPE_OF(c->dims), GA_SHAPE_OF(dims)))
-        ga_product_into(c, ga_value_load(type, alpha), a, b, ga_value_load(type, beta));
+    ga_array *c = ga_family_target(*C, ga_in_output(*C, "*C", type, dims));
+    if (!ga_failed()) ga_product_into(c, ga_value_load(type, alpha), a, b, ga_value_load(type, beta));
     return ga_end();
 }
 

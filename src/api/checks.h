@@ -51,16 +51,3 @@ static inline ga_value ga_in_value(af_dtype type, double number) {
 static inline ga_array *ga_in_number(af_dtype type, double number) {
     return ga_constant(type, GA_COLUMN(1), ga_in_value(type, number));
 }
-
-// For the _v2 functions. As ga_return() if *out is null; else writes into it, and every view of it sees that.
-static inline af_err ga_return_into(af_array *out, ga_array *x) {
-    if (!out || !*out) return ga_return(out, x);
-    ga_array *target = ga_argument_array(*out, "*out", GA_IN_DENSE | GA_IN_PLACE);
-    ga_check(target->context == ga_current(), AF_ERR_DEVICE, "*out is on another device than the active one");
-    ga_in_takes(target, "*out", target->type == x->type, ga_types[x->type].name);
-    if (ga_check(ga_same_dims(target->dims, x->dims), AF_ERR_SIZE,
-                 "*out is " GA_SHAPE ", but the result is " GA_SHAPE, GA_SHAPE_OF(target->dims),
-                 GA_SHAPE_OF(x->dims)))
-        ga_store(ga_writable_shared(target), x);
-    return ga_end();
-}

@@ -3,8 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/buffer.h"
 #include "core/handle.h"
 #include "jit/limits.h"
+
+enum { MOST_RESULTS = 8 };
 
 // Through the host, which every backend can do.
 static ga_array *migrate(af_array handle, ga_array *x) {
@@ -67,11 +70,9 @@ int ga_in_axis(dim_t dim) {
                : 0;
 }
 
-// False, with no handle left, on failure.
-static bool hand_out(int count, af_array *const *outs, ga_array *const *arrays) {
-    enum { MOST = 8 };
-    af_array handles[MOST] = {0};
-    if (!ga_check(count <= MOST, AF_ERR_INTERNAL, "too many results")) return false;
+bool ga_hand_out(int count, af_array *const *outs, ga_array *const *arrays) {
+    af_array handles[MOST_RESULTS] = {0};
+    if (!ga_check(count <= MOST_RESULTS, AF_ERR_INTERNAL, "too many results")) return false;
     for (int i = 0; i < count; i++)
         if (arrays[i]->loaned) ga_eval_many(count - i, arrays + i);
     for (int i = 0; i < count; i++)
@@ -85,6 +86,16 @@ static bool hand_out(int count, af_array *const *outs, ga_array *const *arrays) 
         ga_watch(handles[i], arrays[i]);
     }
     return !ga_failed();
+}
+
+// An operation that changes nothing gives its input back. The user may write that one's memory afterwards.
+static bool hand_out(int count, af_array *const *outs, ga_array *const *arrays) {
+    ga_array *own[MOST_RESULTS];
+    for (int i = 0; i < count && i < MOST_RESULTS; i++) {
+        ga_array *x = ga_becomes_view(arrays[i]) && arrays[i]->loaned ? ga_eval(arrays[i]) : arrays[i];
+        own[i] = x->buffer && ga_is_reachable(x->buffer) ? ga_copy(x) : x;
+    }
+    return ga_hand_out(count, outs, own);
 }
 
 af_err ga_return_many(int count, af_array *const *outs, ga_array *const *arrays) {
@@ -110,12 +121,6 @@ af_err ga_return_parts(double *real, double *imag, ga_array *x) {
     if (ga_failed()) return ga_end();
     *real = parts[0];
     if (imag) *imag = parts[1];
-    return ga_end();
-}
-
-af_err ga_return_in_place(af_array handle, ga_array *x) {
-    if (x->loaned) ga_eval(x);
-    if (!ga_failed()) ga_handle_set(handle, x);
     return ga_end();
 }
 

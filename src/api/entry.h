@@ -37,6 +37,10 @@ void ga_in_dims(dim_t shape[GA_RANK], unsigned ndims, const dim_t *dims, dim_t l
 // A dimension's number, else AF_ERR_ARG and 0.
 int ga_in_axis(dim_t dim);
 
+// Writes a handle to each output, even where an array is a view of memory that the user can reach. False,
+// with no handle left, on failure.
+bool ga_hand_out(int count, af_array *const *outs, ga_array *const *arrays);
+
 // These end the call. They write every output or, after a failure, none; a null output is AF_ERR_ARG.
 af_err ga_return(af_array *out, ga_array *x);
 // Two pending results of one shape are evaluated together later.
@@ -46,6 +50,4 @@ af_err ga_return_many(int count, af_array *const *outs, ga_array *const *arrays)
 af_err ga_return_parts(double *real, double *imag, ga_array *x);
 // Gives the text to the user, or frees it.
 af_err ga_return_text(char **out, ga_text *text);
-// Makes an existing handle stand for x.
-af_err ga_return_in_place(af_array handle, ga_array *x);
 #define ga_return_value(out, value) (ga_given(out) ? (void)(*(out) = (value)) : (void)0, ga_end())

@@ -1,5 +1,7 @@
 // Arrays to and from other libraries: DLPack tensors and NumPy's files.
 #include "api/entry.h"
+#include "api/writes.h"
+#include "core/buffer.h"
 #include "core/handle.h"
 #include "core/lease.h"
 #include "ops/dlpack.h"
@@ -17,6 +19,7 @@ static af_err return_imported(af_array *out, ga_array *x, ga_dl_managed managed)
     af_array handle = ga_given(out) ? ga_handle_new(x) : NULL;
     if (handle) {
         *out = handle;
+        ga_anchor(handle);
         ga_take_tensor(x, managed);
     }
     return ga_end();
@@ -38,15 +41,23 @@ af_err afx_from_dlpack(af_array *out, ga_dl_plain *tensor, void *stream) {
     return return_imported(out, x, (ga_dl_managed){.plain = tensor});
 }
 
+static ga_dl_managed export(af_array in, bool versioned, void *stream) {
+    ga_array *x = ga_eval(ga_in(in));
+    bool private = x->buffer && !ga_is_reachable(x->buffer);
+    ga_dl_managed managed = ga_export(private ? ga_family_target(in, x) : x, versioned, in_stream(stream));
+    if (!ga_failed()) ga_anchor(in);
+    return managed;
+}
+
 af_err afx_to_dlpack_versioned(ga_dl_versioned **out, af_array in, void *stream) {
     GA_BEGIN();
-    ga_dl_versioned *tensor = ga_given(out) ? ga_export(ga_in(in), true, in_stream(stream)).versioned : NULL;
+    ga_dl_versioned *tensor = ga_given(out) ? export(in, true, stream).versioned : NULL;
     return ga_return_value(out, tensor);
 }
 
 af_err afx_to_dlpack(ga_dl_plain **out, af_array in, void *stream) {
     GA_BEGIN();
-    ga_dl_plain *tensor = ga_given(out) ? ga_export(ga_in(in), false, in_stream(stream)).plain : NULL;
+    ga_dl_plain *tensor = ga_given(out) ? export(in, false, stream).plain : NULL;
     return ga_return_value(out, tensor);
 }
 

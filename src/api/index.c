@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "api/checks.h"
+#include "api/writes.h"
 #include "ops/layout.h"
 
 af_seq af_make_seq(double begin, double end, double step) { return (af_seq){begin, end, step}; }
@@ -82,7 +83,7 @@ static af_err read_part(af_array *out, af_array in, index_list list) {
         list.of[list.count] = (af_index_t){.idx.seq = af_span, .isSeq = true};
     ga_key keys[GA_RANK];
     make_keys(keys, &list, x->dims);
-    return ga_return(out, ga_failed() ? x : ga_index(x, keys));
+    return ga_return_view(out, in, ga_failed() ? x : ga_index(x, keys));
 }
 
 af_err af_index(af_array *out, af_array in, unsigned ndims, const af_seq *index) {
@@ -108,6 +109,7 @@ af_err af_lookup(af_array *out, af_array in, af_array indices, unsigned dim) {
     ga_key keys[GA_RANK];
     ga_whole_keys(keys, x->dims);
     keys[axis] = array_key(indices, "indices");
+    keys[axis].reflected = true;
     const ga_array *key = keys[axis].array;
     ga_check(!key->count || is_vector(key->dims), AF_ERR_ARG, "indices is " GA_SHAPE "; expected a vector",
              GA_SHAPE_OF(key->dims));
@@ -155,10 +157,14 @@ static ga_array *assigned(ga_array *x, const index_list *list, ga_array *value) 
 }
 
 static af_err write_part(af_array *out, af_array lhs, index_list list, af_array rhs) {
-    ga_array *x = ga_in(lhs), *value = ga_in(rhs);
+    ga_array *old = ga_in(lhs), *value = ga_in(rhs);
     if (!ga_given(out)) return ga_end();
-    x = assigned(x, &list, value);
-    return *out == lhs ? ga_return_in_place(lhs, x) : ga_return(out, x);
+    ga_array *x = assigned(old, &list, value);
+    if (*out == lhs) return ga_return_in_place(lhs, x);
+    if (!ga_is_anchored(lhs, old)) return ga_return(out, x);
+    ga_rebind(lhs, x);
+    if (ga_hand_out(1, &out, &old)) ga_anchor(*out);
+    return ga_end();
 }
 
 af_err af_assign_seq(af_array *out, af_array lhs, unsigned ndims, const af_seq *indices, af_array rhs) {

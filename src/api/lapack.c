@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "api/entry.h"
-#include "core/handle.h"
+#include "api/writes.h"
 #include "ops/factor.h"
 #include "ops/formula.h"
 #include "ops/layout.h"
@@ -45,7 +45,7 @@ static ga_array *overwritable(ga_array *x) { return ga_packed(ga_writable(x)); }
 
 // Ends a call that has overwritten `in` with x, and has one other output.
 static af_err return_beside(af_array *out, ga_array *other, af_array in, ga_array *x) {
-    if (!ga_failed()) ga_handle_set(in, x);
+    ga_rebind(in, x);
     return ga_return(out, other);
 }
 

@@ -1,6 +1,8 @@
 // Rearranging an array's elements.
 #include "ops/layout.h"
 #include "api/checks.h"
+#include "api/writes.h"
+#include "core/handle.h"
 
 af_err af_diag_create(af_array *out, af_array in, int num) {
     GA_BEGIN();
@@ -98,7 +100,10 @@ af_err af_moddims(af_array *out, af_array in, unsigned ndims, const dim_t *dims)
     ga_in_dims(shape, ndims, dims, 0);
     ga_check(ga_count(shape) == x->count, AF_ERR_SIZE, "dims is " GA_SHAPE ", but in has %lld elements",
              GA_SHAPE_OF(shape), x->count);
-    return ga_return(out, ga_reshape(x, shape));
+    // A view in another shape is how one fills a part of a larger array with a product.
+    bool view = ga_handle_role(in).view && !ga_same_dims(shape, x->dims);
+    x = ga_reshape(x, shape);
+    return view ? ga_return_view(out, in, x) : ga_return(out, x);
 }
 
 af_err af_flat(af_array *out, af_array in) {

@@ -1,5 +1,6 @@
 // An array's memory and layout, as users see them.
 #include "api/entry.h"
+#include "api/writes.h"
 #include "core/buffer.h"
 #include "core/handle.h"
 
@@ -26,10 +27,12 @@ static af_err return_adopted(af_array *out, void *data, af_dtype type, dim_t ele
         handle = ga_handle_new(x);
     }
     ga_scope_end(mark, NULL);
-    if (handle)
+    if (handle) {
+        ga_anchor(handle);
         ga_release(buffer);
-    else
+    } else {
         ga_buffer_hand_back(buffer);
+    }
     return ga_return_value(out, handle);
 }
 
@@ -82,19 +85,24 @@ af_err af_get_device_ptr(void **ptr, af_array arr) {
     GA_BEGIN();
     ga_array *x = ga_in(arr);
     if (!ga_given(ptr) || !x->count) return ga_return_value(ptr, NULL);
-    x = ga_writable(x);
+    x = ga_is_anchored(arr, x) && !x->view ? ga_family_target(arr, x) : ga_writable(x);
     if (x->view || x->offset || !ga_is_packed(x)) x = ga_copy(x);
     if (ga_failed()) return ga_end();
     ga_buffer_lock(x->buffer);
-    if (!ga_failed()) *ptr = x->buffer->memory;
-    return ga_return_in_place(arr, x);
+    if (ga_failed()) return ga_end();
+    ga_handle_set(arr, x);
+    ga_anchor(arr);
+    return ga_return_value(ptr, x->buffer->memory);
 }
 
 af_err af_get_raw_ptr(void **ptr, af_array arr) {
     GA_BEGIN();
     ga_array *x = ga_writable_shared(ga_in(arr));
     void *memory = ga_writes(x).memory;
-    if (memory && ga_given(ptr)) x->buffer->lent = true;
+    if (memory && ga_given(ptr)) {
+        x->buffer->lent = true;
+        ga_anchor(arr);
+    }
     return ga_return_value(ptr, memory);
 }
 
@@ -102,6 +110,7 @@ static af_err lock(const char *function, af_array arr) {
     ga_begin(function);
     ga_array *x = ga_writable_shared(ga_in(arr));
     if (x->buffer) ga_buffer_lock(x->buffer);
+    if (!ga_failed()) ga_anchor(arr);
     return ga_end();
 }
 

@@ -1,5 +1,6 @@
 // Choosing between two values by a condition.
 #include "api/checks.h"
+#include "api/writes.h"
 #include "ops/layout.h"
 
 // A b8 condition. An empty one may have any type, as empty arrays are made f32 by default.

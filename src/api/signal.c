@@ -1,5 +1,6 @@
 // Fourier transforms.
 #include "api/checks.h"
+#include "api/writes.h"
 #include "core/plans.h"
 #include "ops/fft.h"
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "api/image.h"
+#include "api/writes.h"
 #include "ops/formula.h"
 
 static ga_array *image_in(af_array in, int least_rank, af_interp_type method) {

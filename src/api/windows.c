@@ -2,6 +2,7 @@
 #include "ops/windows.h"
 
 #include "api/checks.h"
+#include "api/writes.h"
 #include "ops/formula.h"
 
 static bool check_number(dim_t value, const char *name, dim_t least, dim_t most, af_err code) {

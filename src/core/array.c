@@ -13,6 +13,13 @@ bool ga_is_packed(const ga_array *x) {
     return true;
 }
 
+ga_region ga_region_of(const ga_array *x) {
+    ga_region region = {.size = (int)ga_size(x->type), .rank = GA_RANK, .offset = x->offset};
+    memcpy(region.lengths, x->dims, sizeof x->dims);
+    memcpy(region.strides, x->strides, sizeof x->strides);
+    return region;
+}
+
 ga_array *ga_none(void) {
     static ga_array none = {
         .object = {1, 0, ga_array_destroy}, .type = f32, .dims = {0, 1, 1, 1}, .strides = {1}};

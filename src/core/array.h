@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/context.h"
+#include "core/region.h"
 
 typedef struct ga_buffer ga_buffer;
 typedef struct ga_array ga_array;
@@ -90,6 +91,9 @@ struct ga_array {
 static inline bool ga_is_pending(const ga_array *x) { return x->count && x->kind != GA_SPARSE && !x->buffer; }
 // Of an evaluated array: whether its elements lie in order with no gaps, at any offset.
 bool ga_is_packed(const ga_array *x);
+
+// Of an evaluated array that is not empty.
+ga_region ga_region_of(const ga_array *x);
 
 // The empty f32 array that stands for a failure.
 ga_array *ga_none(void);

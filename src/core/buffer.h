@@ -17,6 +17,8 @@ void ga_buffer_unlock(ga_buffer *buffer);
 bool ga_buffer_is_locked(ga_buffer *buffer);
 // Whether the user may write it behind our back.
 static inline bool ga_is_exposed(const ga_buffer *buffer) { return buffer->locked || buffer->lent; }
+// The same, or another library may through DLPack.
+static inline bool ga_is_reachable(const ga_buffer *buffer) { return ga_is_exposed(buffer) || buffer->loans; }
 size_t ga_buffer_size(ga_buffer *buffer);
 // Its references, the lock aside.
 int ga_buffer_users(const ga_buffer *buffer);

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t generation; // odd while it is live
     uint32_t next;       // a free slot's successor, plus one
     ga_object *object;
+    ga_role role;
 } slot;
 
 typedef struct {
@@ -69,18 +70,20 @@ void *ga_handle_new(void *object) {
     slot *place = slot_at(number - 1);
     ga_lock(&place->lock);
     place->object = hold(object);
-    uint32_t generation = ++place->generation;
+    void *handle = handle_of(number - 1, ++place->generation);
+    place->role = (ga_role){.family = handle};
     ga_unlock(&place->lock);
-    return handle_of(number - 1, generation);
+    return handle;
 }
 
-// Returns the slot locked, if the handle is live and of that kind.
+// Returns the slot locked, if the handle is live and of that kind. A null `destroy` stands for any.
 static slot *open_slot(const void *handle, void (*destroy)(ga_object *)) {
     size_t index = (uint32_t)(size_t)handle;
     if (index >= slots) return NULL;
     slot *place = slot_at(index);
     ga_lock(&place->lock);
-    if (place->object && place->generation == (size_t)handle >> 32 && place->object->destroy == destroy)
+    if (place->object && place->generation == (size_t)handle >> 32 &&
+        (!destroy || place->object->destroy == destroy))
         return place;
     ga_unlock(&place->lock);
     return NULL;
@@ -118,6 +121,21 @@ bool ga_handle_free(const void *handle, void (*destroy)(ga_object *)) {
     ga_unlock(&list->lock);
     drop(old);
     return true;
+}
+
+ga_role ga_handle_role(const void *handle) {
+    slot *place = open_slot(handle, NULL);
+    if (!place) return (ga_role){.family = handle};
+    ga_role role = place->role;
+    ga_unlock(&place->lock);
+    return role;
+}
+
+void ga_handle_set_role(const void *handle, ga_role role) {
+    slot *place = open_slot(handle, NULL);
+    if (!place) return;
+    place->role = role;
+    ga_unlock(&place->lock);
 }
 
 size_t ga_handle_slots(void) { return slots; }

@@ -12,12 +12,34 @@ void ga_whole_keys(ga_key keys[GA_RANK], const dim_t dims[GA_RANK]) {
     for (int d = 0; d < GA_RANK; d++) keys[d] = (ga_key){.step = 1, .length = dims[d]};
 }
 
-// Position i becomes (-i - 1) mod length before the start, and length - 1 - i mod length past the end.
-static ga_array *reflect(ga_array *positions, dim_t length) {
+// In a type that holds both them and the length.
+static ga_array *as_integers(ga_array *positions, dim_t length) {
     bool wide = ga_size(positions->type) == sizeof(dim_t) || length > INT32_MAX;
     bool is_signed = ga_types[positions->type].family != GA_UNSIGNED;
-    af_dtype type = is_signed ? (wide ? s64 : s32) : (wide ? u64 : u32);
-    ga_array *i = ga_cast(positions, type), *n = ga_integer(type, length);
+    return ga_cast(positions, is_signed ? (wide ? s64 : s32) : (wide ? u64 : u32));
+}
+
+// Counts negative positions from the end, and adds to `*inside` the condition that they then lie in the axis.
+static ga_array *resolve(ga_array *positions, dim_t length, ga_array **inside) {
+    ga_array *i = as_integers(positions, length);
+    bool wide = ga_size(i->type) == sizeof(dim_t);
+    if (ga_types[i->type].family == GA_SIGNED)
+        i = ga_select(ga_binary(ga_op_lt, i, ga_number(i->type, 0)),
+                      ga_binary(ga_op_add, i, ga_integer(i->type, length)), i);
+    // Read as unsigned, a position before the start lies past the end.
+    af_dtype natural = wide ? u64 : u32;
+    ga_array *here = ga_binary(ga_op_lt, ga_cast(i, natural), ga_integer(natural, length));
+    if (ga_is_floating(positions->type))
+        here = ga_binary(ga_op_both, here, ga_binary(ga_op_eq, positions, positions));
+    *inside = *inside ? ga_binary(ga_op_both, *inside, here) : here;
+    return i;
+}
+
+// Position i becomes (-i - 1) mod length before the start, and length - 1 - i mod length past the end.
+static ga_array *reflect(ga_array *positions, dim_t length) {
+    ga_array *i = as_integers(positions, length), *n = ga_integer(i->type, length);
+    af_dtype type = i->type;
+    bool is_signed = ga_types[type].family == GA_SIGNED;
     ga_array *rest =
         ga_binary(ga_op_mod, is_signed ? ga_binary(ga_op_max, i, ga_unary(ga_op_bit_not, i)) : i, n);
     return ga_select(ga_binary(ga_op_lt, i, n), rest,
@@ -49,7 +71,7 @@ static ga_array *storage_of(ga_array *x, dim_t *first, dim_t strides[GA_RANK]) {
     return ga_view(x, -*first, GA_COLUMN(extent), GA_DIMS(1, extent, extent, extent));
 }
 
-// Where the picked elements lie in `*storage`, read flat.
+// Where the picked elements lie in `*storage`, read flat; -1 for a position out of range.
 static ga_array *places_of(ga_array *x, const ga_key keys[GA_RANK], ga_array **storage) {
     dim_t dims[GA_RANK], strides[GA_RANK], steps[GA_RANK], base;
     *storage = storage_of(x, &base, strides);
@@ -59,10 +81,15 @@ static ga_array *places_of(ga_array *x, const ga_key keys[GA_RANK], ga_array **s
         steps[d] = keys[d].array ? 0 : strides[d] * keys[d].step;
     }
     ga_array *places = ga_position(dims, base, steps);
-    for (int d = 0; d < GA_RANK; d++)
-        if (keys[d].array)
-            places = advance(places, *storage, strides[d], reflect(ga_along(keys[d].array, d), x->dims[d]));
-    return places;
+    ga_array *inside = NULL;
+    for (int d = 0; d < GA_RANK; d++) {
+        if (!keys[d].array) continue;
+        ga_array *given = ga_along(keys[d].array, d);
+        places =
+            advance(places, *storage, strides[d],
+                    keys[d].reflected ? reflect(given, x->dims[d]) : resolve(given, x->dims[d], &inside));
+    }
+    return inside ? ga_select(inside, places, ga_number(places->type, -1)) : places;
 }
 
 typedef struct {

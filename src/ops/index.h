@@ -7,16 +7,16 @@
 typedef struct {
     ga_array *array;
     dim_t begin, step, length;
+    bool reflected; // positions outside the axis are mirrored into it, as af_lookup does
 } ga_key;
 
 // Fills in the keys that pick all of an array, to start from.
 void ga_whole_keys(ga_key keys[GA_RANK], const dim_t dims[GA_RANK]);
 
-// Keys combine as an outer product. An array's positions outside the axis are reflected into it. No stride of
-// x, or of a target below, is negative.
+// Keys combine as an outer product. An array's negative positions count from the end of the axis.
 ga_array *ga_index(ga_array *x, const ga_key keys[GA_RANK]);
-// Writes `value`, cast and broadcast, into an evaluated array of the caller's own. If any key is an array,
-// the target shares no buffer with an evaluated `value`.
+// Writes `value`, cast and broadcast, into an evaluated array of the caller's own. Positions out of range
+// are skipped. If any key is an array, the target shares no buffer with an evaluated `value`.
 void ga_assign(ga_array *target, const ga_key keys[GA_RANK], ga_array *value);
 
 // The slices of x at `positions` along one axis. They are read flat, and must lie inside it.

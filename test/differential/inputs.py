@@ -49,7 +49,7 @@ def values(dtype, shape, kind="plain", seed=0):
 
 
 def exact(x):
-    """x in a type that holds every value, and far larger and smaller ones: long double or its complex form."""
+    """x in a type that holds every value, and far larger and smaller ones: long double, or its pair."""
     return np.asarray(x).astype(np.clongdouble if np.iscomplexobj(x) else np.longdouble)
 
 

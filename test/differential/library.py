@@ -15,10 +15,9 @@ import numpy as np
 ROOT = Path(__file__).parents[2]
 RANK = 4
 # In the order of af_dtype.
-TYPES = [
-    np.dtype(code)
-    for code in ["f4", "c8", "f8", "c16", "?", "i4", "u4", "u1", "i8", "u8", "i2", "u2", "f2", "i1"]
-]
+TYPES = list(
+    map(np.dtype, ["f4", "c8", "f8", "c16", "?", "i4", "u4", "u1", "i8", "u8", "i2", "u2", "f2", "i1"])
+)
 NUMBERS = {
     "bool": ctypes.c_bool,
     "double": ctypes.c_double,
