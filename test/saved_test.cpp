@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <thread>
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -181,6 +182,41 @@ TEST_F(Saved, TakesNoSizeOnTrustAndAppendsToNoDamagedFile) {
         EXPECT_ERROR_SAYING(AF_ERR_ARG, path, af_save_array(&index, "a", Array(a), path, true));
         EXPECT_EQ(read_file(path), bytes);
     }
+}
+
+TEST_F(Saved, AppendsToNoFileOfAnotherFormatThoughItStartsAlike) {
+    std::string counting, mask = "\1" + std::string(200, '\0'), whole = header(1) + record("a", a);
+    for (int64_t i = 1; i <= 300; i++) counting += raw(i);
+    for (const std::string &bytes :
+         {counting, mask, raw(int64_t(1)), raw(1.0) + raw(2.0), "\1" + raw(0) + "some text", whole + whole,
+          whole + "a line of a log\n", whole + record("b", b) + record("c", b)}) {
+        write_file(path, bytes);
+        EXPECT_ERROR_SAYING(AF_ERR_ARG, "not a file of saved",
+                            af_save_array(&index, "a", Array(a), path, true));
+        EXPECT_EQ(read_file(path), bytes);
+    }
+}
+
+TEST_F(Saved, GoesOnAfterAnInterruptedFirstAppendOrAPowerCut) {
+    std::string first = record("a", a);
+    for (const std::string &left : {std::string(), first.substr(0, 60), first}) {
+        write_file(path, header(0) + left);
+        EXPECT_EQ(save("b", Array(b), true), 0);
+        EXPECT_EQ(read_file(path), header(1) + record("b", b));
+    }
+    write_file(path, header(1) + first + std::string(5000, '\0'));
+    EXPECT_EQ(save("b", Array(b), true), 1);
+    EXPECT_EQ(read_file(path), header(2) + first + record("b", b));
+}
+
+TEST_F(Saved, AppendsThroughADescriptorAndMovesItOn) {
+    int descriptor = open(path, O_WRONLY | O_CREAT, 0600);
+    std::string link = "/dev/fd/" + std::to_string(descriptor);
+    EXPECT_OK(af_save_array(&index, "a", Array(a), link.c_str(), true));
+    EXPECT_OK(af_save_array(&index, "b", Array(b), link.c_str(), true));
+    EXPECT_EQ(write(descriptor, "end", 3), 3);
+    close(descriptor);
+    EXPECT_EQ(read_file(path), header(2) + record("a", a) + record("b", b) + "end");
 }
 
 TEST_F(Saved, RefusesBadArgumentsAndMakesNoFile) {

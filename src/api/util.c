@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/entry.h"
+#include "core/files.h"
 #include "ops/mtx.h"
 #include "ops/print.h"
 #include "ops/saved.h"
@@ -17,7 +18,7 @@ static ga_text printed(const char *exp, af_array arr, int precision, bool transp
 
 static af_err print(const char *exp, af_array arr, int precision) {
     ga_text text = printed(exp, arr, precision, true);
-    if (!ga_failed() && (fwrite(text.data, 1, text.length, stdout) != text.length || fflush(stdout) != 0))
+    if (!ga_failed() && !ga_write_stdio(stdout, text.data, text.length))
         ga_fail(AF_ERR_RUNTIME, "cannot write to standard output: %m");
     free(text.data);
     return ga_end();

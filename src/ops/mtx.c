@@ -48,7 +48,8 @@ static int choice(reader *r, int word, const char *expected, const char *const *
 }
 
 static bool read_banner(reader *r) {
-    if (!ga_next_line(&r->file)) return ga_fail(AF_ERR_ARG, "%s, line 1: the file is empty", r->file.path);
+    if (!ga_next_line(&r->file))
+        return ga_fail(AF_ERR_ARG, "%s, line 1: the file is empty", r->file.source->path);
     const char *first = r->file.words[0];
     if (strncmp(first, "\xef\xbb\xbf", 3) == 0) first += 3;
     if (strcasecmp(first, "%%MatrixMarket") != 0 && strcasecmp(first, "%MatrixMarket") != 0)
@@ -306,8 +307,8 @@ static ga_array *read_sparse(reader *r) {
 }
 
 ga_array *ga_read_mtx(const char *path, af_dtype type) {
-    reader r = {.file = {.stream = fopen(path, "rbe"), .path = path}, .type = type};
-    if (!r.file.stream) return ga_reject(AF_ERR_ARG, "cannot open %s: %m", path);
+    reader r = {.file = {.source = ga_file_open(path, AF_ERR_ARG)}, .type = type};
+    if (!r.file.source) return ga_none();
     // The host's locale may have a decimal comma, or another lower case for I.
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     ga_array *x = ga_none();
@@ -318,6 +319,5 @@ ga_array *ga_read_mtx(const char *path, af_dtype type) {
     }
     if (plain) freelocale(plain);
     free(r.read.data);
-    fclose(r.file.stream);
     return x;
 }

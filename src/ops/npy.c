@@ -3,7 +3,6 @@
 #include "ops/npy.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/files.h"
 #include "core/libraries.h"
@@ -132,9 +131,7 @@ ga_array *ga_read_npy(const char *path) {
     header h = {.path = path, .dims = {1, 1, 1, 1}};
     if (!file || !read_header(file, &h)) return ga_none();
     size_t bytes = (size_t)ga_count(h.dims) * ga_size(h.type);
-    struct stat status;
-    if (fstat(fileno(file->stream), &status) == 0 && S_ISREG(status.st_mode) &&
-        status.st_size - ftello(file->stream) < (off_t)bytes)
+    if (S_ISREG(file->status.st_mode) && file->status.st_size - ga_file_position(file) < (off_t)bytes)
         damaged(&h, "it is cut off");
 
     // C's order is Fortran's with the axes reversed.

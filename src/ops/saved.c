@@ -1,13 +1,8 @@
 #include "ops/saved.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -28,14 +23,6 @@ typedef struct __attribute__((packed)) {
 enum { VERSION = 1, HEADER_TAIL = sizeof(array_header) - sizeof(int64_t) };
 
 typedef struct {
-    const char *path;
-    FILE *stream;
-    struct stat status;
-    int count;
-    off_t at;
-} file;
-
-typedef struct {
     af_dtype type;
     dim_t dims[GA_RANK];
     size_t bytes;
@@ -45,61 +32,39 @@ static bool system_error(af_err code, const char *action, const char *path) {
     return ga_fail(code, "cannot %s %s: %m", action, path);
 }
 
-static bool open_file(file *f, int flags) {
-    if (ga_failed()) return false;
-    // A named pipe would block before it could be refused.
-    int descriptor = open(f->path, flags | O_CLOEXEC | O_NONBLOCK, 0666);
-    if (descriptor < 0) return system_error(AF_ERR_ARG, "open", f->path);
-    f->stream = fdopen(descriptor, "rb");
-    if (!f->stream) {
-        system_error(AF_ERR_NO_MEM, "open", f->path);
-        close(descriptor);
-        return false;
-    }
-    if (fstat(descriptor, &f->status) != 0) return system_error(AF_ERR_ARG, "open", f->path);
-    return ga_check(S_ISREG(f->status.st_mode), AF_ERR_ARG, "%s is not a regular file", f->path);
-}
+static off_t bytes_left(const ga_file *f) { return f->status.st_size - ga_file_position(f); }
 
-static void close_file(file *f) {
-    if (f->stream) fclose(f->stream);
-    f->stream = NULL;
-}
-
-static bool holds(const file *f, int64_t bytes) {
-    return ga_check(bytes <= f->status.st_size - f->at, AF_ERR_ARG,
+static bool holds(const ga_file *f, int64_t bytes) {
+    return ga_check(bytes <= bytes_left(f), AF_ERR_ARG,
                     "%s is cut off or damaged: %lld bytes should follow byte %lld, but it has %lld in all",
-                    f->path, (long long)bytes, (long long)f->at, (long long)f->status.st_size);
+                    f->path, (long long)bytes, (long long)ga_file_position(f), (long long)f->status.st_size);
 }
 
-static bool take(file *f, void *to, size_t bytes) {
-    if (!holds(f, (int64_t)bytes)) return false;
-    f->at += (off_t)bytes;
-    if (fread(to, 1, bytes, f->stream) == bytes) return true;
-    if (ferror(f->stream)) return system_error(AF_ERR_RUNTIME, "read", f->path);
-    return ga_fail(AF_ERR_ARG, "%s was cut off while it was being read", f->path);
+static bool take(ga_file *f, void *to, size_t bytes) {
+    return holds(f, (int64_t)bytes) && ga_check(ga_file_read(f, to, bytes) == bytes, AF_ERR_ARG,
+                                                "%s was cut off while it was being read", f->path);
 }
 
-static bool skip(file *f, size_t bytes) {
-    if (!holds(f, (int64_t)bytes)) return false;
-    f->at += (off_t)bytes;
-    return fseeko(f->stream, f->at, SEEK_SET) == 0 || system_error(AF_ERR_RUNTIME, "read", f->path);
+static void skip(ga_file *f, size_t bytes) {
+    if (holds(f, (int64_t)bytes)) ga_file_seek(f, ga_file_position(f) + (off_t)bytes);
 }
 
-static bool read_file_header(file *f) {
+// Returns the number of arrays; 0 after a failure, when `f` may be null.
+static int read_file_header(ga_file *f) {
     file_header header;
-    if (!ga_check(f->status.st_size > 0, AF_ERR_ARG, "%s is empty", f->path) ||
+    if (!f || !ga_check(f->status.st_size > 0, AF_ERR_ARG, "%s is empty", f->path) ||
         !take(f, &header, sizeof header))
-        return false;
-    f->count = header.count;
+        return 0;
     // An append may have ended since the file was opened.
-    if (fstat(fileno(f->stream), &f->status) != 0) return system_error(AF_ERR_RUNTIME, "read", f->path);
-    return ga_check(header.version == VERSION && header.count >= 0, AF_ERR_ARG,
-                    "%s is not a file of saved arrays: its version is %d and its count %d", f->path,
-                    header.version, header.count);
+    if (fstat(f->descriptor, &f->status) != 0) system_error(AF_ERR_RUNTIME, "read", f->path);
+    ga_check(header.version == VERSION && header.count >= 0, AF_ERR_ARG,
+             "%s is not a file of saved arrays: its version is %d and its count %d", f->path, header.version,
+             header.count);
+    return ga_failed() ? 0 : header.count;
 }
 
 // Reads a key and tells whether it is the one wanted, which may be null.
-static bool read_key(file *f, const char *wanted) {
+static bool read_key(ga_file *f, const char *wanted) {
     int32_t length;
     if (!take(f, &length, sizeof length)) return false;
     if (length < 0) return ga_fail(AF_ERR_ARG, "%s is damaged: a key has length %d", f->path, length);
@@ -114,8 +79,8 @@ static bool read_key(file *f, const char *wanted) {
     return equal;
 }
 
-// True if the header agrees with itself and the file holds the data that it promises.
-static bool read_array_header(file *f, int index, contents *array) {
+// True if the header agrees with itself.
+static bool read_array_header(ga_file *f, int index, contents *array) {
     array_header header;
     if (!take(f, &header, sizeof header)) return false;
     array->type = (af_dtype)header.type;
@@ -127,15 +92,15 @@ static bool read_array_header(file *f, int index, contents *array) {
         return ga_fail(AF_ERR_ARG, "%s is damaged: array %d is %s " GA_SHAPE " but has size %lld", f->path,
                        index, ga_types[array->type].name, GA_SHAPE_OF(array->dims), (long long)header.size);
     array->bytes = (size_t)bytes;
-    return holds(f, bytes);
+    return true;
 }
 
 // Goes to the data of the first array with this key or index, and returns its position. If there is none it
 // returns -1, having passed the last array.
-static int seek_array(file *f, const char *key, int64_t index, contents *array) {
-    for (int i = 0; i < f->count; i++) {
+static int seek_array(ga_file *f, int count, const char *key, int64_t index, contents *array) {
+    for (int i = 0; i < count; i++) {
         bool found = read_key(f, key) || i == index;
-        if (!read_array_header(f, i, array)) break;
+        if (!read_array_header(f, i, array) || !holds(f, (int64_t)array->bytes)) break;
         if (found) return i;
         skip(f, array->bytes);
     }
@@ -143,29 +108,20 @@ static int seek_array(file *f, const char *key, int64_t index, contents *array) 
 }
 
 int ga_find_saved(const char *path, const char *key) {
-    file f = {.path = path};
-    contents array;
-    int index = open_file(&f, O_RDONLY) && read_file_header(&f) ? seek_array(&f, key, -1, &array) : -1;
-    close_file(&f);
-    return index;
+    ga_file *f = ga_file_open_regular(path, AF_ERR_ARG);
+    return seek_array(f, read_file_header(f), key, -1, &(contents){0});
 }
 
 ga_array *ga_read_saved(const char *path, const char *key, unsigned index) {
-    file f = {.path = path};
+    ga_file *f = ga_file_open_regular(path, AF_ERR_ARG);
     contents array;
-    ga_array *x = ga_none();
-    if (open_file(&f, O_RDONLY) && read_file_header(&f)) {
-        if (seek_array(&f, key, key ? -1 : (int64_t)index, &array) >= 0) {
-            void *data = ga_temp(array.bytes + 1);
-            if (data && take(&f, data, array.bytes)) x = ga_from_host(array.type, array.dims, data);
-        } else if (key) {
-            ga_fail(AF_ERR_INVALID_ARRAY, "%s has no array with the key \"%s\"", path, key);
-        } else {
-            ga_fail(AF_ERR_ARG, "index is %u, but the number of arrays in %s is %d", index, path, f.count);
-        }
-    }
-    close_file(&f);
-    return x;
+    int count = read_file_header(f);
+    if (seek_array(f, count, key, key ? -1 : (int64_t)index, &array) < 0)
+        return key ? ga_reject(AF_ERR_INVALID_ARRAY, "%s has no array with the key \"%s\"", path, key)
+                   : ga_reject(AF_ERR_ARG, "index is %u, but the number of arrays in %s is %d", index, path,
+                               count);
+    void *data = ga_temp(array.bytes + 1);
+    return data && take(f, data, array.bytes) ? ga_from_host(array.type, array.dims, data) : ga_none();
 }
 
 // An array as the file stores it, from its key's length to its data.
@@ -188,30 +144,13 @@ static record make_record(const char *key, ga_array *x) {
 }
 
 static bool put(int descriptor, off_t at, const void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t written =
-            TEMP_FAILURE_RETRY(pwrite(descriptor, (const char *)bytes + done, size - done, at + done));
-        if (written < 0) return false;
-        done += (size_t)written;
-    }
-    return true;
+    return lseek(descriptor, at, SEEK_SET) == at && ga_write_all(descriptor, bytes, size);
 }
+
+static bool cut(int descriptor, off_t size) { return TEMP_FAILURE_RETRY(ftruncate(descriptor, size)) == 0; }
 
 static bool put_count(int descriptor, int count) {
     return put(descriptor, 0, &(file_header){VERSION, count}, sizeof(file_header));
-}
-
-// Writers take turns, and the one before may have replaced or removed the file.
-static bool open_locked(file *f) {
-    while (open_file(f, O_RDWR | O_CREAT)) {
-        int descriptor = fileno(f->stream);
-        if (TEMP_FAILURE_RETRY(flock(descriptor, LOCK_EX)) != 0 || fstat(descriptor, &f->status) != 0)
-            return system_error(AF_ERR_RUNTIME, "lock", f->path);
-        struct stat named;
-        if (stat(f->path, &named) == 0 && named.st_ino == f->status.st_ino) return true;
-        close_file(f);
-    }
-    return false;
 }
 
 // The file as this thread's last append left it. Finding the end afresh would make a run of appends
@@ -223,49 +162,82 @@ static bool just_appended(const struct stat *s) {
            s->st_ctim.tv_sec == appended.st_ctim.tv_sec && s->st_ctim.tv_nsec == appended.st_ctim.tv_nsec;
 }
 
-// The count changes last, and readers ignore what lies past the arrays that it counts.
-static void add_record(file *f, record r) {
-    off_t end = sizeof(file_header);
-    if (f->status.st_size && read_file_header(f)) {
-        if (just_appended(&f->status))
-            f->at = f->status.st_size;
-        else
-            seek_array(f, NULL, -1, &(contents){0});
-        end = f->at;
-    }
-    if (!ga_check(f->count < INT32_MAX, AF_ERR_SIZE, "%s is full", f->path)) return;
-
-    int descriptor = fileno(f->stream);
-    if ((f->status.st_size || put_count(descriptor, 0)) && ftruncate(descriptor, end) == 0 &&
-        put(descriptor, end, r.bytes, r.size) && fdatasync(descriptor) == 0 &&
-        put_count(descriptor, f->count + 1)) {
-        if (fstat(descriptor, &f->status) == 0) appended = f->status;
-        return;
-    }
-    system_error(AF_ERR_RUNTIME, "write", f->path);
-    if (ftruncate(descriptor, f->at) != 0) system_error(AF_ERR_RUNTIME, "shorten", f->path);
+static bool only_zeros_follow(ga_file *f) {
+    int byte = 0;
+    while (byte == 0) byte = ga_file_byte(f);
+    return byte == EOF;
 }
 
-static void replace_file(const char *path, record r) {
-    ga_file *replacement = ga_file_create(path, AF_ERR_ARG);
-    ga_file_write(replacement, &(file_header){VERSION, 1}, sizeof(file_header));
-    ga_file_write(replacement, r.bytes, r.size);
-    ga_file_commit(replacement);
+// Whether the rest of the file is the start of one array, as an append that was interrupted leaves it. Five
+// bytes are all that mark this format, so with no array before, a whole header must vouch for it.
+static bool is_unfinished_array(ga_file *f, int count) {
+    enum { LONGEST_LIKELY_KEY = 1 << 16 }; // any four letters of text make a greater length
+    off_t start = ga_file_position(f);
+    // A power cut may leave the new length without the bytes.
+    if (count && only_zeros_follow(f)) return true;
+    ga_file_seek(f, start);
+    int32_t length = 0;
+    if (ga_file_read(f, &length, sizeof length) < sizeof length) return count > 0;
+    if (length < 0) return false;
+    for (off_t i = ga_min(length, bytes_left(f)); i > 0; i--)
+        if (ga_file_byte(f) <= 0) return false;
+    if (bytes_left(f) < (off_t)sizeof(array_header)) return count && length <= LONGEST_LIKELY_KEY;
+    contents array;
+    if (read_array_header(f, count, &array)) return bytes_left(f) <= (off_t)array.bytes;
+    ga_recover_from(AF_ERR_ARG);
+    return false;
+}
+
+// Where the next array goes.
+static off_t find_end(ga_file *f, int count) {
+    if (just_appended(&f->status)) return f->status.st_size;
+    seek_array(f, count, NULL, -1, &(contents){0});
+    off_t end = ga_file_position(f);
+    if (!ga_failed() && bytes_left(f) && !is_unfinished_array(f, count))
+        ga_fail(AF_ERR_ARG, "%s is not a file of saved arrays, or has other data after them, from byte %lld",
+                f->path, (long long)end);
+    return end;
+}
+
+// The count changes last, and readers ignore what lies past the arrays that it counts.
+static int add_record(ga_file *f, record r) {
+    bool blank = f->status.st_size == 0;
+    int count = blank ? 0 : read_file_header(f), descriptor = f->descriptor;
+    off_t end = blank ? (off_t)sizeof(file_header) : find_end(f, count);
+    if (!ga_check(count < INT32_MAX, AF_ERR_SIZE, "%s is full", f->path)) return 0;
+
+    if ((!blank || put_count(descriptor, 0)) && cut(descriptor, end) &&
+        put(descriptor, end, r.bytes, r.size) && TEMP_FAILURE_RETRY(fdatasync(descriptor)) == 0 &&
+        put_count(descriptor, count + 1)) {
+        if (fstat(descriptor, &f->status) == 0) appended = f->status;
+    } else {
+        system_error(AF_ERR_RUNTIME, "write", f->path);
+        cut(descriptor, blank ? 0 : end);
+    }
+    return count;
+}
+
+// Returns the array's position, as add_record() does.
+static int write_alone(const char *path, record r) {
+    ga_file *f = ga_file_create(path, AF_ERR_ARG);
+    ga_file_write(f, &(file_header){VERSION, 1}, sizeof(file_header));
+    ga_file_write(f, r.bytes, r.size);
+    ga_file_commit(f);
+    return 0;
 }
 
 int ga_save(const char *path, const char *key, ga_array *x, bool append) {
     record r = make_record(key, x);
-    file f = {.path = path};
+    if (!append && ga_is_stream(path)) return write_alone(path, r);
+    int descriptor = ga_named_descriptor(path);
     bool existed = access(path, F_OK) == 0;
+    ga_file *f = ga_file_open_locked(path, AF_ERR_ARG);
+    if (!f) return 0;
+    bool blank = f->status.st_size == 0;
+    int position = append || blank ? add_record(f, r) : write_alone(path, r);
+    // What the program writes there next must not land on the array.
+    if (descriptor >= 0 && !ga_failed()) lseek(descriptor, 0, SEEK_END);
     char target[PATH_MAX];
-    if (open_locked(&f) && (realpath(path, target) || system_error(AF_ERR_ARG, "resolve", path))) {
-        bool blank = f.status.st_size == 0;
-        if (append || blank)
-            add_record(&f, r);
-        else
-            replace_file(path, r);
-        if (ga_failed() && blank && !existed) unlink(target);
-    }
-    close_file(&f);
-    return f.count;
+    if (ga_failed() && blank && !existed && realpath(path, target)) unlink(target);
+    return position;
 }

@@ -11,14 +11,13 @@ bool ga_fail_line(const ga_words *file, af_err code, const char *format, ...) {
     // The file's words may hold a terminal's control codes.
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ') *c = '?';
-    return ga_fail(code, "%s, line %lld: %s", file->path, file->line, text);
+    return ga_fail(code, "%s, line %lld: %s", file->source->path, file->line, text);
 }
 
-static int next_byte(FILE *stream) {
-    int c = getc_unlocked(stream);
+static int next_byte(ga_file *source) {
+    int c = ga_file_byte(source);
     if (c != '\r') return c;
-    c = getc_unlocked(stream);
-    if (c != '\n') ungetc(c, stream);
+    if (ga_file_peek(source) == '\n') ga_file_byte(source);
     return '\n';
 }
 
@@ -26,7 +25,7 @@ static int next_byte(FILE *stream) {
 static bool split_line(ga_words *file, int c) {
     bool in_word = false, in_comment = false;
     size_t used = 0;
-    for (; c != '\n' && c != EOF; c = next_byte(file->stream)) {
+    for (; c != '\n' && c != EOF; c = next_byte(file->source)) {
         if (c == 0)
             return ga_fail_line(file, AF_ERR_ARG,
                                 "a NUL byte; expected uncompressed ASCII or UTF-8, not UTF-16");
@@ -45,10 +44,9 @@ static bool split_line(ga_words *file, int c) {
 
 bool ga_next_line(ga_words *file) {
     file->count = 0;
-    for (int c; !file->count && (c = next_byte(file->stream)) != EOF;) {
+    for (int c; !file->count && (c = next_byte(file->source)) != EOF;) {
         file->line++;
         if (!split_line(file, c)) return false;
     }
-    if (ferror_unlocked(file->stream)) return ga_fail(AF_ERR_ARG, "cannot read %s: %m", file->path);
-    return file->count > 0;
+    return file->count > 0 && !ga_failed();
 }

@@ -1,16 +1,12 @@
 // Splits a text file into lines of words, in bounded memory, for messages that name the line.
 #pragma once
 
-#include <stdbool.h>
-#include <stdio.h>
-
-#include "core/call.h"
+#include "core/files.h"
 
 enum { GA_MAX_WORDS = 8, GA_MAX_WORD_BYTES = 4096 };
 
 typedef struct {
-    FILE *stream;
-    const char *path;
+    ga_file *source;
     char comment;   // starts a comment, unless it is 0
     long long line; // the last that was read, from 1
     int count;      // of its words; those past GA_MAX_WORDS are dropped
