@@ -31,7 +31,11 @@ target_compile_definitions(gpuarray_dependencies INTERFACE
 target_link_libraries(gpuarray_dependencies INTERFACE
     PkgConfig::GPUARRAY_OpenBLAS
     ${fftw_libraries}
-    mvec m ${CMAKE_DL_LIBS} Threads::Threads)
+    m ${CMAKE_DL_LIBS} Threads::Threads)
+# The CPU's loops call glibc's vector functions only here, and glibc has none for aarch64 before 2.38.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    target_link_libraries(gpuarray_dependencies INTERFACE mvec)
+endif()
 
 # FindCUDAToolkit would insist on nvcc and libcudart, which the library does not use.
 set(GPUARRAY_WITH_CUDA OFF)

@@ -13,6 +13,7 @@
 #define clCreateProgramWithBinary ga_cl.clCreateProgramWithBinary
 #define clCreateProgramWithSource ga_cl.clCreateProgramWithSource
 #define clEnqueueNDRangeKernel ga_cl.clEnqueueNDRangeKernel
+#define clEnqueueReadBuffer ga_cl.clEnqueueReadBuffer
 #define clEnqueueWriteBuffer ga_cl.clEnqueueWriteBuffer
 #define clFinish ga_cl.clFinish
 #define clGetDeviceInfo ga_cl.clGetDeviceInfo
