@@ -7,7 +7,7 @@ if(MPI)
 else()
     list(FILTER headers EXCLUDE REGEX "/mpi\\.h$")
     # For libgpuarray_mpi alone: see src/api/bridge.h.
-    set(declared gpuarray_private_1)
+    set(declared gpuarray_private_2)
 endif()
 foreach(header IN LISTS headers)
     file(READ ${header} text)

@@ -46,9 +46,10 @@ static void choose_device(int turn) {
 static struct ga_context *context(void) { return ga_current(); }
 static af_backend backend(void) { return ga_current() ? ga_current()->backend->id : AF_BACKEND_DEFAULT; }
 
-static void *enter(void) {
+static bool enter(void **native) {
     void *stream = ga_enter();
-    return stream ? *(void **)stream : NULL;
+    if (stream) *native = ga_current()->backend->interop->native(stream);
+    return stream != NULL;
 }
 
 static bool open_library(const char *file, const char *const *names, void *pointers) {
@@ -134,7 +135,7 @@ static af_err give_back(af_array *out, const ga_parcel *parcel) {
     return ga_return(out, exposed ? ga_copy(x) : x);
 }
 
-const ga_bridge gpuarray_private_1 = {
+const ga_bridge gpuarray_private_2 = {
     .begin = ga_begin,
     .end = ga_end,
     .fail = ga_fail,

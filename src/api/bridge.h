@@ -44,9 +44,9 @@ typedef struct {
     struct ga_context *(*context)(void);
     af_backend (*backend)(void);
 
-    // Around work for a vendor's library, inside the exit gate. `enter` gives the thread's CUDA stream, or
-    // NULL on failure; the other pair is for clean-ups, as in core/context.h.
-    void *(*enter)(void);
+    // Around work for a vendor's library, inside the exit gate. `enter` gives the thread's CUDA stream, where
+    // NULL is the legacy one. The other pair is for clean-ups, as in core/context.h. Leave only after true.
+    bool (*enter)(void **stream);
     void (*leave)(void);
     bool (*try_enter)(struct ga_context *context);
     void (*try_leave)(struct ga_context *context);
@@ -66,4 +66,4 @@ typedef struct {
     af_err (*give_back)(af_array *out, const ga_parcel *parcel);
 } ga_bridge;
 
-__attribute__((visibility("default"))) extern const ga_bridge gpuarray_private_1;
+__attribute__((visibility("default"))) extern const ga_bridge gpuarray_private_2;

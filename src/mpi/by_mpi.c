@@ -12,12 +12,14 @@ static int piece_at(size_t done, size_t bytes) {
 }
 
 // MPI's own minimum and maximum take no complex type, and keep or skip a NaN by the order of the ranks.
+// Those of MPICH 4.0 compare unsigned integers as signed ones.
 
 // By magnitude, and among equals by the parts, so that the order of the ranks does not count.
 static bool beats(double complex a, double complex b, double sign) {
     if (isnan(creal(a)) || isnan(cimag(a))) return false;
     if (isnan(creal(b)) || isnan(cimag(b))) return true;
     double ours[] = {cabs(a), creal(a), cimag(a)}, theirs[] = {cabs(b), creal(b), cimag(b)};
+    if (isinf(ours[0]) && isinf(theirs[0])) ours[0] = cabs(a / 2), theirs[0] = cabs(b / 2);
     for (int i = 0; i < 3; i++)
         if (ours[i] != theirs[i]) return sign * ours[i] > sign * theirs[i];
     return false;
@@ -33,6 +35,14 @@ static void keep_extreme(const void *restrict in, void *restrict kept, int count
         const double *a = in;
         double *b = kept;
         for (int i = 0; i < count; i++) b[i] = (sign * a[i] > sign * b[i]) | isnan(b[i]) ? a[i] : b[i];
+    } else if (type == MPI_UINT32_T) {
+        const uint32_t *a = in;
+        uint32_t *b = kept;
+        for (int i = 0; i < count; i++) b[i] = (a[i] > b[i]) == (sign > 0) ? a[i] : b[i];
+    } else if (type == MPI_UINT64_T) {
+        const uint64_t *a = in;
+        uint64_t *b = kept;
+        for (int i = 0; i < count; i++) b[i] = (a[i] > b[i]) == (sign > 0) ? a[i] : b[i];
     } else if (type == MPI_C_FLOAT_COMPLEX) {
         const float complex *a = in;
         float complex *b = kept;
@@ -61,13 +71,13 @@ static terms terms_of(const ga_communicator *comm, ga_reduction how) {
     const MPI_Datatype types[] = {
         [f32] = MPI_FLOAT,   [c32] = MPI_C_FLOAT_COMPLEX, [f64] = MPI_DOUBLE,  [c64] = MPI_C_DOUBLE_COMPLEX,
         [s32] = MPI_INT32_T, [u32] = MPI_UINT32_T,        [s64] = MPI_INT64_T, [u64] = MPI_UINT64_T};
-    bool floating = how.type == f32 || how.type == f64 || how.type == c32 || how.type == c64;
+    bool signed_integer = how.type == s32 || how.type == s64;
     const MPI_Op ops[] = {[AF_BINARY_ADD] = MPI_SUM,
                           [AF_BINARY_MUL] = MPI_PROD,
-                          [AF_BINARY_MIN] = floating ? comm->least : MPI_MIN,
-                          [AF_BINARY_MAX] = floating ? comm->greatest : MPI_MAX};
+                          [AF_BINARY_MIN] = signed_integer ? MPI_MIN : comm->least,
+                          [AF_BINARY_MAX] = signed_integer ? MPI_MAX : comm->greatest};
     terms t = {types[how.type], ops[how.op], 1};
-    MPI_Type_size(t.type, &t.size);
+    GA_MPI(MPI_Type_size, t.type, &t.size);
     return t;
 }
 

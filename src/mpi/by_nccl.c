@@ -30,6 +30,7 @@ void ga_nccl_disconnect(ga_communicator *comm) { (void)comm; }
 #define DRIVER_SYMBOLS(X) X(cuCtxGetDevice) X(cuDeviceGetPCIBusId)
 #define NCCL_SYMBOLS(X) \
     X(ncclGetUniqueId) X(ncclCommInitRank) X(ncclCommDestroy) X(ncclGetErrorString) \
+    X(ncclCommGetAsyncError) \
     X(ncclGroupStart) X(ncclGroupEnd) X(ncclSend) X(ncclRecv) X(ncclBroadcast) X(ncclAllGather) \
     X(ncclAllReduce) X(ncclReduce) X(ncclReduceScatter)
 // clang-format on
@@ -61,7 +62,7 @@ enum { ADDRESS_BYTES = 32 };
 // A device's number means little, as each rank may see its own list of them. False if NCCL is missing.
 static bool find_address(char address[ADDRESS_BYTES]) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!ga_core->enter()) return false;
+    if (!ga_core->enter(&(void *){NULL})) return false;
     pthread_once(&once, open_libraries);
     CUdevice device = 0;
     bool found = opened && driver.cuCtxGetDevice(&device) == CUDA_SUCCESS &&
@@ -74,8 +75,7 @@ static bool has_own_device(MPI_Comm node) {
     char own[ADDRESS_BYTES] = "", other[ADDRESS_BYTES];
     bool alone = find_address(own);
     int rank = 0, size = 0;
-    MPI_Comm_rank(node, &rank);
-    MPI_Comm_size(node, &size);
+    alone &= GA_MPI(MPI_Comm_rank, node, &rank) && GA_MPI(MPI_Comm_size, node, &size);
     for (int i = 0; i < size; i++) {
         memcpy(other, own, sizeof own);
         alone &= GA_MPI(MPI_Bcast, other, sizeof other, MPI_CHAR, i, node) &&
@@ -89,7 +89,7 @@ void ga_nccl_connect(ga_communicator *comm, MPI_Comm node, bool wanted) {
         !on_all_ranks(comm, has_own_device(node)))
         return;
     ncclUniqueId id = {0};
-    bool entered = ga_core->enter() != NULL;
+    bool entered = ga_core->enter(&(void *){NULL});
     if (entered && comm->rank == 0) NCCL(ncclGetUniqueId, &id);
     // NCCL takes the device from the context that entering made current.
     ncclComm_t made = NULL;
@@ -104,20 +104,23 @@ void ga_nccl_connect(ga_communicator *comm, MPI_Comm node, bool wanted) {
 // After exit began, a fork or a reset, it is abandoned like the core's own objects.
 void ga_nccl_disconnect(ga_communicator *comm) {
     if (!comm->nccl || !ga_core->try_enter(comm->context)) return;
-    nccl.ncclCommDestroy(comm->nccl);
+    NCCL(ncclCommDestroy, comm->nccl);
     ga_core->try_leave(comm->context);
 }
 
 // The calls between these two start together, so that sends and receives cannot wait for each other.
-static cudaStream_t begin_group(void) {
-    cudaStream_t stream = ga_core->enter();
-    if (!stream || check(nccl.ncclGroupStart(), "ncclGroupStart")) return stream;
+static bool begin_group(void **stream) {
+    if (!ga_core->enter(stream)) return false;
+    if (check(nccl.ncclGroupStart(), "ncclGroupStart")) return true;
     ga_core->leave();
-    return NULL;
+    return false;
 }
 
 static void end_group(ga_communicator *comm) {
     check(nccl.ncclGroupEnd(), "ncclGroupEnd");
+    // A fault of the network is met on NCCL's own threads, after the call that it belongs to has returned.
+    ncclResult_t late = ncclSuccess;
+    if (NCCL(ncclCommGetAsyncError, comm->nccl, &late)) check(late, "NCCL's work on this communicator");
     if (!comm->nccl_has_run) ga_core->guard_exit();
     comm->nccl_has_run = true;
     ga_core->leave();
@@ -130,8 +133,8 @@ static bool shares_are_equal(const ga_communicator *comm) {
 }
 
 static void move(ga_communicator *comm, int legs) {
-    cudaStream_t stream = begin_group();
-    if (!stream) return;
+    void *stream = NULL;
+    if (!begin_group(&stream)) return;
     for (const ga_leg *leg = comm->legs; leg < comm->legs + legs; leg++)
         if (leg->sending)
             NCCL(ncclSend, leg->data, leg->bytes, ncclUint8, leg->rank, comm->nccl, stream);
@@ -141,15 +144,15 @@ static void move(ga_communicator *comm, int legs) {
 }
 
 static void broadcast(ga_communicator *comm, char *data, size_t bytes, int root) {
-    cudaStream_t stream = begin_group();
-    if (!stream) return;
+    void *stream = NULL;
+    if (!begin_group(&stream)) return;
     NCCL(ncclBroadcast, data, data, bytes, ncclUint8, root, comm->nccl, stream);
     end_group(comm);
 }
 
 static void all_gather(ga_communicator *comm, const char *from, char *to) {
-    cudaStream_t stream = begin_group();
-    if (!stream) return;
+    void *stream = NULL;
+    if (!begin_group(&stream)) return;
     bool equal = shares_are_equal(comm);
     if (equal) NCCL(ncclAllGather, from, to, ga_share(comm, 0), ncclUint8, comm->nccl, stream);
     for (int rank = 0; rank < comm->size && !equal; rank++) {
@@ -173,16 +176,16 @@ static const ncclRedOp_t ops[] = {[AF_BINARY_ADD] = ncclSum,
                                   [AF_BINARY_MAX] = ncclMax};
 
 static void all_reduce(ga_communicator *comm, const char *from, char *to, size_t bytes, ga_reduction how) {
-    cudaStream_t stream = begin_group();
-    if (!stream) return;
+    void *stream = NULL;
+    if (!begin_group(&stream)) return;
     NCCL(ncclAllReduce, from, to, bytes / types[how.type].size, types[how.type].id, ops[how.op], comm->nccl,
          stream);
     end_group(comm);
 }
 
 static void reduce_scatter(ga_communicator *comm, const char *from, char *to, ga_reduction how) {
-    cudaStream_t stream = begin_group();
-    if (!stream) return;
+    void *stream = NULL;
+    if (!begin_group(&stream)) return;
     bool equal = shares_are_equal(comm);
     size_t size = types[how.type].size;
     ncclDataType_t type = types[how.type].id;

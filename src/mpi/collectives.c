@@ -61,6 +61,8 @@ static bool start(call *c, const char *function, afx_mpi_comm comm, const af_arr
     (void)ga_require(out, AF_ERR_ARG, "out is null");
     (void)ga_require(ga_core->context() == c->comm->context, AF_ERR_DEVICE,
                      "comm was made on another device than this thread's active one, or before a reset");
+    // The others must hear of a stream that takes no work before they wait for this rank in NCCL.
+    if (c->comm->nccl && ga_core->enter(&(void *){NULL})) ga_core->leave();
     return true;
 }
 

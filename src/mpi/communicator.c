@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-const ga_bridge *ga_core = &gpuarray_private_1;
+const ga_bridge *ga_core = &gpuarray_private_2;
 
 bool ga_mpi_check(int result, const char *function) {
     if (result == MPI_SUCCESS) return true;
@@ -75,17 +75,18 @@ static bool duplicate(ga_communicator *comm, MPI_Comm ranks) {
         !ga_require(!two_groups, AF_ERR_ARG, "ranks is an intercommunicator; expected one group") ||
         !GA_MPI(MPI_Comm_dup, ranks, &comm->ranks))
         return false;
-    MPI_Comm_set_errhandler(comm->ranks, MPI_ERRORS_RETURN);
-    MPI_Comm_rank(comm->ranks, &comm->rank);
-    MPI_Comm_size(comm->ranks, &comm->size);
-    return true;
+    if (GA_MPI(MPI_Comm_set_errhandler, comm->ranks, MPI_ERRORS_RETURN) &&
+        GA_MPI(MPI_Comm_rank, comm->ranks, &comm->rank) && GA_MPI(MPI_Comm_size, comm->ranks, &comm->size))
+        return true;
+    MPI_Comm_free(&comm->ranks);
+    return false;
 }
 
 static void take_devices(ga_communicator *comm, unsigned flags) {
     MPI_Comm node = MPI_COMM_NULL;
     int turn = 0;
     if (GA_MPI(MPI_Comm_split_type, comm->ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node))
-        MPI_Comm_rank(node, &turn);
+        GA_MPI(MPI_Comm_rank, node, &turn);
     // Meeting first leaves every thread's device as it was if an argument is wrong.
     if (ga_all_succeeded(comm)) {
         if (!(flags & AFX_MPI_KEEP_DEVICE)) ga_core->choose_device(turn);

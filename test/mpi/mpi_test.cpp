@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include <af/cuda.h>
 #include <af/mpi.h>
 
 #include "stand_ins.h"
@@ -165,6 +166,37 @@ TEST_P(Collective, ReducesIntegersOfAnySize) {
     }
 }
 
+TEST_P(Collective, ComparesUnsignedIntegersAsUnsigned) {
+    for (auto [type, large] : {std::pair{u8, Real(200)}, {u16, 60000}, {u32, 3e9}, {u64, 0x1.8p63}}) {
+        auto input = [type = type, large = large](int owner) {
+            return generate(type, size, [&](dim_t i) { return Value(i == owner ? large : 1); });
+        };
+        for (af_binary_op op : {AF_BINARY_MIN, AF_BINARY_MAX}) {
+            Array x(input(rank)), y;
+            EXPECT_OK(afx_mpi_all_reduce(y.out(), x, op, comm));
+            EXPECT_SAME(y, reduced(op, input));
+            EXPECT_OK(afx_mpi_reduce_scatter(y.out(), x, op, 0, nullptr, comm));
+            EXPECT_SAME(y, column(type, {op == AF_BINARY_MAX || size == 1 ? large : 1}));
+        }
+    }
+}
+
+TEST_P(Collective, RunsOnTheLegacyStream) {
+    if (!uses_nccl(comm)) GTEST_SKIP() << "MPI carries the data, and uses no stream";
+    bool real = GetParam() != by_stand_in;
+    if (real) {
+        EXPECT_OK(afx_set_cuda_stream(nullptr));
+    }
+    pretend_trouble(ON_THE_LEGACY_STREAM);
+    auto input = [](int owner) { return random_integers(s32, 777, owner + 1, 1, 1000); };
+    Array y;
+    EXPECT_OK(afx_mpi_all_reduce(y.out(), Array(input(rank)), add, comm));
+    EXPECT_SAME(y, reduced(add, input));
+    if (real) {
+        EXPECT_OK(afx_unset_cuda_stream());
+    }
+}
+
 TEST_P(Collective, ReduceScatter) {
     int turn = 0;
     for_each_split(
@@ -229,6 +261,14 @@ TEST_F(World, ExtremesSkipNaN) {
                         generate(type, size + 1, [](dim_t i) { return i < size ? Value(-i) : Value(NAN); }));
         }
     }
+}
+
+TEST_F(World, ExtremesTellApartMagnitudesPastTheLargestDouble) {
+    if (size == 1) GTEST_SKIP() << "needs two ranks";
+    const Value greater(1.5e308, 1.7e308), less(1.6e308, 1.3e308);
+    Array y;
+    EXPECT_OK(afx_mpi_all_reduce(y.out(), Array(column(c64, {rank ? less : greater})), AF_BINARY_MAX, comm));
+    EXPECT_SAME(y, column(c64, {greater}));
 }
 
 TEST_F(World, AnyByteButZeroIsTrue) {
@@ -368,6 +408,20 @@ TEST(Communicator, TakesNcclOnlyIfEveryRankHasItsOwnGpu) {
     EXPECT_EQ(takes_nccl(rank == last ? 0 : rank, 0), size == 1);
     EXPECT_FALSE(takes_nccl(rank, rank == last ? AFX_MPI_NO_NCCL : 0));
     EXPECT_FALSE(takes_nccl(rank == last ? -1 : rank, 0));
+    pretend_gpu(-1);
+}
+
+TEST(Communicator, ReportsTroubleWithNcclOrOneRanksStream) {
+    if (active_backend() != AF_BACKEND_CPU || !pretend_gpu(rank))
+        GTEST_SKIP() << "NCCL's stand-in needs the CPU backend and nccl.h";
+    afx_mpi_comm comm = nullptr;
+    Array x(column(f32, {1}));
+    EXPECT_OK(afx_mpi_create(&comm, MPI_COMM_WORLD, 0));
+    pretend_trouble(rank == last ? STREAM_CAPTURED : NO_TROUBLE);
+    EXPECT_ERROR_SAYING(AF_ERR_NOT_SUPPORTED, "captured", afx_mpi_all_reduce(out, x, add, comm));
+    pretend_trouble(NETWORK_FAULT);
+    EXPECT_ERROR_SAYING(AF_ERR_RUNTIME, "NCCL's work", afx_mpi_all_reduce(out, x, add, comm));
+    EXPECT_OK(afx_mpi_release(comm));
     pretend_gpu(-1);
 }
 
