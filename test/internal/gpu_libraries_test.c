@@ -10,3 +10,10 @@ bool force_gpu_libraries(void) {
     ga_end();
     return forced;
 }
+
+// Returns the limit before.
+dim_t limit_clblast_copies(dim_t elements) {
+    dim_t before = ga_clblast_most_copied;
+    ga_clblast_most_copied = elements;
+    return before;
+}

@@ -2,6 +2,7 @@
 #include "support/linear.h"
 
 extern "C" bool force_gpu_libraries();
+extern "C" dim_t limit_clblast_copies(dim_t elements);
 
 namespace {
 
@@ -26,6 +27,16 @@ TEST_F(GpuLibraries, MultiplyAMatrixByAVector) {
 TEST_F(GpuLibraries, MultiplyMatrices) {
     check_product(f32, AF_MAT_NONE, {5, 7}, AF_MAT_NONE, {7, 3}, Form::offset);
     check_product(f32, AF_MAT_NONE, {5, 7, 2, 3}, AF_MAT_NONE, {7, 3, 1, 3}, Form::strided);
+}
+
+TEST_F(GpuLibraries, MultiplyInPartsWhatClblastCannotCount) {
+    dim_t before = limit_clblast_copies(dim_t{3} * 128 * 128);
+    for (Dims mnk : {Dims(301, 30, 31), Dims(30, 301, 31), Dims(30, 31, 301)}) {
+        dim_t m = mnk[0], n = mnk[1], k = mnk[2];
+        check_product(f32, AF_MAT_NONE, {m, k, 2}, AF_MAT_NONE, {k, n, 2}, Form::packed);
+        if (thorough()) check_product(f32, AF_MAT_TRANS, {k, m}, AF_MAT_TRANS, {n, k}, Form::offset);
+    }
+    limit_clblast_copies(before);
 }
 
 TEST_F(GpuLibraries, Transform) {

@@ -77,5 +77,7 @@ extern const ga_interop ga_opencl_interop;
 
 extern const struct ga_libraries ga_opencl_libraries;
 size_t ga_clblast_gemm(void *stream, const ga_job *job);
+// The most elements of a padded copy in CLBlast, whose kernels count them in an int. Tests lower it.
+extern dim_t ga_clblast_most_copied;
 size_t ga_vkfft_transform(void *stream, const ga_job *job);
 void ga_vkfft_drop_plans(ga_opencl_stream *stream);

@@ -51,6 +51,10 @@ static opencl_plan *make_plan(ga_opencl_context *context, const ga_fft_plan *key
         .makeForwardPlanOnly = key->shape.kind == GA_FORWARD,
         .makeInversePlanOnly = key->shape.kind == GA_INVERSE,
     };
+    // It picks the width of its indices by the buffer alone, but may pad an awkward length to four times
+    // that.
+    size_t count = bytes / ga_size(key->type);
+    configuration.useUint64 = count > UINT32_MAX / 4 && (count & (count - 1));
     for (int d = 0; d < key->shape.rank; d++) configuration.size[d] = key->shape.lengths[d];
     return ga_kept_if(initialize(plan, &configuration), plan);
 }
