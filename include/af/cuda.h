@@ -30,7 +30,8 @@ extern "C" {
 
 /**
  * The stream that the calling thread's work on device `id` runs on. Each thread has its own. It does not wait
- * for CUDA's default stream, and you must not destroy it.
+ * for CUDA's default stream, and you must not destroy it. While you capture it into a graph, calls that would
+ * queue work on it give AF_ERR_NOT_SUPPORTED.
  */
 AFAPI af_err afcu_get_stream(cudaStream_t *stream, int id);
 
@@ -46,7 +47,7 @@ AFAPI af_err afcu_cublasSetMathMode(int mode);
 /**
  * Runs the calling thread's work on the active device in your stream, after what is queued there. It may be
  * one of CUDA's default streams, and NULL is the legacy one. Keep it until the thread sets another, unsets it
- * or ends.
+ * or ends. While it is being captured into a graph, calls that would queue work give AF_ERR_NOT_SUPPORTED.
  */
 AFAPI af_err afx_set_cuda_stream(cudaStream_t stream);
 

@@ -60,6 +60,8 @@ typedef struct {
     void *(*native)(void *stream);
     // Optional. Has the stream's later work go to one of the user's.
     bool (*redirect)(void *stream, void *native);
+    // Optional. Fails the call unless a stream that the user knows of can take work at present.
+    bool (*check_open)(void *stream);
 
     // Has `stream` wait for what the user has queued, before it uses `bytes` of the user's memory.
     bool (*borrow)(void *stream, void *native, void *memory, size_t bytes);
@@ -85,6 +87,8 @@ struct ga_backend {
     void *(*open)(const ga_device *device);
     // Optional. Makes the context current on this thread; false, with no error, if a reset destroyed it.
     bool (*bind)(void *context);
+    // Optional. Set the thread up for the driver's functions, and put back what the program had. They nest.
+    void (*enter)(void), (*leave)(void);
 
     // NULL with no error when memory has run out. Nothing uses memory that is freed.
     void *(*alloc)(void *context, size_t bytes);
@@ -116,6 +120,7 @@ struct ga_backend {
     // Compiling for CUDA needs no context: `context` is null in tests without a GPU.
     void *(*compile)(const ga_device *device, void *context, const char *source, size_t *bytes);
     void *(*load)(void *context, const void *binary, size_t bytes, const char *name);
+    // Its launches have ended.
     void (*unload)(void *kernel);
     // Threads may launch one kernel at the same time. A group has the device's group_size.
     bool (*launch)(void *stream, void *kernel, dim_t groups, const ga_argument *arguments, int count);

@@ -7,6 +7,7 @@
 #include "core/gate.h"
 #include "core/pool.h"
 #include "core/settings.h"
+#include "core/signals.h"
 #include "core/thread.h"
 
 #ifdef GA_WITH_CUDA
@@ -38,12 +39,15 @@ static void unlock_platform(ga_platform *platform) {
 
 static void probe(ga_platform *platform) {
     platform->report.length = 0;
+    // A driver starts its threads here, or when a device is opened.
+    sigset_t mask = ga_block_signals();
     if (platform->backend)
         platform->count = platform->found = platform->backend->probe(platform->devices, &platform->report);
     else
         ga_printf(&platform->report,
                   "This build has no %s backend. Install the CUDA toolkit, then build gpuarray again.\n",
                   platform->name);
+    ga_restore_signals(&mask);
     char variable[32];
     snprintf(variable, sizeof variable, "AF_%s_DEFAULT_DEVICE", platform->name);
     long preferred = ga_env_number(variable, 0, 0);
@@ -180,7 +184,9 @@ void ga_choose_context(ga_context *context) {
 ga_context *ga_context_new(const ga_backend *backend, const ga_device *device, int number) {
     ga_context *context = ga_alloc(sizeof *context);
     struct ga_pools *pools = ga_pools_new();
+    sigset_t mask = ga_block_signals();
     void *driver = ga_failed() ? NULL : backend->open(device);
+    ga_restore_signals(&mask);
     if (!driver) {
         free(context);
         free(pools);
@@ -281,10 +287,15 @@ const ga_host *ga_this_host(void) {
     return context ? context->backend->host : NULL;
 }
 
+static bool enter_backend(const ga_context *context) {
+    if (context->backend->enter) context->backend->enter();
+    return true;
+}
+
 bool ga_driver_enter(ga_context *context) {
     if (!uses_vendor(context->backend)) return true;
     if (!ga_vendor_enter()) return false;
-    if (bind(context)) return true;
+    if (bind(context)) return enter_backend(context);
     ga_vendor_leave();
     return ga_fail(AF_ERR_DEVICE, "the device was reset or deleted, and all that it held is lost");
 }
@@ -292,15 +303,16 @@ bool ga_driver_enter(ga_context *context) {
 bool ga_driver_try_enter(ga_context *context) {
     if (!uses_vendor(context->backend)) return true;
     if (!ga_vendor_try_enter()) return false;
-    if (bind(context)) return true;
+    if (bind(context)) return enter_backend(context);
     ga_vendor_leave();
     return false;
 }
 
 bool ga_driver_enter_to_free(ga_context *context) {
-    return context->removed ? ga_vendor_try_enter() : ga_driver_try_enter(context);
+    return context->removed ? ga_vendor_try_enter() && enter_backend(context) : ga_driver_try_enter(context);
 }
 
 void ga_driver_leave(ga_context *context) {
+    if (context->backend->leave) context->backend->leave();
     if (uses_vendor(context->backend)) ga_vendor_leave();
 }

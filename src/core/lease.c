@@ -140,19 +140,32 @@ void ga_lease_end_call(void) {
     if (ga_setting()->synchronous) ga_sync(lease->context);
 }
 
-void *ga_enter(void) {
-    ga_lease *lease = ga_this_lease();
-    if (!lease || !ga_driver_enter(lease->context)) return NULL;
+static bool enter(ga_lease *lease) {
+    if (!ga_driver_enter(lease->context)) return false;
     if (lease->shared) pthread_mutex_lock(&lease->mutex);
     ga_self.entered = lease;
-    return lease->stream;
+    return true;
+}
+
+static void leave(ga_lease *lease) {
+    if (lease->shared) pthread_mutex_unlock(&lease->mutex);
+    ga_driver_leave(lease->context);
+}
+
+void *ga_enter(void) {
+    ga_lease *lease = ga_this_lease();
+    if (!lease || !enter(lease)) return NULL;
+    const ga_interop *interop = lease->context->backend->interop;
+    bool known_to_user = lease->tail || lease->shown;
+    if (!known_to_user || !interop->check_open || interop->check_open(lease->stream)) return lease->stream;
+    leave(lease);
+    return NULL;
 }
 
 void ga_leave(void) {
     ga_lease *lease = ga_self.entered;
     if (lease->tail) lease->context->backend->event_record(lease->tail, lease->stream);
-    if (lease->shared) pthread_mutex_unlock(&lease->mutex);
-    ga_driver_leave(lease->context);
+    leave(lease);
 }
 
 static void follow(ga_lease *own, ga_mark mark) {
@@ -235,8 +248,10 @@ void ga_order_write(ga_marks *marks) {
 }
 
 void ga_order_users_write(ga_marks *marks) {
-    const ga_lease *own = ordered_lease();
-    if (own && own->tail && ga_enter()) ga_leave();
+    ga_lease *own = ordered_lease();
+    // Moves the tail behind the user's work. It gives the stream none of ours, so the stream need not be
+    // open.
+    if (own && own->tail && enter(own)) ga_leave();
     ga_order_write(marks);
 }
 

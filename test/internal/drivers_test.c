@@ -1,6 +1,8 @@
-// The loader, the plan cache, OpenCL's choice of devices, and compiling for CUDA without a GPU.
+// The loader, the plan cache, OpenCL's choice of devices, and CUDA's compiler, errors and waits.
 #include <math.h>
 #include <string.h>
+
+#include <gpuarray.h>
 
 #include "backend/loader.h"
 #include "core/call.h"
@@ -9,6 +11,7 @@
 
 #ifdef GA_WITH_CUDA
 #include "backend/cuda/cuda.h"
+#include "backend/cuda/driver.h"
 #endif
 
 #define PRESENT(X) X(floor) X(ceil)
@@ -106,5 +109,65 @@ TEST(Nvrtc, ReportsItsLogAndThenCompiles) {
     if (error == AF_ERR_LOAD_LIB) SKIP(ga_last_error());
     CHECK(error == AF_ERR_INTERNAL && !cubin && said("misspelt"));
     CHECK(compile("__global__ void ga_main(float *x) { *x = sinf(*x); }", &cubin) == AF_SUCCESS && cubin);
+}
+
+static CUresult no_words(CUresult result, const char **words) {
+    *words = NULL;
+    return result;
+}
+
+static bool is_reported_sticky(int result) {
+    ga_cuda_api real = ga_cu;
+    ga_cu.cuGetErrorName = no_words;
+    ga_begin(__func__);
+    ga_cuda_check((CUresult)result, "a function");
+    ga_cu = real;
+    return ga_end() == AF_ERR_RUNTIME && said("sticky");
+}
+
+TEST(Cuda, CallsStickyWhatLeavesTheProcessUnusable) {
+    static const int sticky[] = {214, 220, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
+    for (int i = 0; i < GA_LENGTH(sticky); i++)
+        CHECK_THAT(is_reported_sticky(sticky[i]), "error %d", sticky[i]);
+    CHECK(!is_reported_sticky(CUDA_ERROR_OUT_OF_MEMORY) && !is_reported_sticky(CUDA_ERROR_INVALID_VALUE));
+}
+
+// cuFFT calls the driver without our table, so the spies see only our own waits.
+static ga_cuda_api unwatched;
+static int wide_waits;
+
+static bool is_legacy(CUstream stream) { return !stream || stream == CU_STREAM_LEGACY; }
+
+static CUresult spy_on_stream_sync(CUstream stream) {
+    wide_waits += is_legacy(stream);
+    return unwatched.cuStreamSynchronize(stream);
+}
+
+static CUresult spy_on_record(CUevent event, CUstream stream) {
+    wide_waits += is_legacy(stream);
+    return unwatched.cuEventRecord(event, stream);
+}
+
+static CUresult spy_on_context_sync(void) {
+    wide_waits++;
+    return unwatched.cuCtxSynchronize();
+}
+
+TEST(Cuda, ANewPlanMakesNoWaitForOtherStreams) {
+    if (af_set_backend(AF_BACKEND_CUDA) != AF_SUCCESS) SKIP(ga_last_error());
+    unwatched = ga_cu;
+    ga_cu.cuStreamSynchronize = spy_on_stream_sync;
+    ga_cu.cuEventRecord = spy_on_record;
+    ga_cu.cuCtxSynchronize = spy_on_context_sync;
+    afx_begin();
+    // More lengths than the cache holds, primes among them.
+    for (dim_t length = 1000; length < 1014; length++) {
+        af_array impulse = afx_identity(afx_dims(length), c32);
+        af_array magnitudes = afx_abs(afx_fft(afx_shift(impulse, 7, 0, 0, 0), 1, 0));
+        CHECK(afx_max_all(afx_abs(afx_sub(magnitudes, 1))) < 1e-5);
+    }
+    CHECK(afx_end() == AF_SUCCESS);
+    ga_cu = unwatched;
+    CHECK(wide_waits == 0);
 }
 #endif

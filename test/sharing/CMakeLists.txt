@@ -4,8 +4,9 @@ threads_program(sharing_opencl gpuarray opencl.c)
 target_link_libraries(sharing_opencl PRIVATE OpenCL::OpenCL)
 gpuarray_add_test(sharing.opencl BACKEND opencl COMMAND sharing_opencl)
 
-threads_program(sharing_cuda gpuarray cuda.c)
+threads_program(sharing_cuda gpuarray cuda.c cuda_capture.c)
 target_link_libraries(sharing_cuda PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(sharing_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
 gpuarray_add_test(sharing.cuda BACKEND cuda COMMAND sharing_cuda)
 
 gpuarray_test_example(opencl_queue opencl "= 1001000")

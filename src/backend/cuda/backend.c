@@ -22,8 +22,10 @@ static void *open_context(const ga_device *device) {
     const ga_cuda_device *own = device->driver;
     ga_cuda_context *context = ga_alloc(sizeof *context);
     bool first = ga_first_use(&use);
+    ga_cuda_relax();
     bool made = context && GA_CU(cuDevicePrimaryCtxRetain, &context->handle, own->handle) &&
                 GA_CU(cuCtxSetCurrent, context->handle) && GA_CU(cuCtxGetId, context->handle, &context->id);
+    ga_cuda_restore();
     if (first) ga_first_use_done(&use);
     return ga_kept_if(made, context);
 }
@@ -78,7 +80,7 @@ static void *stream_new(void *context) {
     return ga_kept_if(stream && GA_CU(cuStreamCreate, &stream->handle, CU_STREAM_NON_BLOCKING), stream);
 }
 
-static bool sync_stream(void *stream) { return GA_CU(cuStreamSynchronize, handle_of(stream)); }
+static bool sync_stream(void *stream) { return ga_cuda_sync(handle_of(stream)); }
 
 // Page-locked room for a small transfer, which no earlier one is using. NULL for a large one.
 static char *stage(ga_cuda_stream *stream, size_t bytes) {
@@ -131,12 +133,9 @@ static void *event_new(void *context) {
 }
 
 static void event_free(void *event) { ga_cu.cuEventDestroy(event); }
-static bool event_record(void *event, void *stream) { return GA_CU(cuEventRecord, event, handle_of(stream)); }
+static bool event_record(void *event, void *stream) { return ga_cuda_record(event, handle_of(stream)); }
+static bool event_wait(void *event, void *stream) { return ga_cuda_wait(event, handle_of(stream)); }
 static bool event_sync(void *event) { return GA_CU(cuEventSynchronize, event); }
-
-static bool event_wait(void *event, void *stream) {
-    return GA_CU(cuStreamWaitEvent, handle_of(stream), event, CU_EVENT_WAIT_DEFAULT);
-}
 
 // The libraries load their kernels lazily, inside any call. Under compute-sanitizer that deadlocks with a
 // thread that loads one of ours, so the two take turns.
@@ -169,8 +168,6 @@ static void *load(void *context, const void *binary, size_t bytes, const char *n
 
 static void unload(void *opaque) {
     cuda_kernel *kernel = opaque;
-    // Any stream may still be running it.
-    ga_cu.cuCtxSynchronize();
     ga_cu.cuModuleUnload(kernel->module);
     free(kernel);
 }
@@ -205,6 +202,8 @@ const ga_backend ga_cuda_backend = {
     .probe = ga_cuda_probe,
     .open = open_context,
     .bind = bind_context,
+    .enter = ga_cuda_relax,
+    .leave = ga_cuda_restore,
     .alloc = alloc_device,
     .free = free_device,
     .alloc_pinned = alloc_pinned,

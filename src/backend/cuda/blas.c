@@ -87,8 +87,10 @@ static cublasStatus_t solve(ga_cuda_stream *stream, const ga_job *job) {
     void *outs = ga_cuda_list(stream, job, b), *ins = a->memory ? ga_cuda_list(stream, job, a) : NULL;
     if (ga_failed()) return status;
     if (how->routine == GA_TRSM) return TYPED(trsmBatched, TRIANGLE, ins, lead, outs, m, batch);
-    if (how->routine == GA_GETRS)
-        return TYPED(getrsBatched, op, m, n, ins, m, ga_address(&job->in[1]), outs, m, &invalid, batch);
+    if (how->routine == GA_GETRS) {
+        status = TYPED(getrsBatched, op, m, n, ins, m, ga_address(&job->in[1]), outs, m, &invalid, batch);
+        return !status && invalid ? CUBLAS_STATUS_INVALID_VALUE : status;
+    }
     return TYPED(getrfBatched, m, outs, m, ga_address(&job->more[0]), ga_address(&job->more[GA_INFO]), batch);
 }
 

@@ -55,9 +55,8 @@ static void open_builtins(void) {
 static nvrtcResult build(nvrtcProgram *program, const ga_cuda_device *device, const char *source) {
     char target[40];
     snprintf(target, sizeof target, "--gpu-architecture=sm_%d", device->architecture);
-    const char *options[8] = {OPTIONS, target};
-    int count = 0;
-    while (options[count]) count++;
+    const char *options[] = {OPTIONS, target, NULL, NULL};
+    int count = GA_LENGTH(options) - 2;
     // Leaves out texture functions and the device runtime, whose declarations take time to parse.
     if (version() >= 12040) options[count++] = "--minimal";
     // NVRTC's own cache would repeat ours.

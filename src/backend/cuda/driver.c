@@ -9,9 +9,15 @@ ga_cuda_api ga_cu;
 static ga_library driver = {GA_LIBRARY("libcuda.so.1", ga_cu, GA_CUDA_SYMBOLS),
                             .remedy = "install NVIDIA's driver, if this machine has an NVIDIA GPU"};
 
+// Those that the headers of older toolkits do not name.
+enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721, MPS_CLIENT_TERMINATED = 810 };
+
 // After one of these the driver refuses all work.
 static bool is_sticky(CUresult result) {
-    switch (result) {
+    switch ((int)result) {
+    case CONTAINED:
+    case TENSOR_MEMORY_LEAK:
+    case MPS_CLIENT_TERMINATED:
     case CUDA_ERROR_ECC_UNCORRECTABLE:
     case CUDA_ERROR_NVLINK_UNCORRECTABLE:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
@@ -45,15 +51,15 @@ bool ga_cuda_check(CUresult result, const char *function) {
     wording words = words_for(result);
     if (is_sticky(result))
         return ga_fail(AF_ERR_RUNTIME,
-                       "CUDA has the sticky error %s (%s) from earlier work on this device, and refuses all "
-                       "work until the process restarts; the other backends still work",
-                       words.name, words.meaning);
+                       "CUDA has the sticky error %d, %s (%s), from earlier work on this device, and refuses "
+                       "all work until the process restarts; the other backends still work",
+                       result, words.name, words.meaning);
     return ga_fail(result == CUDA_ERROR_OUT_OF_MEMORY ? AF_ERR_NO_MEM : AF_ERR_DRIVER, "%s gave %s (%s)",
                    function, words.name, words.meaning);
 }
 
 bool ga_cuda_library_failed(ga_cuda_stream *stream, const char *library, const char *status, bool no_memory) {
-    return GA_CU(cuStreamSynchronize, stream->handle) &&
+    return ga_cuda_sync(stream->handle) &&
            ga_fail(no_memory ? AF_ERR_NO_MEM : AF_ERR_RUNTIME, "%s gave %s", library, status);
 }
 

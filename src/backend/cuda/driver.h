@@ -16,6 +16,7 @@
     X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) \
     X(cuMemcpyAsync) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemsetD8Async) \
     X(cuStreamCreate) X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuCtxSynchronize) \
+    X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) \
     X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleUnload) X(cuLaunchKernel)
 // clang-format on
@@ -49,6 +50,24 @@ typedef struct {
 
 // False once a reset has destroyed it.
 bool ga_cuda_is_alive(const ga_cuda_context *context);
+
+// Around calls of the driver and its libraries, so that they harm no capture of a graph. They nest.
+void ga_cuda_relax(void);
+void ga_cuda_restore(void);
+
+typedef enum {
+    GA_UNCAPTURED,
+    GA_CAPTURED,
+    GA_BARRED // the legacy stream, which cannot be used while a blocking one is captured
+} ga_cuda_capture;
+ga_cuda_capture ga_cuda_capture_of(CUstream stream);
+
+// cuCtxSynchronize, cuStreamSynchronize, cuEventRecord and cuStreamWaitEvent, in forms that leave every
+// capture valid and add nothing to it. The first fails no call.
+CUresult ga_cuda_wait_for_all(void);
+bool ga_cuda_sync(CUstream stream);
+bool ga_cuda_record(CUevent event, CUstream stream);
+bool ga_cuda_wait(CUevent event, CUstream stream);
 
 typedef struct {
     CUstream handle; // it may be the user's and change between jobs, so each job gives it to its library

@@ -49,6 +49,11 @@ static cuda_plan *make_plan(ga_cuda_stream *stream, const ga_fft_plan *key) {
         [GA_FROM_REAL] = {CUFFT_R2C, CUFFT_D2Z},
         [GA_TO_REAL] = {CUFFT_C2R, CUFFT_Z2D},
     };
+    if (!ga_check(
+            !ga_cuda_capture_of(CU_STREAM_LEGACY), AF_ERR_NOT_SUPPORTED,
+            "cuFFT makes a new plan on the legacy stream, which cannot be used while a blocking stream is "
+            "being captured; capture a non-blocking one, or run this transform once beforehand"))
+        return NULL;
     cuda_plan *plan = ga_alloc(sizeof *plan);
     if (!plan || !check(stream, fft.cufftCreate(&plan->handle))) {
         free(plan);
@@ -60,11 +65,9 @@ static cuda_plan *make_plan(ga_cuda_stream *stream, const ga_fft_plan *key) {
     long long lengths[3] = {0}; // the slowest axis first
     for (int d = 0; d < shape->rank; d++) lengths[d] = shape->lengths[shape->rank - 1 - d];
     cufftType type = types[shape->kind][ga_types[key->type].part == f64];
-    // Planning may fill its tables on the default stream, which ours does not wait for.
     if (check(stream, fft.cufftSetAutoAllocation(plan->handle, 0)) &&
         check(stream, fft.cufftMakePlanMany64(plan->handle, shape->rank, lengths, NULL, 1, 0, NULL, 1, 0,
-                                              type, shape->batch, &plan->scratch_bytes)) &&
-        GA_CU(cuStreamSynchronize, NULL))
+                                              type, shape->batch, &plan->scratch_bytes)))
         return plan;
     destroy(plan);
     return NULL;
