@@ -71,7 +71,7 @@ af_err afcl_add_device_context(cl_device_id dev, cl_context ctx, cl_command_queu
     }
     const ga_manager *manager = ga_manager_of(context, false);
     if (manager && manager->add_memory_management)
-        manager->add_memory_management(manager->handle, context->number);
+        GA_CALL_BACK(manager->add_memory_management(manager->handle, context->number));
     return ga_end();
 }
 
@@ -102,7 +102,7 @@ af_err afcl_delete_device_context(cl_device_id dev, cl_context ctx) {
     ga_switch(context);
     ga_sync(context);
     if (manager && manager->remove_memory_management)
-        manager->remove_memory_management(manager->handle, context->number);
+        GA_CALL_BACK(manager->remove_memory_management(manager->handle, context->number));
     ga_drop_kernels(context);
     ga_close(context);
     return ga_end();
