@@ -139,7 +139,8 @@ struct Model {
                 if (part == type) return element(type, e, normal);
                 return {element(part, 2 * e, normal), element(part, 2 * e + 1, normal)};
             });
-        counter += dims.count() * (part == type ? 1 : 2);
+        dim_t used = dims.count() * (part == type ? 1 : 2);
+        counter += kind == threefry && normal && part == f64 ? (used + 511) / 512 * 512 : used;
         return x;
     }
 };
@@ -224,6 +225,22 @@ TEST_P(Order, HasTheRightMoments) {
     }
 }
 
+TEST_P(Order, SuccessiveNormalsAreIndependent) {
+    const dim_t draws = 64;
+    for (auto [type, length] : {std::pair{f64, 256}, {c64, 128}, {f32, 256}}) {
+        Engine engine = make_engine(GetParam(), 0);
+        Tensor last = download(draw(engine.get(), type, length, true));
+        Real sum = 0;
+        for (dim_t i = 0; i < draws; i++) {
+            Tensor next = download(draw(engine.get(), type, length, true));
+            for (dim_t k = 0; k < length; k++) sum += (std::pow(last[k].real(), 2) - 1) * next[k].real();
+            last = next;
+        }
+        // Each term has a variance of 2.
+        EXPECT_NEAR(double(sum), 0, 5 * std::sqrt(2.0 * draws * length)) << name_of(type);
+    }
+}
+
 TEST_P(Order, TakesOneBuffer) {
     size_t before = locked_buffers();
     Array x = draw(make_engine(GetParam(), 1).get(), f32, {5, 5});
@@ -240,13 +257,57 @@ TEST(Counter, CarriesIntoItsHighWord) {
     EXPECT_SAME(draw(engine.get(), f32, 1500), model.draw(f32, 1500));
 }
 
-TEST(DefaultEngine, StartsAsArrayFiresDoes) {
-    for (int i = 0; i < 2; i++)
-        on_new_thread([] {
-            EXPECT_SAME(draw(nullptr, f32, 5), column(f32, {0.6010, 0.0278, 0.9806, 0.2126, 0.0655}),
-                        {500, 1});
-            EXPECT_OK(af_set_seed(77));
+// No other test here uses the main thread's default engine, and this is the first to use any.
+TEST(DefaultEngine, StartsAsArrayFiresDoesOnTheFirstThread) {
+    static bool repeated = false;
+    if (std::exchange(repeated, true)) GTEST_SKIP() << "It takes a new process.";
+    Model model;
+    Tensor first = model.draw(f32, 5);
+    EXPECT_SAME(first, column(f32, {0.6010, 0.0278, 0.9806, 0.2126, 0.0655}), {500, 1});
+    EXPECT_SAME(draw(nullptr, f32, 5), first);
+    on_new_thread([&] {
+        EXPECT_FALSE(same(draw(nullptr, f32, 5), first));
+        EXPECT_OK(af_set_seed(77));
+    });
+    EXPECT_SAME(draw(nullptr, f32, 5), model.draw(f32, 5));
+}
+
+Real next_number() { return download(draw(nullptr, u64, 1))[0].real(); }
+
+TEST(DefaultEngine, GivesEachThreadAStreamFromTheLastSeed) {
+    auto numbers = [](uint64_t seed) {
+        std::array<Real, 5> drawn{};
+        on_new_thread([&] {
+            ASSERT_OK(af_set_seed(seed));
+            std::vector<std::thread> threads;
+            for (size_t i = 1; i < drawn.size(); i++)
+                threads.emplace_back([&, i] { drawn.at(i) = next_number(); });
+            for (std::thread &thread : threads) thread.join();
+            drawn[0] = next_number();
         });
+        EXPECT_EQ(drawn[0], (Model{philox, seed}.draw(u64, 1)[0].real()));
+        return std::set<Real>(drawn.begin(), drawn.end());
+    };
+    std::set<Real> first = numbers(42), other = numbers(43);
+    EXPECT_EQ(numbers(42), first);
+    other.merge(first);
+    EXPECT_EQ(other.size(), 10U);
+}
+
+TEST(DefaultEngine, FollowsLaterSeedsUntilItHasItsOwn) {
+    auto seed_elsewhere = [](uint64_t seed) { on_new_thread([=] { EXPECT_OK(af_set_seed(seed)); }); };
+    on_new_thread([&] {
+        seed_elsewhere(1);
+        Real first = next_number();
+        EXPECT_NE(next_number(), first);
+        seed_elsewhere(1);
+        unsigned long long derived = 0;
+        ASSERT_OK(af_get_seed(&derived));
+        EXPECT_EQ(next_number(), first);
+        ASSERT_OK(af_set_seed(derived));
+        seed_elsewhere(2);
+        EXPECT_EQ(next_number(), first);
+    });
 }
 
 TEST(DefaultEngine, IsTheOneThatItLends) {
@@ -283,7 +344,7 @@ TEST(DefaultEngine, BelongsToOneDevice) {
         ASSERT_OK(af_set_seed(9));
         ASSERT_OK(af_set_backend(AF_BACKEND_CPU));
         ASSERT_OK(af_get_seed(&seed));
-        EXPECT_EQ(seed, 0U);
+        EXPECT_NE(seed, 9U);
         ASSERT_OK(af_set_backend(first));
         ASSERT_OK(af_get_seed(&seed));
         EXPECT_EQ(seed, 9U);

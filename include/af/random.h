@@ -27,13 +27,14 @@ AFAPI af_err af_random_normal(af_array *out, unsigned ndims, const dim_t *dims, 
 /** The default engine's seed. */
 AFAPI af_err af_get_seed(unsigned long long *seed);
 
-/** Sets the default engine's seed, and restarts its sequence. */
+/** Seeds and restarts this thread's default engine. Threads that set no seed derive theirs from the last one.
+ */
 AFAPI af_err af_set_seed(unsigned long long seed);
 
 /** Changes the default engine's generator. */
 AFAPI af_err af_set_default_random_engine_type(af_random_engine_type rtype);
 
-/** Lends this thread's default engine for the active device: Philox with seed 0, at first. */
+/** Lends this thread's default engine for the active device, which is Philox at first. */
 AFAPI af_err af_get_default_random_engine(af_random_engine *engine);
 
 /** Makes an engine. */

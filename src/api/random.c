@@ -2,12 +2,15 @@
 
 #include "api/entry.h"
 #include "core/handle.h"
+#include "kernels/counter.h"
+#include "kernels/split_mix.h"
 #include "ops/mersenne.h"
 
 // What retained engines share. Threads that draw from one get ranges of the counter that do not overlap.
 typedef struct {
     ga_object object;
     _Atomic uint64_t seed, counter;
+    atomic_bool seeded; // by the user, since it was made
 } sequence;
 
 typedef struct {
@@ -21,12 +24,20 @@ typedef struct default_engine {
     const ga_platform *platform;
     int device;
     generator *generator;
+    uint64_t era;          // that its stream was taken in, or 0
     af_random_engine lent; // made when first asked for
     struct default_engine *next;
 } default_engine;
 
 static pthread_key_t defaults;
 static bool have_defaults;
+
+// Where default engines that no one has seeded get their streams. Each af_set_seed() starts an era.
+static struct {
+    pthread_mutex_t mutex;
+    _Atomic uint64_t era;
+    uint64_t seed, streams;
+} process = {PTHREAD_MUTEX_INITIALIZER, 1, 0, 0};
 
 static void destroy_sequence(ga_object *object) { free(object); }
 
@@ -68,7 +79,13 @@ static void drop_defaults(void *list) {
     ga_end();
 }
 
-static void make_key(void) { have_defaults = pthread_key_create(&defaults, drop_defaults) == 0; }
+static void lock_process(void) { pthread_mutex_lock(&process.mutex); }
+static void unlock_process(void) { pthread_mutex_unlock(&process.mutex); }
+
+static void make_key(void) {
+    have_defaults = pthread_key_create(&defaults, drop_defaults) == 0 &&
+                    pthread_atfork(lock_process, unlock_process, unlock_process) == 0;
+}
 
 static default_engine *default_entry(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -89,14 +106,37 @@ static default_engine *default_entry(void) {
         ga_fail(AF_ERR_NO_MEM, "out of host memory");
         return NULL;
     }
-    *entry = (default_engine){platform, device, ga_retain(g), NULL, first};
+    *entry = (default_engine){platform, device, ga_retain(g), 0, NULL, first};
     return entry;
 }
 
-static generator *default_generator(void) {
-    default_engine *entry = default_entry();
-    return entry ? entry->generator : NULL;
+// True for the first thread to draw or to set a seed, whose engines start from seed 0 as ArrayFire's do.
+static bool claim_first_thread(void) {
+    static atomic_bool taken;
+    static _Thread_local bool first;
+    if (!first && !taken) first = !atomic_exchange(&taken, true);
+    return first;
 }
+
+static void restart(sequence *s, uint64_t seed) {
+    s->seed = seed;
+    s->counter = 0;
+}
+
+// The default engine, with a stream of its own from the process's last seed unless it has been given one.
+static default_engine *seeded_entry(void) {
+    default_engine *entry = default_entry();
+    if (!entry || entry->era == process.era || entry->generator->sequence->seeded || claim_first_thread())
+        return entry;
+    lock_process();
+    entry->era = process.era;
+    // Hashed twice, so that the streams of neighbouring seeds have nothing in common.
+    restart(entry->generator->sequence, ga_split_mix(ga_split_mix(process.seed, 0), process.streams++));
+    unlock_process();
+    return entry;
+}
+
+static generator *generator_in(default_engine *entry) { return entry ? entry->generator : NULL; }
 
 static bool is_engine_type(af_random_engine_type rtype) {
     return ga_check(rtype == AF_RANDOM_ENGINE_PHILOX || rtype == AF_RANDOM_ENGINE_THREEFRY ||
@@ -118,8 +158,8 @@ static af_err get_seed(unsigned long long *seed, const generator *g) {
 
 static af_err set_seed(generator *g, uint64_t seed) {
     if (g) {
-        g->sequence->seed = seed;
-        g->sequence->counter = 0;
+        g->sequence->seeded = true;
+        restart(g->sequence, seed);
     }
     return ga_end();
 }
@@ -127,6 +167,14 @@ static af_err set_seed(generator *g, uint64_t seed) {
 static af_err set_type(generator *g, af_random_engine_type rtype) {
     if (g && is_engine_type(rtype)) g->type = rtype;
     return ga_end();
+}
+
+// How many of the counter's values a draw reads, or may. A pair of Threefry's 64-bit numbers lies half a page
+// apart, and a normal number needs both, so it reads past its own elements to the end of their page.
+static uint64_t counters_used(af_dtype type, dim_t count, bool threefry_normals) {
+    enum { PAGE = GA_PAGE_BYTES / sizeof(double) };
+    dim_t parts = count * (ga_is_complex(type) ? 2 : 1);
+    return (uint64_t)(threefry_normals && ga_types[type].part == f64 ? ga_div_up(parts, PAGE) * PAGE : parts);
 }
 
 static af_err draw(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type, generator *g,
@@ -140,8 +188,9 @@ static af_err draw(af_array *out, unsigned ndims, const dim_t *dims, af_dtype ty
 
     sequence *s = g->sequence;
     af_random_engine_type kind = g->type;
-    uint64_t used = (uint64_t)ga_count(shape) * (ga_is_complex(type) ? 2 : 1);
-    ga_draw from = {s->seed, atomic_fetch_add(&s->counter, used), kind == AF_RANDOM_ENGINE_THREEFRY, normal};
+    bool threefry = kind == AF_RANDOM_ENGINE_THREEFRY;
+    uint64_t used = counters_used(type, ga_count(shape), threefry && normal);
+    ga_draw from = {s->seed, atomic_fetch_add(&s->counter, used), threefry, normal};
     af_err error =
         ga_return(out, (kind == AF_RANDOM_ENGINE_MERSENNE ? ga_mersenne : ga_random)(type, shape, from));
     // A failed draw gives its range back, unless another thread has drawn since.
@@ -151,12 +200,12 @@ static af_err draw(af_array *out, unsigned ndims, const dim_t *dims, af_dtype ty
 
 af_err af_randu(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type) {
     GA_BEGIN();
-    return draw(out, ndims, dims, type, default_generator(), false);
+    return draw(out, ndims, dims, type, generator_in(seeded_entry()), false);
 }
 
 af_err af_randn(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type) {
     GA_BEGIN();
-    return draw(out, ndims, dims, type, default_generator(), true);
+    return draw(out, ndims, dims, type, generator_in(seeded_entry()), true);
 }
 
 af_err af_random_uniform(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type,
@@ -173,22 +222,31 @@ af_err af_random_normal(af_array *out, unsigned ndims, const dim_t *dims, af_dty
 
 af_err af_get_seed(unsigned long long *seed) {
     GA_BEGIN();
-    return get_seed(seed, default_generator());
+    return get_seed(seed, generator_in(seeded_entry()));
 }
 
 af_err af_set_seed(unsigned long long seed) {
     GA_BEGIN();
-    return set_seed(default_generator(), seed);
+    generator *g = generator_in(default_entry());
+    if (g) {
+        claim_first_thread();
+        lock_process();
+        process.seed = seed;
+        process.streams = 0;
+        process.era++;
+        unlock_process();
+    }
+    return set_seed(g, seed);
 }
 
 af_err af_set_default_random_engine_type(af_random_engine_type rtype) {
     GA_BEGIN();
-    return set_type(default_generator(), rtype);
+    return set_type(generator_in(default_entry()), rtype);
 }
 
 af_err af_get_default_random_engine(af_random_engine *engine) {
     GA_BEGIN();
-    default_engine *entry = ga_given(engine) ? default_entry() : NULL;
+    default_engine *entry = ga_given(engine) ? seeded_entry() : NULL;
     if (!entry) return ga_end();
     // A borrower may have released it.
     if (!entry->lent || !ga_handle_get(entry->lent, destroy_generator))

@@ -3,15 +3,9 @@
 #ifndef GA_MERSENNE
 #define GA_MERSENNE
 
-enum { GA_TWISTER_WORDS = 351, GA_TWISTER_MIDDLE = 175 };
+#include "kernels/split_mix.h"
 
-// SplitMix64's n-th output.
-GA_FN ga_u64 ga_split_mix(ga_u64 key, ga_u64 n) {
-    ga_u64 z = key + (n + 1) * 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
-}
+enum { GA_TWISTER_WORDS = 351, GA_TWISTER_MIDDLE = 175 };
 
 // Word k of a twister's recurrence. The first words are its seed and the others are its output before
 // tempering, so a thread needs no memory of its own.
