@@ -14,8 +14,9 @@ from typing import NamedTuple
 HEADERS = Path(__file__).resolve().parent.parent / "include" / "af"
 OUTPUT = HEADERS / "expr.h"
 
-# select and clamp are in scope.h. The others' af_array pointers are not plain outputs, or make no sense here.
-LEFT_OUT = {"af_select", "af_clamp", "af_gemm", "af_eval_multiple", "af_release_array", "af_example_function"}
+IN_SCOPE_H = {"af_select", "af_clamp", "af_abs", "af_round", "af_trunc", "af_floor", "af_ceil"}
+# The others' af_array pointers are not plain outputs, or make no sense here.
+LEFT_OUT = IN_SCOPE_H | {"af_gemm", "af_eval_multiple", "af_release_array", "af_example_function"}
 IN_PLACE = {"af_assign_seq", "af_assign_gen"}
 SCALARS = {"bool", "int", "unsigned", "size_t", "dim_t", "af_dtype", "af_backend", "af_storage"}
 

@@ -18,6 +18,8 @@ af_dtype promoted(af_dtype a, af_dtype b) {
 
 af_dtype part_of(af_dtype type) { return type == c32 ? f32 : type == c64 ? f64 : type; }
 
+af_dtype floating_for(af_dtype type) { return is_floating(type) ? type : size_of(type) == 8 ? f64 : f32; }
+
 // Results that are evaluated together, so that a family of functions needs few kernels.
 class Batch {
   public:
@@ -83,7 +85,7 @@ const Shapes shapes = {{67, 5}};
 
 TEST(Arithmetic, AddsSubtractsMultipliesAndDivides) {
     sweep(all_types(), {0, 1, 1025, {33, 3, 2}}, [](af_dtype type, Dims dims, Form form) {
-        // A b8 result may be any byte, which the harness would round to 1.
+        // BooleansAreZeroOrOne has these, with division by false.
         if (type == b8) return;
         Operands x(random_tensor(type, dims, 1, -100, 100), random_tensor(type, dims, 2, 1, 100), form);
         // Real results are correctly rounded; the reference rounds twice, which can show only in f64.
@@ -98,11 +100,94 @@ TEST(Arithmetic, AddsSubtractsMultipliesAndDivides) {
     });
 }
 
-TEST(Arithmetic, BooleansAreBytes) {
-    Array x(column(b8, {0, 1})), sum;
-    ASSERT_OK(af_add(sum.out(), x, x, false));
-    EXPECT_EQ(sum.type(), b8);
-    EXPECT_EQ(download(sum).values, (std::vector<Value>{0, 2}));
+TEST(Arithmetic, BooleansAreZeroOrOne) {
+    const std::array<signed char, 5> first = {0, 0, 1, 2, -128}, second = {0, 4, 1, 1, -128};
+    const dim_t length = first.size();
+    Array a, b, ones(column(f32, {1})), x;
+    ASSERT_OK(af_create_array(a.out(), first.data(), 1, &length, b8));
+    ASSERT_OK(af_create_array(b.out(), second.data(), 1, &length, b8));
+    const std::vector<std::tuple<const char *, Binary, std::vector<Value>>> functions = {
+        {"add", af_add, {0, 1, 1, 1, 1}},       {"sub", af_sub, {0, 1, 0, 0, 0}},
+        {"mul", af_mul, {0, 0, 1, 1, 1}},       {"div", af_div, {0, 0, 1, 1, 1}},
+        {"minof", af_minof, {0, 0, 1, 1, 1}},   {"maxof", af_maxof, {0, 1, 1, 1, 1}},
+        {"bitand", af_bitand, {0, 0, 1, 1, 1}}, {"bitor", af_bitor, {0, 1, 1, 1, 1}},
+        {"bitxor", af_bitxor, {0, 1, 0, 0, 0}}, {"bitshiftl", af_bitshiftl, {0, 0, 1, 1, 1}},
+        {"eq", af_eq, {1, 0, 1, 1, 1}},         {"ge", af_ge, {1, 0, 1, 1, 1}}};
+    Batch batch;
+    for (const auto &[name, function, expected] : functions)
+        ASSERT_OK(function(batch.expect(name, column(b8, expected)), a, b, false));
+    ASSERT_OK(af_bitnot(batch.expect("bitnot", column(b8, {1, 1, 0, 0, 0})), a));
+    ASSERT_OK(af_cast(batch.expect("cast", column(f32, {0, 0, 1, 1, 1})), a, f32));
+    ASSERT_OK(af_abs(batch.expect("abs", column(f32, {0, 0, 1, 1, 1})), a));
+    ASSERT_OK(af_add(batch.expect("add to f32", column(f32, {1, 1, 2, 2, 2})), a, ones, true));
+    ASSERT_OK(af_add(x.out(), b, b, false));
+    ASSERT_OK(af_eq(batch.expect("sum == operand", column(b8, {1, 1, 1, 1, 1})), x, b, false));
+    batch.compare();
+    ASSERT_OK(af_constant(x.out(), 5, 1, &length, b8));
+    EXPECT_EQ(download(x).values, std::vector<Value>(length, 1));
+}
+
+TEST(Arithmetic, ComparesMixedTypesByValue) {
+    const std::vector<std::pair<af_dtype, af_dtype>> types = {{s32, u32}, {u64, s64}, {f32, s32}, {s8, u8},
+                                                              {u16, s8},  {u64, f64}, {f16, u32}, {s64, c32}};
+    const std::vector<Value> numbers = {0,           1,           -1,      255,         0x1p24L,
+                                        0x1p24L + 1, 0x1p31L - 1, 0x1p31L, 0x1p53L + 1, 0x1p64L - 1};
+    const auto count = dim_t(numbers.size());
+    for (auto [first, second] : types) {
+        SCOPED_TRACE(testing::Message() << name_of(first) << " with " << name_of(second));
+        Tensor a(first, count, numbers), b(second, {1, count}, numbers);
+        Array lhs(a), rhs(b);
+        Batch batch;
+        ASSERT_OK(af_eq(batch.expect("eq", pairwise(b8, a, b, std::equal_to<>())), lhs, rhs, true));
+        ASSERT_OK(af_neq(batch.expect("neq", pairwise(b8, a, b, std::not_equal_to<>())), lhs, rhs, true));
+        auto ordered = [&](const char *name, Binary function, auto compare) {
+            Tensor expected =
+                pairwise(b8, a, b, [&](Value x, Value y) { return compare(x.real(), y.real()); });
+            ASSERT_OK(function(batch.expect(name, expected), lhs, rhs, true));
+        };
+        if (!is_complex(second)) {
+            ordered("lt", af_lt, std::less<>());
+            ordered("ge", af_ge, std::greater_equal<>());
+        }
+        batch.compare();
+    }
+}
+
+TEST(Arithmetic, NegativeNumbersDoNotWrapInExtremes) {
+    Array x(column(s32, {-1, 7})), one(column(u32, {1})), five(column(u32, {5}));
+    Batch batch;
+    ASSERT_OK(af_maxof(batch.expect("maxof", column(u32, {1, 7})), x, one, true));
+    ASSERT_OK(af_minof(batch.expect("minof", column(u32, {0, 1})), x, one, true));
+    ASSERT_OK(af_clamp(batch.expect("clamp", column(u32, {1, 5})), x, one, five, true));
+    batch.compare();
+}
+
+// On the CPU, each step of these reads two narrow arrays, and most results are needed again.
+TEST(Arithmetic, WideExpressionsOfNarrowTypes) {
+    const dim_t length = active_backend() == AF_BACKEND_CPU ? 1 << 20 : 1000, period = 251;
+    for (af_dtype type : sample({u8, f16, s16, s8, u16, b8}))
+        for (int rounds : thorough() ? std::vector<int>{19, 12, 24, 50} : std::vector<int>{19}) {
+            SCOPED_TRACE(testing::Message() << rounds << " rounds of " << name_of(type));
+            af_dtype wide = type == f16 ? f32 : s32;
+            std::vector<Array> inputs;
+            Tensor expected(wide, period);
+            for (int i = 0; i < rounds; i++) {
+                Tensor a = random_integers(type, period, 2 * i), b = random_integers(type, period, 2 * i + 1);
+                for (dim_t k = 0; k < period; k++) expected[k] += a[k] * b[k];
+                for (const Tensor &x : {a, b}) {
+                    ASSERT_OK(af_tile(inputs.emplace_back().out(), Array(x), length / period, 1, 1, 1));
+                    ASSERT_OK(af_eval(inputs.back()));
+                }
+            }
+            afx_begin();
+            af_array sum = afx_constant(0, afx_dims(1), wide);
+            for (size_t i = 0; i < inputs.size(); i += 2)
+                sum = afx_add(afx_mul(afx_cast(inputs[i], wide), afx_cast(inputs[i + 1], wide)), sum);
+            af_array columns = afx_moddims(afx_eval(sum), afx_dims(period, length / period));
+            EXPECT_SAME(afx_min(columns, 1), expected);
+            EXPECT_SAME(afx_max(columns, 1), expected);
+            ASSERT_OK(afx_end());
+        }
 }
 
 TEST(Arithmetic, ComparesAndOrders) {
@@ -225,6 +310,80 @@ TEST(Arithmetic, ClampsInThePromotedType) {
           {column(f32, {0, 1, 2.5})});
 }
 
+TEST(Arithmetic, ClampKeepsNaN) {
+    sweep({f32, f16, f64}, {5, 1025}, [](af_dtype type, Dims dims, Form form) {
+        Tensor x = random_tensor(type, dims), low = generate(type, dims, [](dim_t) { return -2; });
+        x[0] = low[1] = NAN;
+        Tensor expected = each(type, x, [](Value v) { return std::clamp(v.real(), -2.0L, 3.0L); });
+        expected[1] = NAN;
+        check(form, {x, low, column(type, {3})},
+              [](af_array *out, const af_array *in) { return af_clamp(out, in[0], in[1], in[2], true); },
+              {expected});
+    });
+}
+
+TEST(Arithmetic, AnIntegerNeedNotFitHalfPrecision) {
+    check(Form::packed, {column(f16, {50000}), column(s32, {100000})},
+          [](af_array *out, const af_array *in) { return af_div(out, in[0], in[1], false); },
+          {column(f16, {49984.0L / 100000})});
+}
+
+TEST(Mathematics, ExactCases) {
+    for (af_dtype type : sample({f32, f64, f16})) {
+        SCOPED_TRACE(name_of(type));
+        Batch batch;
+        auto of = [&](const std::vector<Value> &values) { return Array(column(type, values)); };
+        auto expect = [&](const char *name, const std::vector<Value> &values) {
+            return batch.expect(name, column(type, values));
+        };
+        Array half;
+        ASSERT_OK(af_constant(half.out(), 0.5, 1, Dims(1).data(), type));
+        ASSERT_OK(af_arg(expect("arg", {M_PIl, 0, M_PIl, NAN}), of({-1, 2, -0.0L, NAN})));
+        ASSERT_OK(af_cbrt(expect("cbrt", {-2, 3, 10, 0}), of({-8, 27, 1000, 0})));
+        ASSERT_OK(
+            af_root(expect("root", {-2, 10, -0.5, NAN}), of({3, 3, -5, 4}), of({-8, 1000, -32, -16}), false));
+        ASSERT_OK(af_factorial(expect("factorial", {1, 120, 6227020800, 1124000727777607680000.0L}),
+                               of({0, 5, 13, 22})));
+        ASSERT_OK(af_tgamma(expect("tgamma", {1, 120, 40320, NAN}), of({1, 6, 9, -1})));
+        ASSERT_OK(af_pow(expect("constant power", {INFINITY, 0, 3, NAN}), of({-INFINITY, -0.0L, 9, -1}), half,
+                         true));
+        ASSERT_OK(
+            af_pow(expect("power", {INFINITY, 0, 3, NAN}), of({-INFINITY, -0.0L, 9, -1}), of({0.5}), true));
+        batch.compare();
+    }
+}
+
+TEST(Mathematics, WideIntegersKeepTheirDigits) {
+    for (Unary function : {af_abs, af_round, af_floor, af_ceil, af_trunc}) {
+        Array result;
+        ASSERT_OK(function(result.out(), Array(column(s64, {-123456789}))));
+        EXPECT_SAME(result, column(f64, {function == af_abs ? 123456789.0 : -123456789.0}));
+    }
+}
+
+// test/differential has every function at many more such points.
+TEST(Mathematics, ComplexResultsThatFit) {
+    const Tensor huge = column(c32, {{3e38, 3e38}, {-3e38, 1e38}, {1e-44, 1e-44}, {1, 1e-4}}),
+                 far = column(c32, {{89, 0.8}, {-89.5, 2.3}, {1, 3e38}, {30, -1}});
+    Batch batch;
+    auto expect = [&](const char *name, Unary function, const Tensor &x, Value (*reference)(const Value &)) {
+        ASSERT_OK(function(batch.expect(name, each(c32, x, reference), {16}), Array(x)));
+    };
+    expect("sqrt", af_sqrt, huge, std::sqrt);
+    expect("log", af_log, huge, std::log);
+    expect("acos", af_acos, huge, std::acos);
+    expect("atanh", af_atanh, huge, std::atanh);
+    expect("exp", af_exp, column(c32, {far[0], far[2], far[3], 0}), std::exp);
+    expect("cosh", af_cosh, far, std::cosh);
+    expect("tanh", af_tanh, far, std::tanh);
+    const Tensor less = column(c32, {{3e38, 2e38}, {-2e38, 1e38}, {1e-44, 0}, {1, 0}});
+    ASSERT_OK(af_div(batch.expect("div", pairwise(c32, less, huge, std::divides<>()), {4}), Array(less),
+                     Array(huge), false));
+    ASSERT_OK(af_lt(batch.expect("lt", column(b8, {1, 1, 1, 0})), Array(less),
+                    Array(column(c32, {huge[0], huge[1], huge[2], 1})), false));
+    batch.compare();
+}
+
 TEST(Mathematics, RealFunctions) {
     struct Function {
         const char *name;
@@ -265,7 +424,7 @@ TEST(Mathematics, RealFunctions) {
                                              {"atanh", af_atanh, atanhl, 5}};
     // The tolerances are those that OpenCL promises, or CUDA's where they are wider.
     sweep({f32, f16, s16, f64, u64, b8}, shapes, [&](af_dtype type, Dims dims, Form form) {
-        af_dtype result = is_floating(type) ? type : f32;
+        af_dtype result = floating_for(type);
         Tensor x = random_tensor(type, dims, 1, -3, 3), positive = random_integers(type, dims, 2, 0, 7);
         if (is_floating(type)) {
             const std::vector<Value> special = {0, -0.0L, 0.5, -0.5, 2.5, 1, -1, INFINITY, NAN};
@@ -321,9 +480,7 @@ TEST(Mathematics, PartsAndTests) {
         ASSERT_OK(af_imag(batch.expect("imag", each(part, x, [](Value v) { return v.imag(); })), in));
         ASSERT_OK(af_conjg(batch.expect("conjg", each(type, x, [](Value v) { return std::conj(v); })), in));
         ASSERT_OK(af_arg(
-            batch.expect("arg", each(part, x, [&](Value v) { return is_complex(type) ? std::arg(v) : 0; }),
-                         {6}),
-            in));
+            batch.expect("arg", each(floating_for(part), x, [](Value v) { return std::arg(v); }), {6}), in));
         for (Unary zero : {af_not, af_iszero})
             ASSERT_OK(zero(batch.expect("not or iszero", each(b8, odd, [](Value v) { return v == 0.0L; })),
                            special));
@@ -342,7 +499,7 @@ TEST(Mathematics, PartsAndTests) {
 TEST(Mathematics, MakesComplexNumbers) {
     for (af_dtype type : sample({f32, s64, f64, f16, u8})) {
         Tensor a = random_tensor(type, 5, 1), b = random_tensor(type, 5, 2);
-        af_dtype result = type == f64 ? c64 : c32;
+        af_dtype result = size_of(type) == 8 ? c64 : c32;
         check(Form::packed, {a, b},
               [](af_array *out, const af_array *in) { return af_cplx2(out, in[0], in[1], false); },
               {pairwise(result, a, b, [](Value x, Value y) { return Value(x.real(), y.real()); })});
@@ -360,15 +517,53 @@ TEST(Cast, ConvertsBetweenEveryPairOfTypes) {
             Tensor x = is_floating(from) ? random_tensor(from, 67, 1, is_signed(to) ? -80 : 0, 80)
                                          : random_bits(from, 67);
             x[0] = 0;
-            bool magnitude = is_complex(from) && !is_complex(to);
             Array in(x), result;
-            if (magnitude && is_floating(to)) {
+            if (is_complex(from) && !is_complex(to) && to != b8) {
                 EXPECT_ERROR(AF_ERR_TYPE, af_cast(out, in, to));
                 continue;
             }
             ASSERT_OK(af_cast(result.out(), in, to));
-            EXPECT_SAME(result, each(to, x, [&](Value v) { return magnitude ? std::abs(v) : v; }));
+            EXPECT_SAME(result, each(to, x, [](Value v) { return v; }));
         }
+}
+
+TEST(Cast, FloatsSaturate) {
+    const std::vector<Value> numbers = {40000, -40000, 300.5,    -1.5,      127.5,
+                                        6e4,   1e30,   INFINITY, -INFINITY, NAN};
+    for (af_dtype from : sample({f32, f64, f16})) {
+        // Long enough for the CPU's vector loops.
+        Tensor x = generate(from, 1025, [&](dim_t i) { return numbers[i % numbers.size()]; });
+        Array in(x), constant;
+        Batch batch;
+        for (af_dtype to : integer_types()) {
+            Real span = std::ldexp(1.0L, 8 * int(size_of(to))), least = is_signed(to) ? -span / 2 : 0;
+            Tensor expected = each(to, x, [&](Value v) {
+                return std::isnan(v.real()) ? 0 : std::clamp(v.real(), least, least + span - 1);
+            });
+            ASSERT_OK(af_cast(batch.expect(name_of(to), expected), in, to));
+            for (dim_t i = 0; i < dim_t(numbers.size()); i++) {
+                Array folded;
+                ASSERT_OK(af_constant(constant.out(), double(x[i].real()), 1, Dims(1).data(), from));
+                ASSERT_OK(af_cast(folded.out(), constant, to));
+                EXPECT_SAME(folded, column(to, {expected[i]}));
+            }
+        }
+        batch.compare();
+    }
+}
+
+TEST(Cast, ConstantIntegersWrap) {
+    Array constant, result;
+    ASSERT_OK(af_constant(constant.out(), 300, 1, Dims(1).data(), s32));
+    ASSERT_OK(af_cast(result.out(), constant, u8));
+    EXPECT_SAME(result, column(u8, {44}));
+}
+
+TEST(Cast, DoublesRoundOnceToHalves) {
+    // Through f32 it would become a tie, and round down.
+    check(Form::packed, {column(f64, {1 + 0x1p-11L + 0x1p-40L})},
+          [](af_array *out, const af_array *in) { return af_cast(out, in[0], f16); },
+          {column(f16, {1 + 0x1p-10L})});
 }
 
 TEST(Arithmetic, RefusesBadArguments) {

@@ -43,21 +43,26 @@ TEST(Generate, Constants) {
     EXPECT_SAME(x, column(u64, {ULLONG_MAX}));
 }
 
-TEST(Generate, NumbersConvertAsInC) {
+TEST(Generate, NumbersSaturateButSmallNegativeIntegersWrap) {
     auto made = [](double number, af_dtype type) {
         Array x;
         EXPECT_OK(af_constant(x.out(), number, 1, Dims(1).data(), type));
         return download(x)[0].real();
     };
-    EXPECT_EQ(made(5, b8), 5);
+    EXPECT_EQ(made(5, b8), 1);
     EXPECT_EQ(made(0.5, b8), 1);
     EXPECT_EQ(made(256, b8), 1);
+    EXPECT_EQ(made(40000, s16), SHRT_MAX);
+    EXPECT_EQ(made(300, u8), UCHAR_MAX);
+    EXPECT_EQ(made(-1.5, u8), 0);
+    EXPECT_EQ(made(-1e10, u32), 0);
+    EXPECT_EQ(made(NAN, u16), 0);
     EXPECT_EQ(made(-1, u8), UCHAR_MAX);
     EXPECT_EQ(made(-1, u32), UINT_MAX);
     EXPECT_EQ(made(-1, u64), ULLONG_MAX);
     Array bytes(column(b8, {1, 0}));
     ASSERT_OK(af_replace_scalar(bytes, bytes, 3));
-    EXPECT_EQ(download(bytes).values, (std::vector<Value>{1, 3}));
+    EXPECT_EQ(download(bytes).values, (std::vector<Value>{1, 1}));
 }
 
 TEST(Generate, RangeAndIota) {

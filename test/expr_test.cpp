@@ -106,6 +106,42 @@ TEST_F(Expr, NumbersAreExact) {
     EXPECT_EQ(natural, UINT64_MAX - 1);
 }
 
+TEST_F(Expr, ANumberOutsideTheArraysTypeKeepsItsValue) {
+    EXPECT_EQ(afx_value(afx_lt(make({200}, u8), 300)), 1);
+    EXPECT_EQ(afx_value(afx_gt(make({0}, u64), -1)), 1);
+    EXPECT_EQ(afx_value(afx_lt(make({-1}, s64), UINT64_MAX)), 1);
+    EXPECT_EQ(afx_value(afx_lt(-1, UINT64_MAX)), 1);
+    EXPECT_EQ(afx_value(afx_gt(make({16777217}, s32), 16777216.0f)), 1);
+    EXPECT_EQ(read(afx_clamp(make({0, 9}, u64), -1, 5)), (Values{0, 5}));
+    EXPECT_EQ(afx_value(afx_add(make({5}, u64), -1)), 4);
+    af_array quotient = afx_div(make({1024}, f16), 131072.0);
+    EXPECT_EQ(afx_get_type(quotient), f16);
+    EXPECT_EQ(afx_value(quotient), 1.0 / 128);
+}
+
+TEST_F(Expr, IntegersKeepTheirTypeThroughAbsAndRounding) {
+    for (af_dtype type : {s8, u8, s16, u16, s32, u32, s64, u64})
+        for (auto *function : {afx_abs, afx_round, afx_trunc, afx_floor, afx_ceil}) {
+            af_array result = function(make({100}, type));
+            EXPECT_EQ(afx_get_type(result), type);
+            EXPECT_EQ(afx_value(result), 100);
+        }
+    EXPECT_EQ(read(afx_abs(make({-123456789, 0, 7}, s32))), (Values{123456789, 0, 7}));
+    EXPECT_EQ(afx_value(afx_floor(make({-123456789}, s32))), -123456789);
+    int64_t integer = 0;
+    afx_get_scalar(&integer, afx_abs(afx_constant_long(-INT64_MAX, afx_dims(1))));
+    EXPECT_EQ(integer, INT64_MAX);
+
+    af_array reals = make({-1.5, 2.25}, f32);
+    EXPECT_EQ(read(afx_abs(reals)), (Values{1.5, 2.25}));
+    EXPECT_EQ(read(afx_round(reals)), (Values{-2, 2}));
+    EXPECT_EQ(read(afx_trunc(reals)), (Values{-1, 2}));
+    EXPECT_EQ(read(afx_floor(reals)), (Values{-2, 2}));
+    EXPECT_EQ(read(afx_ceil(reals)), (Values{-1, 3}));
+    EXPECT_EQ(afx_abs(nullptr), nullptr);
+    EXPECT_EQ(take_error(), AF_ERR_ARG);
+}
+
 TEST_F(Expr, EachKindOfResultIsReturned) {
     af_array a = make({3, 1, 2}, f32);
     afx_pair least = afx_imin(a, 0);

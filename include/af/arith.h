@@ -6,8 +6,12 @@
  * f32, f64, c32, c64; c32 with f64 gives c64. With batch, a length of 1 is repeated to match the other
  * operand; af_add(), af_sub(), af_mul(), af_div(), af_minof() and af_maxof() always do that.
  *
- * Rounding, af_abs(), af_sign() and the mathematical functions give f32 for integers and b8. They take
- * complex input only where that is said.
+ * Integer arithmetic wraps in that type. Comparisons are exact for any two real types. A b8 counts as 1
+ * unless it is 0, and a b8 result is 1 wherever the number would not be 0.
+ *
+ * Rounding, af_abs(), af_arg(), af_sign() and the mathematical functions give f32 for b8 and integers of up
+ * to 32 bits, and f64 for s64 and u64 if the device has it. afx_abs() and the afx_ rounding functions keep an
+ * integer's type. They take complex input only where that is said.
  */
 #pragma once
 
@@ -29,13 +33,13 @@ AFAPI af_err af_mul(af_array *out, af_array lhs, af_array rhs, bool batch);
 /** lhs / rhs. Integers round towards zero, and give 0 for a divisor of 0. */
 AFAPI af_err af_div(af_array *out, af_array lhs, af_array rhs, bool batch);
 
-/** The smaller of each pair, skipping NaN. */
+/** The smaller of each pair, skipping NaN. In an unsigned type, a negative result becomes 0. */
 AFAPI af_err af_minof(af_array *out, af_array lhs, af_array rhs, bool batch);
 
 /** The larger of each pair, skipping NaN. */
 AFAPI af_err af_maxof(af_array *out, af_array lhs, af_array rhs, bool batch);
 
-/** Limits each element to the range from lo to hi. */
+/** Limits each element to the range from lo to hi. NaN in any of the three gives NaN. */
 AFAPI af_err af_clamp(af_array *out, af_array in, af_array lo, af_array hi, bool batch);
 
 /** C's fmod() for floats, and % for integers: the sign is that of lhs. */
@@ -47,7 +51,7 @@ AFAPI af_err af_rem(af_array *out, af_array lhs, af_array rhs, bool batch);
 /** lhs to the power rhs; exact for integers. */
 AFAPI af_err af_pow(af_array *out, af_array lhs, af_array rhs, bool batch);
 
-/** The lhs-th root of rhs. */
+/** The lhs-th root of rhs. An odd root of a negative real is negative; integers round towards zero. */
 AFAPI af_err af_root(af_array *out, af_array lhs, af_array rhs, bool batch);
 
 /** The angle of the point (rhs, lhs), in radians. Real floating types only. */
@@ -86,7 +90,7 @@ AFAPI af_err af_not(af_array *out, af_array in);
 /** lhs & rhs, for integers and b8. */
 AFAPI af_err af_bitand(af_array *out, af_array lhs, af_array rhs, bool batch);
 
-/** ~x, for integers and b8. */
+/** ~x for integers, and !x for b8. */
 AFAPI af_err af_bitnot(af_array *out, af_array in);
 
 /** lhs | rhs, for integers and b8. */
@@ -110,13 +114,16 @@ AFAPI af_err af_isinf(af_array *out, af_array in);
 /** Whether each element is NaN, as b8. */
 AFAPI af_err af_isnan(af_array *out, af_array in);
 
-/** Converts to another type. To b8 it tests for non-zero. */
+/**
+ * Converts to another type. To b8 it tests for non-zero. To an integer type, floats round towards zero and
+ * saturate, NaN gives 0, and integers wrap. Complex values go only to a complex type or b8.
+ */
 AFAPI af_err af_cast(af_array *out, af_array in, af_dtype type);
 
 /** Complex numbers from f32 or f64 real parts. */
 AFAPI af_err af_cplx(af_array *out, af_array in);
 
-/** Complex numbers from both parts: c64 if their promoted type is f64, else c32. */
+/** Complex numbers from both parts: c64 if their promoted type has 64 bits, else c32. */
 AFAPI af_err af_cplx2(af_array *out, af_array real, af_array imag, bool batch);
 
 /** The real part; real input is unchanged. */
@@ -131,7 +138,7 @@ AFAPI af_err af_conjg(af_array *out, af_array in);
 /** The absolute value, or the magnitude of complex input. */
 AFAPI af_err af_abs(af_array *out, af_array in);
 
-/** The phase in radians; zeros for real input, even if it is negative. */
+/** The phase in radians; for real input, pi where the sign bit is set and else 0. */
 AFAPI af_err af_arg(af_array *out, af_array in);
 
 /** 1 where the sign bit is set, else 0. */
@@ -215,7 +222,7 @@ AFAPI af_err af_erf(af_array *out, af_array in);
 /** 1 - erf(x), accurate for large x. */
 AFAPI af_err af_erfc(af_array *out, af_array in);
 
-/** The gamma function. */
+/** The gamma function; exact for whole numbers, where the type holds the result. */
 AFAPI af_err af_tgamma(af_array *out, af_array in);
 
 /** The logarithm of the gamma function's absolute value. */

@@ -7,7 +7,11 @@
 extern "C" {
 #endif
 
-/** An array of one value, which takes no memory until it is needed. */
+/**
+ * An array of one value, which takes no memory until it is needed. val converts as in af_cast(), except that
+ * in an unsigned type a negative integer wraps, if the signed type of that size holds it. The same goes for
+ * the double of af_select_scalar_l() and its like.
+ */
 AFAPI af_err af_constant(af_array *arr, double val, unsigned ndims, const dim_t *dims, af_dtype type);
 
 /** af_constant() for c32 and c64. */

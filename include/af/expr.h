@@ -200,20 +200,10 @@ static inline af_array afx_real(af_array in) { AFX_ARRAY(af_real(&afx_out, in));
 static inline af_array afx_imag(af_array in) { AFX_ARRAY(af_imag(&afx_out, in)); }
 /** The array that af_conjg() makes, which the scope owns. */
 static inline af_array afx_conjg(af_array in) { AFX_ARRAY(af_conjg(&afx_out, in)); }
-/** The array that af_abs() makes, which the scope owns. */
-static inline af_array afx_abs(af_array in) { AFX_ARRAY(af_abs(&afx_out, in)); }
 /** The array that af_arg() makes, which the scope owns. */
 static inline af_array afx_arg(af_array in) { AFX_ARRAY(af_arg(&afx_out, in)); }
 /** The array that af_sign() makes, which the scope owns. */
 static inline af_array afx_sign(af_array in) { AFX_ARRAY(af_sign(&afx_out, in)); }
-/** The array that af_round() makes, which the scope owns. */
-static inline af_array afx_round(af_array in) { AFX_ARRAY(af_round(&afx_out, in)); }
-/** The array that af_trunc() makes, which the scope owns. */
-static inline af_array afx_trunc(af_array in) { AFX_ARRAY(af_trunc(&afx_out, in)); }
-/** The array that af_floor() makes, which the scope owns. */
-static inline af_array afx_floor(af_array in) { AFX_ARRAY(af_floor(&afx_out, in)); }
-/** The array that af_ceil() makes, which the scope owns. */
-static inline af_array afx_ceil(af_array in) { AFX_ARRAY(af_ceil(&afx_out, in)); }
 /** The array that af_sin() makes, which the scope owns. */
 static inline af_array afx_sin(af_array in) { AFX_ARRAY(af_sin(&afx_out, in)); }
 /** The array that af_cos() makes, which the scope owns. */

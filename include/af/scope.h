@@ -75,6 +75,24 @@ typedef struct {
  */
 AFAPI afx_pair afx_operands(afx_operand first, afx_operand second, af_array shape);
 
+/** As afx_operands(), for functions that promote their operands: no array is cast, and no number wraps. */
+AFAPI afx_pair afx_mixed_operands(afx_operand first, afx_operand second);
+
+/** af_abs(), but an integer keeps its type. The least of a signed type wraps, to itself. */
+AFAPI af_array afx_abs(af_array in);
+
+/** af_round(), but an integer keeps its type and value. */
+AFAPI af_array afx_round(af_array in);
+
+/** af_trunc(), but an integer keeps its type and value. */
+AFAPI af_array afx_trunc(af_array in);
+
+/** af_floor(), but an integer keeps its type and value. */
+AFAPI af_array afx_floor(af_array in);
+
+/** af_ceil(), but an integer keeps its type and value. */
+AFAPI af_array afx_ceil(af_array in);
+
 #ifdef __cplusplus
 }
 #endif
@@ -169,7 +187,7 @@ template <typename T, typename... Items> afx_list<T, sizeof...(Items)> afx_make_
 /** Calls an element-wise function of two arrays, with broadcasting. */
 static inline af_array afx_binary(af_err (*function)(af_array *, af_array, af_array, bool), afx_operand lhs,
                                   afx_operand rhs) {
-    afx_pair in = afx_operands(lhs, rhs, NULL);
+    afx_pair in = afx_mixed_operands(lhs, rhs);
     af_array out = NULL;
     return afx_error() ? NULL : afx_take(function(&out, in.first, in.second, true), &out);
 }
@@ -189,8 +207,8 @@ static inline af_array afx_select_operands(af_array cond, afx_operand a, afx_ope
 
 /** The function behind afx_clamp(). */
 static inline af_array afx_clamp_operands(af_array in, afx_operand lo, afx_operand hi) {
-    af_array low = afx_operands(afx_from_array(in), lo, NULL).second;
-    af_array high = afx_operands(afx_from_array(in), hi, NULL).second;
+    af_array low = afx_mixed_operands(afx_from_array(in), lo).second;
+    af_array high = afx_mixed_operands(afx_from_array(in), hi).second;
     af_array out = NULL;
     return afx_error() ? NULL : afx_take(af_clamp(&out, in, low, high, true), &out);
 }

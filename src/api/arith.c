@@ -1,5 +1,6 @@
 // Element-wise functions of two or three arrays.
 #include "api/checks.h"
+#include "ops/mixed.h"
 #include "ops/sparse.h"
 
 static ga_array *combine(ga_op op, ga_array *a, ga_array *b, bool batch) {
@@ -11,7 +12,7 @@ static ga_array *combine(ga_op op, ga_array *a, ga_array *b, bool batch) {
              "lhs is %s and rhs is %s, but this function does not take %s", ga_types[a->type].name,
              ga_types[b->type].name, ga_types[type].name);
     ga_in_shapes(a, "lhs", b, "rhs", batch);
-    return ga_binary(op, a, b);
+    return ga_mixed(op, a, b);
 }
 
 static af_err binary(const char *function, af_array *out, ga_op op, af_array lhs, af_array rhs, bool batch) {
@@ -139,8 +140,7 @@ af_err af_clamp(af_array *out, af_array in, af_array lo, af_array hi, bool batch
     ga_in_shapes(x, "in", low, "lo", batch);
     ga_in_shapes(x, "in", high, "hi", batch);
     ga_in_shapes(low, "lo", high, "hi", batch);
-    af_dtype type = ga_promote(x->type, ga_promote(low->type, high->type));
-    return ga_return(out, ga_binary(ga_op_min, ga_binary(ga_op_max, ga_cast(x, type), low), high));
+    return ga_return(out, ga_limited(x, low, high));
 }
 
 af_err af_cplx2(af_array *out, af_array real, af_array imag, bool batch) {
@@ -149,6 +149,6 @@ af_err af_cplx2(af_array *out, af_array real, af_array imag, bool batch) {
     ga_in_real(a, "real", AF_ERR_ARG);
     ga_in_real(b, "imag", AF_ERR_ARG);
     ga_in_shapes(a, "real", b, "imag", batch);
-    af_dtype part = ga_promote(ga_promote(a->type, b->type), f32);
-    return ga_return(out, ga_binary(ga_op_complex, ga_cast(a, part), ga_cast(b, part)));
+    af_dtype part = ga_promote(ga_floating_type(ga_promote(a->type, b->type)), f32);
+    return ga_return(out, ga_binary(ga_op_complex, ga_cast(ga_truth(a), part), ga_cast(ga_truth(b), part)));
 }

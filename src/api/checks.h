@@ -1,6 +1,8 @@
 // Checks of an argument's type and shape, with a message that names it, and the reading of numbers.
 #pragma once
 
+#include <math.h>
+
 #include "api/entry.h"
 
 static inline bool ga_in_takes(const ga_array *x, const char *name, bool taken, const char *expected) {
@@ -38,13 +40,13 @@ static inline bool ga_in_fills(const ga_array *part, const char *first, const ga
                     GA_SHAPE_OF(part->dims), second, GA_SHAPE_OF(whole->dims));
 }
 
-// A user's number as an element. It differs from a cast where programs for ArrayFire rely on C's conversions:
-// a negative number wraps round in an unsigned type, and a b8 keeps a whole byte, as long as that is true.
+// A user's number as an element. It converts as in a cast, except that a negative integer wraps in an
+// unsigned type if the signed one of that size holds it: -1 is how programs write the value with every bit
+// set.
 static inline ga_value ga_in_value(af_dtype type, double number) {
-    if (number < 0 && type == u64) return ga_value_from(s64, number, 0);
-    if (number < 0 && type == u32) return ga_value_from(s32, number, 0);
-    ga_value value = ga_value_from(type == b8 ? s8 : type, number, 0);
-    return type == b8 && !value.s32 ? ga_value_from(b8, number, 0) : value;
+    bool wraps = ga_types[type].family == GA_UNSIGNED && number < 0 && number == floor(number) &&
+                 number >= -ldexp(0.5, 8 * (int)ga_size(type));
+    return wraps ? ga_value_load(type, &(int64_t){(int64_t)number}) : ga_value_from(type, number, 0);
 }
 
 // The same as an array of one element, which broadcasts.

@@ -1,11 +1,12 @@
 // Element-wise functions of one array.
 #include "api/checks.h"
-#include "ops/layout.h"
+#include "ops/formula.h"
+#include "ops/mixed.h"
 #include "ops/sparse.h"
 
 static ga_array *floating_for(ga_op op, ga_array *x) {
     if (!ga_op_takes(op, c32)) ga_in_real(x, "in", AF_ERR_ARG);
-    return ga_is_floating(x->type) ? x : ga_cast(x, f32);
+    return ga_cast(ga_truth(x), ga_floating_type(x->type));
 }
 
 static af_err mathematics(const char *function, af_array *out, ga_op op, af_array in) {
@@ -68,18 +69,19 @@ af_err af_isnan(af_array *out, af_array in) { return test(__func__, out, ga_op_i
 af_err af_real(af_array *out, af_array in) { return part(__func__, out, ga_op_real, in); }
 af_err af_imag(af_array *out, af_array in) { return part(__func__, out, ga_op_imag, in); }
 af_err af_conjg(af_array *out, af_array in) { return part(__func__, out, ga_op_conj, in); }
-af_err af_arg(af_array *out, af_array in) { return part(__func__, out, ga_op_arg, in); }
+af_err af_arg(af_array *out, af_array in) { return mathematics(__func__, out, ga_op_arg, in); }
 
 af_err af_factorial(af_array *out, af_array in) {
     GA_BEGIN();
     ga_array *x = floating_for(ga_op_tgamma, ga_in(in));
-    return ga_return(out, ga_unary(ga_op_tgamma, ga_binary(ga_op_add, x, ga_number(x->type, 1))));
+    // x + 1 would lose digits of an f16.
+    return ga_return(out, ga_cast(ga_unary(ga_op_tgamma, ga_plus(ga_floats(x), 1)), x->type));
 }
 
 af_err af_pow2(af_array *out, af_array in) {
     GA_BEGIN();
     ga_array *x = ga_in(in);
-    return ga_return(out, ga_binary(ga_op_pow, ga_in_number(x->type, 2), x));
+    return ga_return(out, ga_binary(ga_op_pow, ga_number(x->type, 2), x));
 }
 
 af_err af_bitnot(af_array *out, af_array in) {
@@ -101,9 +103,9 @@ af_err af_cast(af_array *out, af_array in, af_dtype type) {
     GA_BEGIN();
     ga_array *x = ga_in_either(in);
     type = ga_in_type(type);
-    ga_check(!ga_is_complex(x->type) || ga_types[type].family != GA_REAL, AF_ERR_TYPE,
+    ga_check(!ga_is_complex(x->type) || ga_is_complex(type) || type == b8, AF_ERR_TYPE,
              "in is %s, which has no one value as %s; use af_real, af_imag or af_abs", ga_types[x->type].name,
              ga_types[type].name);
-    if (x->kind != GA_SPARSE) return ga_return(out, ga_cast(x, type));
+    if (x->kind != GA_SPARSE) return ga_return(out, x->type == type ? x : ga_cast(ga_truth(x), type));
     return ga_return(out, ga_sparse_with_values(x, ga_cast(ga_sparse_part(x, GA_VALUES), type)));
 }

@@ -228,22 +228,26 @@ static af_dtype number_type(afx_operand a, afx_operand b) {
     return common_type(b, common_type(a, s32));
 }
 
-static af_array make_array(afx_operand x, af_dtype own, af_dtype type, const dim_t dims[AF_MAX_DIMS]) {
-    if (x.is_array) return own == type ? x.as.array : afx_cast(x.as.array, type);
+static double value_of(afx_operand number) {
+    return number.type == s64   ? (double)number.as.integer
+           : number.type == u64 ? (double)number.as.natural
+                                : number.as.real;
+}
+
+static af_array make_array(afx_operand x, af_dtype type, const dim_t dims[AF_MAX_DIMS]) {
+    if (x.is_array) return afx_get_type(x.as.array) == type ? x.as.array : afx_cast(x.as.array, type);
     if (type == s64) return afx_constant_long(x.as.integer, AF_MAX_DIMS, dims);
     if (type == u64) return afx_constant_ulong(x.as.natural, AF_MAX_DIMS, dims);
-    double value = x.type == s64 ? (double)x.as.integer : x.type == u64 ? (double)x.as.natural : x.as.real;
-    return afx_constant(value, AF_MAX_DIMS, dims, type);
+    return afx_constant(value_of(x), AF_MAX_DIMS, dims, type);
 }
 
 afx_pair afx_operands(afx_operand first, afx_operand second, af_array shape) {
     if (first.is_array && second.is_array) return (afx_pair){first.as.array, second.as.array};
 
-    af_dtype type, own = f32; // the latter is the array's
+    af_dtype type;
     if (first.is_array || second.is_array) {
         af_array array = first.is_array ? first.as.array : second.as.array;
-        own = afx_get_type(array);
-        type = common_type(first.is_array ? second : first, own);
+        type = common_type(first.is_array ? second : first, afx_get_type(array));
         if (!shape) shape = array;
     } else {
         type = number_type(first, second);
@@ -251,7 +255,56 @@ afx_pair afx_operands(afx_operand first, afx_operand second, af_array shape) {
     dim_t dims[AF_MAX_DIMS] = {1, 1, 1, 1};
     if (shape) afx_get_dims(&dims[0], &dims[1], &dims[2], &dims[3], shape);
     afx_pair pair;
-    pair.first = make_array(first, own, type, dims);
-    pair.second = make_array(second, own, type, dims);
+    pair.first = make_array(first, type, dims);
+    pair.second = make_array(second, type, dims);
     return pair;
+}
+
+// The number as an array that promotes to `type`. Where that would wrap or overflow it, it is s64.
+static af_array make_promotable(afx_operand number, af_dtype type, const dim_t dims[AF_MAX_DIMS]) {
+    enum { GREATEST_HALF = 65504 };
+    double value = value_of(number);
+    if (type == u64 && value < 0) return make_array(number, s64, dims);
+    if (type == f16 && fabs(value) > GREATEST_HALF && fabs(value) < 0x1p63)
+        return afx_constant_long(llround(value), AF_MAX_DIMS, dims);
+    return make_array(number, type, dims);
+}
+
+afx_pair afx_mixed_operands(afx_operand first, afx_operand second) {
+    if (first.is_array && second.is_array) return (afx_pair){first.as.array, second.as.array};
+
+    dim_t dims[AF_MAX_DIMS] = {1, 1, 1, 1};
+    if (!first.is_array && !second.is_array) {
+        af_dtype type = number_type(first, second);
+        af_array made = make_promotable(first, type, dims);
+        return (afx_pair){made, make_promotable(second, type, dims)};
+    }
+    af_array array = first.is_array ? first.as.array : second.as.array;
+    afx_operand number = first.is_array ? second : first;
+    afx_get_dims(&dims[0], &dims[1], &dims[2], &dims[3], array);
+    af_array made = make_promotable(number, common_type(number, afx_get_type(array)), dims);
+    return first.is_array ? (afx_pair){array, made} : (afx_pair){made, array};
+}
+
+static af_array call(af_err (*function)(af_array *, af_array), af_array in) {
+    af_array out = NULL;
+    return stack.error ? NULL : afx_take(function(&out, in), &out);
+}
+
+// An integer is its own result, under a new handle. A null handle is left for `function` to report.
+static af_array rounded(af_err (*function)(af_array *, af_array), af_array in) {
+    bool integer = false;
+    if (!stack.error && in) afx_check(af_is_integer(&integer, in));
+    return integer ? afx_cast(in, afx_get_type(in)) : call(function, in);
+}
+
+af_array afx_round(af_array in) { return rounded(af_round, in); }
+af_array afx_trunc(af_array in) { return rounded(af_trunc, in); }
+af_array afx_floor(af_array in) { return rounded(af_floor, in); }
+af_array afx_ceil(af_array in) { return rounded(af_ceil, in); }
+
+af_array afx_abs(af_array in) {
+    af_dtype type = in ? afx_get_type(in) : f32;
+    bool is_signed = type == s8 || type == s16 || type == s32 || type == s64;
+    return is_signed ? afx_maxof(in, afx_sub(0, in)) : rounded(af_abs, in);
 }

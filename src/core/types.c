@@ -23,10 +23,10 @@ ga_value ga_value_from(af_dtype type, double real, double imag) {
     ga_value value = {.c64 = {0, 0}};
     switch (type) {
     case b8: value.s32 = real != 0; break;
-    case s8: value.s32 = ga_as_s8_s32(ga_to_s32_f64(real)); break;
-    case u8: value.s32 = ga_as_u8_s32(ga_to_s32_f64(real)); break;
-    case s16: value.s32 = ga_as_s16_s32(ga_to_s32_f64(real)); break;
-    case u16: value.s32 = ga_as_u16_s32(ga_to_s32_f64(real)); break;
+    case s8: value.s32 = ga_to_s8_f64(real); break;
+    case u8: value.s32 = ga_to_u8_f64(real); break;
+    case s16: value.s32 = ga_to_s16_f64(real); break;
+    case u16: value.s32 = ga_to_u16_f64(real); break;
     case s32: value.s32 = ga_to_s32_f64(real); break;
     case u32: value.u32 = ga_to_u32_f64(real); break;
     case s64: value.s64 = ga_to_s64_f64(real); break;

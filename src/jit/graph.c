@@ -63,7 +63,44 @@ static ga_array *apply(ga_op op, af_dtype type, ga_array **inputs) {
     return ga_admit(x);
 }
 
-ga_array *ga_unary(ga_op op, ga_array *x) { return apply(op, x->type, &x); }
+// These give one of their operands as it is.
+static bool only_chooses(ga_op op) { return op == ga_op_select || op == ga_op_min || op == ga_op_max; }
+
+ga_array *ga_unary(ga_op op, ga_array *x) {
+    return apply(op == ga_op_bit_not && x->type == b8 ? ga_op_is_zero : op, x->type, &x);
+}
+
+ga_array *ga_truth(ga_array *x) {
+    if (x->type != b8) return x;
+    if (ga_is_constant(x)) return ga_constant(b8, x->dims, ga_value_from(b8, x->value.s32, 0));
+    bool computed =
+        x->kind == GA_CAST || (x->kind == GA_APPLY && !only_chooses(x->op) && x->op != ga_op_conj);
+    return computed && ga_is_pending(x) ? x : ga_unary(ga_op_is_nonzero, x);
+}
+
+// An operation on two b8, as on the numbers 0 and 1. It gives true for any result but 0.
+static ga_array *on_truths(ga_op op, ga_array *a, ga_array *b) {
+    if (op == ga_op_add || op == ga_op_bit_or) op = ga_op_either;
+    if (op == ga_op_mul || op == ga_op_bit_and) op = ga_op_both;
+    if (op == ga_op_either || op == ga_op_both || only_chooses(op))
+        return apply(op, b8, (ga_array *[]){a, b});
+    ga_array *truths[] = {ga_truth(a), ga_truth(b)};
+    return ga_cast(apply(op, ga_op_result(op, s32) == b8 ? b8 : s32, truths), b8);
+}
+
+static bool may_be_negative(const ga_array *x) {
+    if (ga_types[x->type].family != GA_SIGNED) return false;
+    return !ga_is_constant(x) || (x->type == s64 ? x->value.s64 : x->value.s32) < 0;
+}
+
+// A comparison in an unsigned type, where a negative operand would wrap. It is less than the other instead.
+static ga_array *compare_unsigned(ga_op op, af_dtype type, ga_array *a, ga_array *b) {
+    ga_array *wrapped = apply(op, type, (ga_array *[]){a, b});
+    bool first = may_be_negative(a);
+    if (!first && !may_be_negative(b)) return wrapped;
+    ga_array *number = first ? a : b, *negative = ga_binary(ga_op_lt, number, ga_number(number->type, 0));
+    return ga_select(negative, ga_number(b8, ga_op_holds(op, first ? -1 : 1)), wrapped);
+}
 
 // NULL unless the exponent is a constant for which there is something cheaper.
 static ga_array *cheap_power(ga_array *base, ga_array *exponent, af_dtype type) {
@@ -75,12 +112,14 @@ static ga_array *cheap_power(ga_array *base, ga_array *exponent, af_dtype type) 
     base = ga_cast(base, type);
     if (parts[0] == 2) return ga_binary(ga_op_mul, base, base);
     if (parts[0] == 1) return base;
-    if (parts[0] == 0.5) return ga_unary(ga_op_sqrt, base);
+    if (parts[0] == 0.5) return ga_unary(ga_is_complex(type) ? ga_op_sqrt : ga_op_half_power, base);
     return parts[0] == -1 && ga_is_floating(type) ? ga_binary(ga_op_div, ga_number(type, 1), base) : NULL;
 }
 
 ga_array *ga_binary(ga_op op, ga_array *a, ga_array *b) {
     af_dtype type = ga_promote(a->type, b->type);
+    if (type == b8) return on_truths(op, a, b);
+    if (ga_op_compares(op) && ga_types[type].family == GA_UNSIGNED) return compare_unsigned(op, type, a, b);
     ga_array *cheap = op == ga_op_pow ? cheap_power(a, b, type) : NULL;
     return cheap ? cheap : apply(op, type, (ga_array *[]){a, b});
 }
@@ -93,15 +132,22 @@ ga_array *ga_select(ga_array *condition, ga_array *a, ga_array *b) {
 static bool casts_through_double(const ga_array *x, af_dtype type, double parts[2]) {
     ga_value_parts(x->type, x->value, parts);
     if (ga_is_complex(x->type)) return ga_is_complex(type);
-    return ga_is_floating(x->type) || (parts[0] >= 0 && parts[0] <= INT32_MAX) ||
-           (ga_is_floating(type) && ga_size(x->type) < sizeof(double));
+    if (ga_is_floating(x->type)) return true;
+    if (fabs(parts[0]) >= 0x1p53) return false;
+    double cast[2];
+    ga_value_parts(type, ga_value_from(type, parts[0], 0), cast);
+    return !ga_is_integer(type) || cast[0] == parts[0];
 }
 
 ga_array *ga_cast(ga_array *x, af_dtype type) {
+    static const ga_op narrowings[] = {
+        [s8] = ga_op_to_s8, [u8] = ga_op_to_u8, [s16] = ga_op_to_s16, [u16] = ga_op_to_u16};
     if (x->type == type) return x;
     double parts[2];
     if (ga_is_constant(x) && casts_through_double(x, type, parts))
         return ga_constant(type, x->dims, ga_value_from(type, parts[0], parts[1]));
+    if (ga_is_floating(x->type) && ga_is_integer(type) && type != ga_types[type].compute)
+        return ga_unary(narrowings[type], ga_cast(x, ga_types[x->type].part));
     return ga_admit(ga_node(GA_CAST, type, x->dims, 1, &x));
 }
 
@@ -109,10 +155,8 @@ ga_value ga_identity(ga_op op, af_dtype type) {
     if (op == ga_op_add || op == ga_op_mul) return ga_value_from(type, op == ga_op_mul, 0);
     bool least = op == ga_op_max;
     if (ga_is_complex(type)) return ga_value_from(type, least ? 0 : INFINITY, 0);
-    if (ga_is_floating(type) || ga_size(type) >= sizeof(int32_t))
-        return ga_value_from(type, least ? -INFINITY : INFINITY, 0);
-    int values = 1 << 8 * ga_size(type), first = ga_types[type].family == GA_UNSIGNED ? 0 : -values / 2;
-    return ga_value_from(s32, least ? first : first + values - 1, 0);
+    // A b8 may hold any byte.
+    return ga_value_from(type == b8 ? s8 : type, least ? -INFINITY : INFINITY, 0);
 }
 
 // The result's shape, and the axes that take any work.

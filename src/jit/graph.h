@@ -17,13 +17,17 @@ ga_array *ga_range(const dim_t dims[GA_RANK], int axis);
 ga_array *ga_random(af_dtype type, const dim_t dims[GA_RANK], ga_draw draw);
 
 // Element-wise operations. Operands are promoted to one type, which the operation must take (AF_ERR_TYPE),
-// and lengths of 1 broadcast (else AF_ERR_SIZE). The result is rounded or wrapped to its type.
+// and lengths of 1 broadcast (else AF_ERR_SIZE). The result is rounded or wrapped to its type. A b8 result
+// is 0 or 1, except that min, max and select keep the byte that they choose. Integers compare by their
+// values, whatever their signs.
 ga_array *ga_unary(ga_op op, ga_array *x);
 ga_array *ga_binary(ga_op op, ga_array *a, ga_array *b);
 ga_array *ga_select(ga_array *condition, ga_array *a, ga_array *b);
-// To b8 it tests for non-zero. Floats saturate at 32 or 64 bits, and NaN gives 0. Complex to real is the
-// magnitude.
+// To b8 it tests for non-zero, and from b8 it takes the byte. Floats saturate in an integer type, and NaN
+// gives 0. Integers wrap. Complex to real is the magnitude.
 ga_array *ga_cast(ga_array *x, af_dtype type);
+// A b8 from the user may hold any byte, and this gives 1 for all but 0. Other types pass unchanged.
+ga_array *ga_truth(ga_array *x);
 
 // Index maps: map[d] gives x's coordinate d. The caller keeps it inside x.
 ga_array *ga_map(ga_array *x, const dim_t dims[GA_RANK], const ga_coordinate map[GA_RANK]);

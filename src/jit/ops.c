@@ -27,3 +27,17 @@ af_dtype ga_op_result(ga_op op, af_dtype type) {
     default: return (af_dtype)ga_ops[op].gives;
     }
 }
+
+bool ga_op_holds(ga_op op, int order) {
+    switch (op) {
+    case ga_op_eq: return order == 0;
+    case ga_op_ne: return order != 0;
+    case ga_op_lt: return order < 0;
+    case ga_op_le: return order <= 0;
+    case ga_op_gt: return order > 0;
+    case ga_op_ge: return order >= 0;
+    default: return false;
+    }
+}
+
+bool ga_op_compares(ga_op op) { return ga_op_holds(op, -1) || ga_op_holds(op, 0) || ga_op_holds(op, 1); }

@@ -24,3 +24,7 @@ static inline bool ga_op_takes(ga_op op, af_dtype type) {
     return ga_ops[op].takes >> ga_types[type].compute & 1;
 }
 af_dtype ga_op_result(ga_op op, af_dtype type);
+// Whether it is eq, ne, lt, le, gt or ge.
+bool ga_op_compares(ga_op op);
+// Whether such a comparison holds if the first operand is less (-1), equal (0) or greater (1).
+bool ga_op_holds(ga_op op, int order);

@@ -9,6 +9,8 @@ GA_FN int OP(both)(T a, T b) { return OP(is_nonzero)(a) & OP(is_nonzero)(b); }
 GA_FN int OP(either)(T a, T b) { return OP(is_nonzero)(a) | OP(is_nonzero)(b); }
 GA_FN T OP(min)(T a, T b) { return OP(lt)(b, a) | OP(is_nan)(a) ? b : a; }
 GA_FN T OP(max)(T a, T b) { return OP(lt)(a, b) | OP(is_nan)(a) ? b : a; }
+GA_FN T OP(at_least)(T a, T b) { return OP(lt)(a, b) | OP(is_nan)(b) ? b : a; }
+GA_FN T OP(at_most)(T a, T b) { return OP(lt)(b, a) | OP(is_nan)(b) ? b : a; }
 
 // A search keeps the last of equal minima and the first of equal maxima. NaN never wins.
 typedef struct {

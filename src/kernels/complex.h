@@ -1,7 +1,11 @@
-// Template: complex numbers. Takes GA_TYPE, its component's type GA_PART, and MATH(name).
+// Template: complex numbers. Takes GA_TYPE, its component's type GA_PART, and MATH, LITERAL and LEAST as
+// real.h does. Of that type it also takes EPSILON, and EXP_LIMIT, up to which exp() fits.
 #define R GA_JOIN(ga_, GA_PART)
 #define PART(name) GA_JOIN(ga_##name##_, GA_PART)
 #define Z PART(complex)
+#define EULER LITERAL(2.71828182845904523536)
+#define HALF_PI LITERAL(1.57079632679489661923)
+#define LN_2 LITERAL(0.69314718055994530942)
 
 // GCC 12 fuses the multiplies of a complex product in vector loops, even with contraction off.
 #if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__CUDACC__)
@@ -26,35 +30,94 @@ GA_FN T OP(mul)(T a, T b) {
              GA_ROUNDED(a.re * b.im) + GA_ROUNDED(a.im * b.re));
 }
 
-// Smith's method, which squares nothing and so seldom overflows.
-GA_FN T OP(div)(T a, T b) {
-    if (b.im == 0) return Z(a.re / b.re, a.im / b.re);
-    if (MATH(fabs)(b.re) < MATH(fabs)(b.im)) a = OP(over_i)(a), b = OP(over_i)(b);
-    R ratio = b.im / b.re, scale = b.re + b.im * ratio;
-    return Z((a.re + a.im * ratio) / scale, (a.im - a.re * ratio) / scale);
-}
-
 GA_FN int OP(is_nan)(T z) { return PART(is_nan)(z.re) | PART(is_nan)(z.im); }
 GA_FN int OP(is_inf)(T z) { return PART(is_inf)(z.re) | PART(is_inf)(z.im); }
 GA_FN int OP(eq)(T a, T b) { return (a.re == b.re) & (a.im == b.im); }
-// By magnitude. hypot() alone would let an infinite part hide a NaN.
+
+GA_FN T OP(scaled)(T z, R factor) { return Z(z.re * factor, z.im * factor); }
+GA_FN R OP(larger_part)(T z) { return PART(max)(MATH(fabs)(z.re), MATH(fabs)(z.im)); }
+
+// A power of 4 that moves z away from the ends of the range, where a sum of its parts would overflow or lose
+// digits. It is 1 elsewhere.
+GA_FN R OP(safe_scale)(T z) {
+    R size = OP(larger_part)(z);
+    return size > 1 / LEAST ? (R)0.25f : size < LEAST / EPSILON ? 4 / (EPSILON * EPSILON) : 1;
+}
+
+// Smith's method, which squares nothing. A real divisor divides each part, even if it is 0 or a part is
+// infinite.
+GA_FN T OP(div)(T a, T b) {
+    if (b.im == 0) return Z(a.re / b.re, a.im / b.re);
+    R above = OP(safe_scale)(a), below = OP(safe_scale)(b);
+    a = OP(scaled)(a, above), b = OP(scaled)(b, below);
+    if (MATH(fabs)(b.re) < MATH(fabs)(b.im)) a = OP(over_i)(a), b = OP(over_i)(b);
+    // Two infinite parts have no ratio, but any gives the quotient 0.
+    R ratio = PART(is_inf)(b.im) & PART(is_inf)(b.re) ? 0 : b.im / b.re;
+    R scale = b.re + (ratio == 0 ? 0 : b.im * ratio);
+    return OP(scaled)(Z((a.re + a.im * ratio) / scale, (a.im - a.re * ratio) / scale), below / above);
+}
+
+// The order is by magnitude. hypot() alone would let an infinite part hide a NaN.
 GA_FN R OP(rank)(T z) { return OP(is_nan)(z) ? z.re + z.im : OP(abs)(z); }
-GA_FN int OP(lt)(T a, T b) { return OP(rank)(a) < OP(rank)(b); }
-GA_FN int OP(le)(T a, T b) { return OP(rank)(a) <= OP(rank)(b); }
+GA_FN R OP(shared_scale)(T a, T b) { return OP(safe_scale)(Z(OP(larger_part)(a), OP(larger_part)(b))); }
+GA_FN int OP(lt)(T a, T b) {
+    R scale = OP(shared_scale)(a, b);
+    return OP(rank)(OP(scaled)(a, scale)) < OP(rank)(OP(scaled)(b, scale));
+}
+GA_FN int OP(le)(T a, T b) {
+    R scale = OP(shared_scale)(a, b);
+    return OP(rank)(OP(scaled)(a, scale)) <= OP(rank)(OP(scaled)(b, scale));
+}
 
 GA_FN T OP(sqrt)(T z) {
     if (z.re == 0 && z.im == 0) return Z(0, z.im);
     if (PART(is_inf)(z.im)) return Z((R)INFINITY, z.im);
-    R large = MATH(sqrt)(MATH(fabs)(z.re) / 2 + OP(abs)(z) / 2), small = z.im / (2 * large);
+    R scale = OP(safe_scale)(z);
+    R large = MATH(sqrt)(MATH(fabs)(z.re) * scale / 2 + OP(abs)(OP(scaled)(z, scale)) / 2);
+    if (scale != 1) large /= MATH(sqrt)(scale);
+    R small = z.im / (2 * large);
     return z.re >= 0 ? Z(large, small) : Z(MATH(fabs)(small), MATH(copysign)(large, z.im));
 }
 
-GA_FN T OP(exp)(T z) {
-    R size = MATH(exp)(z.re);
-    return Z(size * MATH(cos)(z.im), z.im == 0 ? z.im : size * MATH(sin)(z.im));
+// a * b, where an exact 0 beats infinity and NaN.
+GA_FN R OP(product)(R a, R b) {
+    R product = a * b;
+    return product == product ? product : a == 0 ? a : b == 0 ? b : product;
 }
 
-GA_FN T OP(log)(T z) { return Z(MATH(log)(OP(abs)(z)), OP(arg)(z)); }
+// z * exp(x), whose parts may fit where exp(x) does not. z may be as small as a subnormal number.
+GA_FN T OP(times_large_exp)(T z, R x) {
+    R quarter = MATH(exp)(x / 4);
+    for (int i = 0; i < 4; i++) z = Z(OP(product)(z.re, quarter), OP(product)(z.im, quarter));
+    return z;
+}
+
+GA_FN T OP(exp)(T z) {
+    T turn = Z(MATH(cos)(z.im), MATH(sin)(z.im));
+    if (z.re > EXP_LIMIT) return OP(times_large_exp)(turn, z.re);
+    if (z.re == -(R)INFINITY && OP(is_nan)(turn)) return Z(0, 0);
+    R size = MATH(exp)(z.re);
+    return Z(size * turn.re, z.im == 0 ? z.im : size * turn.im);
+}
+
+// The logarithm of the magnitude. Near 1, rounding the magnitude would lose most of its digits.
+GA_FN R OP(log_abs)(T z) {
+    R large = OP(larger_part)(z), small = PART(min)(MATH(fabs)(z.re), MATH(fabs)(z.im));
+    if (large > 0.75f && large < 1.25f && !OP(is_nan)(z))
+        return MATH(log1p)((large - 1) * (large + 1) + small * small) / 2;
+    R scale = OP(safe_scale)(z), logarithm = MATH(log)(OP(abs)(OP(scaled)(z, scale)));
+    return scale == 1 ? logarithm : logarithm - MATH(log)(scale);
+}
+
+GA_FN T OP(log)(T z) { return Z(OP(log_abs)(z), OP(arg)(z)); }
+
+// By repeated squaring, so that powers of whole numbers are exact.
+GA_FN T OP(whole_power)(T z, int n) {
+    T power = Z(1, 0), square = n < 0 ? OP(div)(power, z) : z;
+    for (int rest = n < 0 ? -n : n; rest; rest >>= 1, square = OP(mul)(square, square))
+        if (rest & 1) power = OP(mul)(power, square);
+    return power;
+}
 
 GA_FN T OP(pow)(T a, T b) {
     if (b.im == 0) {
@@ -62,7 +125,13 @@ GA_FN T OP(pow)(T a, T b) {
         if (b.re == 1) return a;
         if (b.re == 0.5f) return OP(sqrt)(a);
         if (b.re == -1) return OP(div)(Z(1, 0), a);
-        R size = MATH(pow)(OP(abs)(a), b.re), angle = b.re * OP(arg)(a);
+        // Beyond 64, squaring gathers more error than the polar form has.
+        if (MATH(fabs)(b.re) <= 64 && b.re == MATH(floor)(b.re)) {
+            T power = OP(whole_power)(a, (int)b.re);
+            if (!OP(is_nan)(power) && !OP(is_inf)(power)) return power;
+        }
+        R size = MATH(pow)(OP(abs)(a), b.re), angle = OP(product)(b.re, OP(arg)(a));
+        if (OP(safe_scale)(a) != 1 || PART(is_inf)(size)) return OP(exp)(Z(b.re * OP(log_abs)(a), angle));
         return Z(size * MATH(cos)(angle), angle == 0 ? angle : size * MATH(sin)(angle));
     }
     return a.re == 0 && a.im == 0 && b.re > 0 ? a : OP(exp)(OP(mul)(b, OP(log)(a)));
@@ -70,14 +139,27 @@ GA_FN T OP(pow)(T a, T b) {
 
 GA_FN T OP(root)(T n, T z) { return OP(pow)(z, OP(div)(Z(1, 0), n)); }
 
-GA_FN T OP(sinh)(T z) { return Z(MATH(sinh)(z.re) * MATH(cos)(z.im), MATH(cosh)(z.re) * MATH(sin)(z.im)); }
-GA_FN T OP(cosh)(T z) { return Z(MATH(cosh)(z.re) * MATH(cos)(z.im), MATH(sinh)(z.re) * MATH(sin)(z.im)); }
+// sinh(x) * a + i * cosh(x) * b.
+GA_FN T OP(hyperbolic)(R x, R a, R b) {
+    if (MATH(fabs)(x) > EXP_LIMIT)
+        return OP(scaled)(OP(times_large_exp)(Z(x < 0 ? -a : a, b), MATH(fabs)(x) - 1), EULER / 2);
+    return Z(OP(product)(MATH(sinh)(x), a), OP(product)(MATH(cosh)(x), b));
+}
 
-// This and the inverses follow Kahan's "Branch Cuts for Complex Elementary Functions".
+GA_FN T OP(sinh)(T z) { return OP(hyperbolic)(z.re, MATH(cos)(z.im), MATH(sin)(z.im)); }
+GA_FN T OP(cosh)(T z) {
+    T swapped = OP(hyperbolic)(z.re, MATH(sin)(z.im), MATH(cos)(z.im));
+    return Z(swapped.im, swapped.re);
+}
+
+// This and the inverses follow Kahan's "Branch Cuts for Complex Elementary Functions". Past 20, the real
+// tanh() rounds to 1 even in a double.
 GA_FN T OP(tanh)(T z) {
+    if (PART(is_inf)(z.re)) return Z(MATH(copysign)((R)1, z.re), 0);
+    R t = MATH(tan)(z.im), beta = 1 + t * t;
     if (MATH(fabs)(z.re) > 20)
-        return Z(MATH(copysign)((R)1, z.re), 2 * MATH(sin)(2 * z.im) * MATH(exp)(-2 * MATH(fabs)(z.re)));
-    R t = MATH(tan)(z.im), beta = 1 + t * t, s = MATH(sinh)(z.re), scale = 1 + beta * s * s;
+        return Z(t != t ? t : MATH(copysign)((R)1, z.re), 4 * t / beta * MATH(exp)(-2 * MATH(fabs)(z.re)));
+    R s = MATH(sinh)(z.re), scale = 1 + beta * s * s;
     return Z(beta * MATH(sqrt)(1 + s * s) * s / scale, t / scale);
 }
 
@@ -85,12 +167,18 @@ GA_FN T OP(sin)(T z) { return OP(over_i)(OP(sinh)(OP(times_i)(z))); }
 GA_FN T OP(cos)(T z) { return OP(cosh)(OP(times_i)(z)); }
 GA_FN T OP(tan)(T z) { return OP(over_i)(OP(tanh)(OP(times_i)(z))); }
 
+// Whether 1 is lost beside z. The inverses then have simple forms, where the general ones could overflow.
+GA_FN int OP(is_far)(T z) { return OP(larger_part)(z) > 1 / EPSILON; }
+
 GA_FN T OP(asin)(T z) {
+    if (OP(is_far)(z))
+        return Z(MATH(atan2)(z.re, MATH(fabs)(z.im)), MATH(copysign)(OP(log_abs)(z) + LN_2, z.im));
     T a = OP(sqrt)(Z(1 - z.re, -z.im)), b = OP(sqrt)(Z(1 + z.re, z.im));
     return Z(MATH(atan2)(z.re, a.re * b.re - a.im * b.im), MATH(asinh)(a.re * b.im - a.im * b.re));
 }
 
 GA_FN T OP(acos)(T z) {
+    if (OP(is_far)(z)) return Z(MATH(fabs)(OP(arg)(z)), MATH(copysign)(OP(log_abs)(z) + LN_2, -z.im));
     T a = OP(sqrt)(Z(1 - z.re, -z.im)), b = OP(sqrt)(Z(1 + z.re, z.im));
     return Z(2 * MATH(atan2)(a.re, b.re), MATH(asinh)(b.re * a.im - b.im * a.re));
 }
@@ -101,8 +189,13 @@ GA_FN T OP(acosh)(T z) {
 }
 
 GA_FN T OP(atanh)(T z) {
+    if (OP(is_far)(z))
+        return Z(OP(is_inf)(z) ? MATH(copysign)((R)0, z.re) : OP(div)(Z(1, 0), z).re,
+                 z.im != z.im ? z.im : MATH(copysign)(HALF_PI, z.im));
     R x = MATH(fabs)(z.re), y = z.im;
-    R re = MATH(log1p)(4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
+    // Beside the poles, y * y could underflow.
+    R re = x == 1 && MATH(fabs)(y) < EPSILON ? (LN_2 - MATH(log)(MATH(fabs)(y))) / 2
+                                             : MATH(log1p)(4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
     return Z(MATH(copysign)(re, z.re), MATH(atan2)(2 * y, (1 - x) * (1 + x) - y * y) / 2);
 }
 
@@ -114,4 +207,9 @@ GA_FN T OP(atan)(T z) { return OP(over_i)(OP(atanh)(OP(times_i)(z))); }
 #undef R
 #undef PART
 #undef Z
+#undef EULER
+#undef HALF_PI
+#undef LN_2
+#undef EPSILON
+#undef EXP_LIMIT
 #undef GA_PART

@@ -1,5 +1,7 @@
-// Template: real numbers. Takes GA_TYPE, its complex type GA_PAIR, and MATH(name) for the library's
-// functions.
+// Template: real numbers. Takes GA_TYPE, its complex type GA_PAIR, MATH(name) for the library's
+// functions, LITERAL(x) for a constant of the type, and its LEAST normal number.
+#define PI LITERAL(3.14159265358979323846)
+
 GA_FN T OP(add)(T a, T b) { return a + b; }
 GA_FN T OP(sub)(T a, T b) { return a - b; }
 GA_FN T OP(mul)(T a, T b) { return a * b; }
@@ -9,19 +11,55 @@ GA_FN T OP(rem)(T a, T b) { return MATH(remainder)(a, b); }
 GA_FN T OP(atan2)(T a, T b) { return MATH(atan2)(a, b); }
 GA_FN T OP(hypot)(T a, T b) { return MATH(hypot)(a, b); }
 
+// The square root, but for the signs that pow() ignores: those of infinity and zero.
+GA_FN T OP(half_power)(T x) { return MATH(sqrt)(x == -(T)INFINITY ? -x : x + 0); }
+
 // The graph puts cheaper operations in place of these four exponents, and must not change the result.
 GA_FN T OP(pow)(T a, T b) {
-    T general = MATH(pow)(a, b), root = MATH(sqrt)(a), inverse = 1 / a;
+    T general = MATH(pow)(a, b), root = OP(half_power)(a), inverse = 1 / a;
     return b == 2 ? a * a : b == 1 ? a : b == 0.5f ? root : b == -1 ? inverse : general;
 }
-GA_FN T OP(root)(T n, T x) { return OP(pow)(x, 1 / n); }
+
+// 1 / n is rounded, and pow() magnifies that error by the result's logarithm. One step of Newton's method
+// removes it, so perfect powers have exact roots. Past 1024 the logarithm is below 1, and there is no need.
+GA_FN T OP(root)(T n, T x) {
+    T degree = MATH(fabs)(n);
+    if (degree < 3 || degree != MATH(floor)(degree)) return OP(pow)(x, 1 / n);
+    int odd = degree / 2 != MATH(floor)(degree / 2);
+    T base = odd ? MATH(fabs)(x) : x, root = MATH(pow)(base, 1 / degree);
+    T power = MATH(pow)(root, degree - 1);
+    if (degree <= 1024 && power >= LEAST && power < (T)INFINITY) root += (base / power - root) / degree;
+    if (odd) root = MATH(copysign)(root, x);
+    return n < 0 ? 1 / root : root;
+}
+
+// The same step, because glibc's cube root of 27 is not 3.
+GA_FN T OP(cbrt)(T x) {
+    T root = MATH(cbrt)(x), square = root * root;
+    return square > 0 && square < (T)INFINITY ? root + (x / square - root) / 3 : root;
+}
 
 GA_FN int OP(is_nan)(T x) { return x != x; }
 GA_FN int OP(is_inf)(T x) { return MATH(fabs)(x) == (T)INFINITY; }
 GA_FN T OP(abs)(T x) { return MATH(fabs)(x); }
 GA_FN T OP(sign)(T x) { return MATH(copysign)((T)1, x) < 0 ? 1 : 0; }
 GA_FN T OP(rsqrt)(T x) { return 1 / MATH(sqrt)(x); }
-GA_FN T OP(sigmoid)(T x) { return 1 / (1 + MATH(exp)(-x)); }
+GA_FN T OP(arg)(T x) { return x != x ? x : OP(sign)(x) * PI; }
+
+GA_FN T OP(sigmoid)(T x) {
+    T small = MATH(exp)(-MATH(fabs)(x));
+    return (x < 0 ? small : 1) / (1 + small);
+}
+
+// The libraries miss factorials that the type holds, of which 22! is the last in a double. With a 2 taken out
+// of each even factor, that fits 64 bits.
+GA_FN T OP(tgamma)(T x) {
+    if (!(x >= 1 && x <= 23 && x == MATH(floor)(x))) return MATH(tgamma)(x);
+    int last = (int)x - 1;
+    ga_u64 product = 1;
+    for (int k = 3; k <= last; k++) product *= (ga_u64)(k & 1 ? k : k / 2);
+    return (T)product * (T)(1 << last / 2);
+}
 
 #if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
 GA_FN T OP(lgamma)(T x) { return MATH(lgamma)(x); }
@@ -35,7 +73,6 @@ GA_FN T OP(trunc)(T x) { return MATH(trunc)(x); }
 GA_FN T OP(floor)(T x) { return MATH(floor)(x); }
 GA_FN T OP(ceil)(T x) { return MATH(ceil)(x); }
 GA_FN T OP(sqrt)(T x) { return MATH(sqrt)(x); }
-GA_FN T OP(cbrt)(T x) { return MATH(cbrt)(x); }
 GA_FN T OP(exp)(T x) { return MATH(exp)(x); }
 GA_FN T OP(expm1)(T x) { return MATH(expm1)(x); }
 GA_FN T OP(log)(T x) { return MATH(log)(x); }
@@ -44,7 +81,6 @@ GA_FN T OP(log2)(T x) { return MATH(log2)(x); }
 GA_FN T OP(log10)(T x) { return MATH(log10)(x); }
 GA_FN T OP(erf)(T x) { return MATH(erf)(x); }
 GA_FN T OP(erfc)(T x) { return MATH(erfc)(x); }
-GA_FN T OP(tgamma)(T x) { return MATH(tgamma)(x); }
 GA_FN T OP(sin)(T x) { return MATH(sin)(x); }
 GA_FN T OP(cos)(T x) { return MATH(cos)(x); }
 GA_FN T OP(tan)(T x) { return MATH(tan)(x); }
@@ -65,6 +101,14 @@ GA_FN GA_PAIR OP(complex)(T re, T im) {
 GA_FN GA_PAIR OP(to_pair)(T x) { return OP(complex)(x, 0); }
 
 // These saturate, and give 0 for NaN.
+GA_FN ga_s32 OP(to_range)(T x, T least, T most) {
+    T number = x == x ? x : 0, raised = number > least ? number : least;
+    return (ga_s32)(raised < most ? raised : most);
+}
+GA_FN ga_s32 OP(to_s8)(T x) { return OP(to_range)(x, -128, 127); }
+GA_FN ga_s32 OP(to_u8)(T x) { return OP(to_range)(x, 0, 255); }
+GA_FN ga_s32 OP(to_s16)(T x) { return OP(to_range)(x, -32768, 32767); }
+GA_FN ga_s32 OP(to_u16)(T x) { return OP(to_range)(x, 0, 65535); }
 GA_FN ga_s32 OP(to_s32)(T x) {
     return x >= 0x1p31f ? 0x7fffffff : x > -0x1p31f ? (ga_s32)x : x < 0 ? -0x7fffffff - 1 : 0;
 }
@@ -77,4 +121,5 @@ GA_FN ga_u64 OP(to_u64)(T x) { return x >= 0x1p64f ? ~(ga_u64)0 : x > 0 ? (ga_u6
 
 #include "kernels/ordered.h"
 
+#undef PI
 #undef GA_PAIR

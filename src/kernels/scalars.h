@@ -43,26 +43,38 @@
 #define GA_TYPE f32
 #define GA_PAIR ga_c32
 #define MATH(name) GA_FLOAT_MATH(name)
+#define LITERAL(x) x##f
+#define LEAST 0x1p-126f
 #include "kernels/real.h"
 #if GA_USED >> 1 & 1
 #define GA_TYPE c32
 #define GA_PART f32
+#define EPSILON 0x1p-23f
+#define EXP_LIMIT 88
 #include "kernels/complex.h"
 #endif
 #undef MATH
+#undef LITERAL
+#undef LEAST
 #endif
 
 #if GA_USED & 12 && !defined(GA_NO_DOUBLES)
 #define GA_TYPE f64
 #define GA_PAIR ga_c64
 #define MATH(name) name
+#define LITERAL(x) x
+#define LEAST 0x1p-1022
 #include "kernels/real.h"
 #if GA_USED >> 3 & 1
 #define GA_TYPE c64
 #define GA_PART f64
+#define EPSILON 0x1p-52
+#define EXP_LIMIT 709
 #include "kernels/complex.h"
 #endif
 #undef MATH
+#undef LITERAL
+#undef LEAST
 
 // Rounds an inexact result to the odd neighbour, so that rounding it on to a half is like rounding once.
 GA_FN float ga_to_odd_f32_f64(double x) {

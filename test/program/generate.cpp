@@ -227,8 +227,7 @@ int Builder::arithmetic(int x, int other) {
         return f->unary ? f->unary(out, in[0]) : f->binary(out, in[0], in[1], true);
     };
     auto reference = [=](const Inputs &in, size_t, const Dims &at) {
-        return f->apply(type, cast(first, type, in.at(0, at)),
-                        f->unary ? Ball{} : cast(last, type, in.at(1, at)));
+        return f->apply(first, in.at(0, at), last, f->unary ? Ball{} : in.at(1, at));
     };
     int result = add(f->name, operands, f->result(type),
                      broadcast(dims_of(x), dims_of(other < 0 ? x : other)), call, reference);

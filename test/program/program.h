@@ -81,6 +81,8 @@ struct Function {
     bool accepts(af_dtype type) const;
     af_dtype result(af_dtype type) const;
     Ball apply(af_dtype type, Ball a, Ball b) const;
+    // The same for operands that are yet to be promoted.
+    Ball apply(af_dtype first, Ball a, af_dtype second, Ball b) const;
 };
 const std::vector<Function> &functions();
 

@@ -43,10 +43,7 @@ Value divide(af_dtype type, Value a, Value b) {
     return is_floating(type) ? Value(re(a) / re(b)) : wrapped(wide(b) ? wide(a) / wide(b) : 0);
 }
 
-// The power 0.5 is the square root, which differs from C's pow() at minus infinity.
-Value power(af_dtype /*type*/, Value a, Value b) {
-    return re(b) == 0.5 ? std::sqrt(a.real()) : std::pow(a.real(), b.real());
-}
+Value power(af_dtype /*type*/, Value a, Value b) { return std::pow(a.real(), b.real()); }
 
 #define OF(expression)                                                                                       \
     [](af_dtype, [[maybe_unused]] Value a, [[maybe_unused]] Value b) -> Value { return expression; }
@@ -69,7 +66,7 @@ bool may_be_zero(Ball x) { return x.radius > 0 && size(x.value) <= 2 * x.radius;
 Value convert(af_dtype from, af_dtype to, Value x) {
     if (!is_floating(from) || is_floating(to) || to == b8) return round_to(to, x);
     if (std::isnan(x.real())) return 0;
-    Real span = size_of(to) == 8 ? 0x1p64L : 0x1p32L, least = to == u32 || to == u64 ? 0 : -span / 2;
+    Real span = std::ldexp(1.0L, 8 * int(size_of(to))), least = is_signed(to) ? -span / 2 : 0;
     return round_to(to, std::clamp(std::trunc(x.real()), least, least + span - 1));
 }
 
@@ -153,7 +150,7 @@ const std::vector<Function> &functions() {
 }
 
 bool Function::accepts(af_dtype type) const {
-    // Arithmetic on b8 gives bytes other than 0 and 1, which a Tensor does not hold.
+    // The references for arithmetic are those of integers, and ~1 is not 0.
     if (type == b8 && gives == same) return false;
     if (takes == complex || is_complex(type)) return is_complex(type) && (takes == complex || takes == any);
     return takes != (is_floating(type) ? integer : real);
@@ -183,6 +180,16 @@ Ball Function::apply(af_dtype type, Ball a, Ball b) const {
     if (!(scale < range.most)) return {x.value, unknown};
     x.radius += (product ? 4 : epsilons) * range.epsilon * (scale + range.least);
     return x;
+}
+
+Ball Function::apply(af_dtype first, Ball a, af_dtype second, Ball b) const {
+    af_dtype type = promote(first, second);
+    if (gives == truth) return apply(type, a, b);
+    if (type == f16 && first != second)
+        return cast(f32, f16, apply(f32, cast(first, f32, a), cast(second, f32, b)));
+    if ((binary == af_minof || binary == af_maxof) && !is_floating(type) && !is_signed(type))
+        for (Ball *x : {&a, &b}) x->value = std::max(x->value.real(), 0.0L);
+    return apply(type, cast(first, type, a), cast(second, type, b));
 }
 
 af_dtype promote(af_dtype a, af_dtype b) {

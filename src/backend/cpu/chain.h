@@ -9,6 +9,8 @@
 #include "backend/cpu/prefetch.h"
 
 enum { GA_CHAIN_STEPS = 24 };
+// The most that one step adds: it reads an operand, sets it aside, reads the other, computes, and writes.
+enum { GA_STEP_LINKS = 5 };
 // The least that is worth a strip: the lanes in a chain, or in a row that is taken on its own.
 enum { GA_STRIP_LANES = 64 };
 
@@ -20,7 +22,9 @@ typedef enum {
     GA_LINK_MUL = GA_LINK_MAX + 2,
     GA_LINK_SUB = GA_LINK_MUL + 2,
     GA_LINK_DIV = GA_LINK_SUB + 2,
-    GA_LINK_SQUARE = GA_LINK_DIV + 2,
+    GA_LINK_AT_LEAST = GA_LINK_DIV + 2,
+    GA_LINK_AT_MOST = GA_LINK_AT_LEAST + 2,
+    GA_LINK_SQUARE = GA_LINK_AT_MOST + 2,
     GA_LINK_CALL, // a function of one operand
     GA_LINK_EXP,  // these two are calls that some loops have inline
     GA_LINK_AS_F16,
@@ -51,7 +55,7 @@ typedef struct {
 
 typedef struct ga_chain {
     int count, width, height;
-    ga_link links[4 * GA_CHAIN_STEPS];
+    ga_link links[GA_STEP_LINKS * GA_CHAIN_STEPS];
 } ga_chain;
 
 // For a step of two operands.
@@ -63,6 +67,8 @@ static inline ga_link_action ga_link_for(ga_op op) {
     case ga_op_div: return GA_LINK_DIV;
     case ga_op_min: return GA_LINK_MIN;
     case ga_op_max: return GA_LINK_MAX;
+    case ga_op_at_least: return GA_LINK_AT_LEAST;
+    case ga_op_at_most: return GA_LINK_AT_MOST;
     default: return GA_NO_LINK;
     }
 }

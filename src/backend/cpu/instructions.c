@@ -109,7 +109,8 @@ static void find_twins(ga_program *p) {
             dear[i] = step->type != step->gives || p->folded != GA_ALONG ||
                       ga_stride_along(access, p->sides[0]) != 1;
         } else {
-            dear[i] = ga_ops[step->op].costly || step->op == ga_op_div || step->op == ga_op_sqrt;
+            dear[i] = ga_ops[step->op].costly || step->op == ga_op_div || step->op == ga_op_sqrt ||
+                      step->op == ga_op_half_power;
             for (int k = 0; k < 3 && step->in[k] != NONE; k++) dear[i] |= dear[step->in[k]];
         }
         if (dear[i] && p->instructions[i].shape == p->shape) p->instructions[i].twin = firsts[i];
@@ -208,7 +209,7 @@ static void find_ends(ga_program *p, short ends[GA_ALL_STEPS]) {
 
 typedef struct {
     int first, count;
-    short taken_until[3 * GA_ALL_STEPS];
+    short taken_until[3 * GA_ALL_STEPS]; // a step takes at most its own, its second and its spread
 } register_file;
 
 // A register that is free from step `from` on, and stays taken through `end`.

@@ -1,6 +1,8 @@
 // Lists what a chain does to one block, and has it done.
 #include "backend/cpu/machine.h"
 
+#include <assert.h>
+
 enum { GROUP = GA_GROUP_LANES };
 
 static inline ga_strips operand_of(const ga_machine *m, const ga_step *step, const ga_instruction *own,
@@ -18,6 +20,7 @@ static inline ga_strips operand_of(const ga_machine *m, const ga_step *step, con
 }
 
 static void add_link(ga_machine *m, int action, ga_strips operand) {
+    assert(m->chain.count < GA_LENGTH(m->chain.links));
     m->chain.links[m->chain.count++] = (ga_link){action, operand, NULL};
 }
 
@@ -56,6 +59,7 @@ static void add_fold(ga_machine *m, const ga_step *step, const ga_instruction *o
     m->p->loops->memory[step->type]->fill(groups, ga_input_of(m, own, 1), ga_height_of(m, m->p->shape));
     add_link(m, GA_LINK_FOLD + op,
              (ga_strips){groups, GROUP * (dim_t)ga_size(step->type), 0, step->type, false});
+    assert(m->fold_count < GA_LENGTH(m->folds));
     m->folds[m->fold_count++] = (short)index;
 }
 

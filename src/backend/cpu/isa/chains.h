@@ -43,15 +43,16 @@ GA_FN VECTOR OP(apply)(ga_op op, bool kept, VECTOR a, VECTOR b) {
     if (op == ga_op_sub) return (VECTOR)((OP(wrapping))a - (OP(wrapping))b);
     if (op == ga_op_mul) return (VECTOR)((OP(wrapping))a * (OP(wrapping))b);
     if (op == ga_op_div) return a / b;
+    bool least = op == ga_op_min || op == ga_op_at_most;
 #ifdef __AVX2__
     // These give their second operand unless the first is better.
-    VECTOR better = (VECTOR)(op == ga_op_min ? INTRINSIC(GA_JOIN(min_, SUFFIX))((NATIVE)b, (NATIVE)a)
-                                             : INTRINSIC(GA_JOIN(max_, SUFFIX))((NATIVE)b, (NATIVE)a));
+    VECTOR better = (VECTOR)(least ? INTRINSIC(GA_JOIN(min_, SUFFIX))((NATIVE)b, (NATIVE)a)
+                                   : INTRINSIC(GA_JOIN(max_, SUFFIX))((NATIVE)b, (NATIVE)a));
 #else
-    VECTOR better = OP(choose)(op == ga_op_min ? b < a : a < b, b, a);
+    VECTOR better = OP(choose)(least ? b < a : a < b, b, a);
 #endif
-    VECTOR itself = a;
-    return kept ? better : OP(choose)(a == itself, better, b);
+    VECTOR tested = op == ga_op_min || op == ga_op_max ? a : b, itself = tested;
+    return kept ? better : OP(choose)(tested == itself, better, b);
 }
 
 // Puts `other` in the lanes that are not in the part.
@@ -120,6 +121,10 @@ GA_FN void OP(strip)(const ga_chain *chain, dim_t x, dim_t y, int count, bool wh
         case GA_LINK_MIN + 1: RIGHT(min);
         case GA_LINK_MAX: LEFT(max);
         case GA_LINK_MAX + 1: RIGHT(max);
+        case GA_LINK_AT_LEAST: LEFT(at_least);
+        case GA_LINK_AT_LEAST + 1: RIGHT(at_least);
+        case GA_LINK_AT_MOST: LEFT(at_most);
+        case GA_LINK_AT_MOST + 1: RIGHT(at_most);
         case GA_LINK_SQUARE: EACH(v[k] = OP(apply)(ga_op_mul, false, v[k], v[k]));
         case GA_LINK_EXP:
 #ifdef __AVX2__
