@@ -1,10 +1,13 @@
-// The run-time part of the afx_ expression layer. It uses the public af_ calls only.
+// The run-time part of the afx_ expression layer. It works through the public af_ calls.
 
 #include <gpuarray.h>
 
 #include <math.h>
 #include <pthread.h>
 #include <stdint.h>
+
+#include "core/fp_env.h"
+#include "core/types.h"
 
 typedef struct {
     af_array array;
@@ -152,11 +155,27 @@ void afx_carry_arrays(unsigned count, const af_array *arrays) {
     s->count = kept;
 }
 
+// These two run between calls, where the caller's floating-point environment would apply.
+static double as_double(af_dtype type, ga_value value) {
+    double parts[2];
+    ga_fp_env callers = ga_fp_set_default();
+    ga_value_parts(type, value, parts);
+    ga_fp_restore(callers);
+    return parts[0];
+}
+
+static bool is_real(const double parts[2]) {
+    ga_fp_env callers = ga_fp_set_default();
+    volatile bool real = parts[1] == 0 || (isnan(parts[0]) && isnan(parts[1]));
+    ga_fp_restore(callers);
+    return real;
+}
+
 double afx_take_real(af_err err, const double parts[2]) {
     if (!afx_check(err)) return NAN;
     if (!parts)
         fail(AF_ERR_ARG, "afx_take_real: parts is null; expected the call's two results");
-    else if (parts[1] != 0 && !(isnan(parts[0]) && isnan(parts[1])))
+    else if (!is_real(parts))
         fail(AF_ERR_TYPE, "afx: the result is complex; the af_ function gives both of its parts");
     else
         return parts[0];
@@ -175,25 +194,10 @@ double afx_value(af_array array) {
         type = f32;
         array = afx_cast(array, type);
     }
-    union {
-        float f32;
-        double f64;
-        int32_t s32;
-        uint32_t u32;
-        int64_t s64;
-        uint64_t u64;
-    } value = {0};
+    ga_value value = {.c64 = {0, 0}};
     afx_get_scalar(&value, array);
     close_scope();
-    if (stack.error) return NAN;
-    switch (type) {
-    case f32: return value.f32;
-    case s32: return value.s32;
-    case u32: return value.u32;
-    case s64: return (double)value.s64;
-    case u64: return (double)value.u64;
-    default: return value.f64;
-    }
+    return stack.error ? NAN : as_double(type, value);
 }
 
 static bool is_floating(af_dtype type) {
@@ -229,9 +233,8 @@ static af_dtype number_type(afx_operand a, afx_operand b) {
 }
 
 static double value_of(afx_operand number) {
-    return number.type == s64   ? (double)number.as.integer
-           : number.type == u64 ? (double)number.as.natural
-                                : number.as.real;
+    if (number.type != s64 && number.type != u64) return number.as.real;
+    return as_double(number.type, (ga_value){.u64 = number.as.natural});
 }
 
 static af_array make_array(afx_operand x, af_dtype type, const dim_t dims[AF_MAX_DIMS]) {

@@ -10,7 +10,7 @@ static void free_managed(ga_object *object) {
     ga_context *outer = ga_switch(buffer->context);
     // A manager that has shut down has taken its memory back.
     if (buffer->memory && manager->in_charge && manager->unlock && !buffer->context->stale)
-        manager->unlock(manager->handle, buffer->memory, 0);
+        GA_CALL_BACK(manager->unlock(manager->handle, buffer->memory, 0));
     ga_switch(outer);
     ga_release(manager);
     free(buffer);

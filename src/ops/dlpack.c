@@ -21,8 +21,9 @@ typedef struct {
 static void call_deleter(ga_dl_managed managed) {
     // It may call back in, and would inherit this call's device.
     ga_context *context = ga_switch(NULL);
-    if (managed.plain && managed.plain->deleter) managed.plain->deleter(managed.plain);
-    if (managed.versioned && managed.versioned->deleter) managed.versioned->deleter(managed.versioned);
+    if (managed.plain && managed.plain->deleter) GA_CALL_BACK(managed.plain->deleter(managed.plain));
+    if (managed.versioned && managed.versioned->deleter)
+        GA_CALL_BACK(managed.versioned->deleter(managed.versioned));
     ga_switch(context);
 }
 
