@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { SIDE = 400, SHAPES = 14, MARGIN = 4 };
+enum { SIDE = 400, SHAPES = 14 };
 #define GOLDEN_RATIO 1.618034
 
 // Discs and squares on a spiral, over a slope, with noise.
@@ -22,15 +22,6 @@ static af_array paint(void) {
     return afx_clamp(afx_add(image, afx_mul(afx_randn(afx_dims(SIDE, SIDE), f32), 8)), 0, 255);
 }
 
-// af_canny() takes what is outside to be black, so it would outline a bright image. A margin takes that line.
-static af_array find_edges(af_array image) {
-    af_array padded =
-        afx_pad(image, afx_dims(MARGIN, MARGIN), afx_dims(MARGIN, MARGIN), AF_PAD_CLAMP_TO_EDGE);
-    af_seq inside = af_make_seq(MARGIN, -1 - MARGIN, 1);
-    return afx_index(afx_canny(padded, AF_CANNY_THRESHOLD_MANUAL, 0.08f, 0.2f, 3, false),
-                     afx_seqs(inside, inside));
-}
-
 static af_array stretched(af_array x) { return afx_mul(x, 255 / fmax(afx_max_all(x), 1)); }
 
 int main(int argc, char **argv) {
@@ -44,7 +35,8 @@ int main(int argc, char **argv) {
     af_array image = argc > 2 ? afx_load_image(argv[2], false) : paint();
     afx_pair gradient = afx_sobel_operator(image, 3);
     af_array grey = afx_join(1, stretched(image), stretched(afx_hypot(gradient.first, gradient.second)));
-    af_array labels = afx_regions(find_edges(image), AF_CONNECTIVITY_8, f32);
+    af_array edges = afx_canny(image, AF_CANNY_THRESHOLD_MANUAL, 0.08f, 0.2f, 3, false);
+    af_array labels = afx_regions(edges, AF_CONNECTIVITY_8, f32);
     af_array lit = afx_minof(labels, 1);
     af_array hsv = afx_join_many(2, afx_arrays(afx_mul(labels, GOLDEN_RATIO), afx_mul(lit, 0.7), lit));
     af_array picture = afx_join(1, afx_gray2rgb(grey, 1, 1, 1), afx_mul(afx_hsv2rgb(hsv), 255));

@@ -291,7 +291,6 @@ TEST(Corners, SusanFindsSmallAreasLikeTheirNucleus) {
                 return 20 - area;
             };
             Features wanted = corners_of(score, std::max(radius, 4), true);
-            for (Feature &feature : wanted) std::swap(feature.x, feature.y);
             expect_corners(detect(af_susan, Array(image, form), radius, 20, 20, 1, 4), wanted, 1e-4);
         }
 }
@@ -451,7 +450,7 @@ TEST(Detectors, RefuseBadArguments) {
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "arc_length", af_fast(out, in, 20, 8, true, 0.05, 3));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "sigma", af_harris(out, in, 9, 1, NAN, 0, 0.04));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "min_response", af_harris(out, in, 0, 0, 1, 0, 0.04));
-    EXPECT_ERROR_SAYING(AF_ERR_ARG, "radius", af_susan(out, in, 10, 32, 10, 0.05, 3));
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "radius", af_susan(out, in, 0, 32, 10, 0.05, 3));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "feature_ratio", af_susan(out, in, 3, 32, 10, 1.3, 3));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "scl_fctr", af_orb(out, out + 1, in, 20, 9, 1, 8, true));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "levels", af_orb(out, out + 1, in, 20, 9, 1.2, -1, true));

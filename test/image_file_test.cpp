@@ -67,12 +67,27 @@ TEST_F(ImageFile, LoadsAsGreyOrAsColour) {
     EXPECT_SAME(x, picture(f32, {1, 2, 3}, {7, 7, 7, 60000, 60000, 60000}));
 }
 
-TEST_F(ImageFile, SavingScalesByTheLargestValue) {
-    const std::pair<std::vector<Value>, std::vector<Value>> cases[] = {
-        {{0, 0.5, 1}, {0, 127, 255}}, {{-4, 2.9, 255}, {0, 2, 255}}, {{NAN, 514, 65535}, {0, 2, 255}}};
+TEST_F(ImageFile, SavingScalesByTheTypeAndTheLargestValue) {
+    const std::pair<Tensor, std::vector<Value>> cases[] = {{column(f32, {0, 0.5, 1}), {0, 128, 255}},
+                                                           {column(f32, {-4, 2.9, 255}), {0, 3, 255}},
+                                                           {column(f32, {0, 100, 256}), {0, 100, 255}},
+                                                           {column(f32, {0, 100, 1023}), {0, 100, 255}},
+                                                           {column(f32, {0, 200, 1024}), {0, 1, 4}},
+                                                           {column(f32, {NAN, 514, 1e6}), {0, 2, 255}},
+                                                           {column(f32, {0, 100, INFINITY}), {0, 100, 255}},
+                                                           {column(u8, {0, 1, 1}), {0, 1, 1}},
+                                                           {column(s32, {0, 1, -1}), {0, 1, 0}},
+                                                           {column(u16, {0, 128, 129}), {0, 0, 1}},
+                                                           {column(b8, {0, 1, 1}), {0, 255, 255}}};
     for (const auto &[values, bytes] : cases) {
-        ASSERT_OK(af_save_image(folder.path("a.png").c_str(), Array(column(f32, values))));
+        ASSERT_OK(af_save_image(folder.path("a.png").c_str(), Array(values)));
         EXPECT_SAME(load(read_file(folder.path("a.png"))), column(u8, bytes));
+        void *file = nullptr;
+        Array loaded;
+        ASSERT_OK(af_save_image_memory(&file, Array(values), AF_FIF_PNG));
+        EXPECT_OK(af_load_image_memory(loaded.out(), file));
+        EXPECT_OK(af_delete_image_memory(file));
+        EXPECT_SAME(loaded, column(f32, bytes));
     }
 }
 

@@ -90,7 +90,8 @@ Tensor mean_shifted(const Tensor &x, dim_t radius, Real range, int rounds, int c
             Real steps = std::abs(rows / count - at[0]) + std::abs(columns / count - at[1]), change = 0;
             at[0] = rows / count, at[1] = columns / count;
             for (int c = 0; c < channels; c++) {
-                Real mean = round_to(x.type, sum[c] / count).real();
+                Real mean = sum[c] / count;
+                mean = round_to(x.type, is_floating(x.type) ? mean : std::round(mean)).real();
                 change += square(mean - std::exchange(colour[c], mean));
             }
             if (steps == 0 || steps + change <= 1) break;
@@ -199,14 +200,29 @@ TEST(Morph, WorksOnVolumes) {
         });
 }
 
-TEST(Morph, BoxFiltersLeaveOutWhatIsOutside) {
+TEST(Morph, MirroredAndRepeatedEdgesAddNothingToABox) {
     for (Dims box : some<Dims>({{3, 3}, {1, 1}, {2, 5}, {12, 7}, {1LL << 40, 2}})) {
         Tensor x = random_tensor(f32, {19, 15, 2}), mask = full({std::min(box[0], 40LL), box[1]});
         check_morph(Form::packed, x, mask, [&](af_array *out, const af_array *in) {
-            af_err error = af_maxfilt(out, in[0], box[0], box[1], AF_PAD_ZERO);
+            af_err error = af_maxfilt(out, in[0], box[0], box[1], AF_PAD_CLAMP_TO_EDGE);
             return error ? error : af_minfilt(out + 1, in[0], box[0], box[1], AF_PAD_SYM);
         });
     }
+}
+
+TEST(Morph, BoxFiltersPadWithZerosOrWrapRound) {
+    Array out, line(column(f32, {-1, -5, -4, -3, -2}));
+    ASSERT_OK(af_minfilt(out.out(), Array(full({5, 4})), 3, 3, AF_PAD_ZERO));
+    EXPECT_SAME(out, paint(f32, {5, 4}, [](Dims at) { return at[0] % 4 && at[1] % 3; }));
+    ASSERT_OK(af_maxfilt(out.out(), line, 2, 1, AF_PAD_ZERO));
+    EXPECT_SAME(out, column(f32, {0, -1, -4, -3, -2}));
+    ASSERT_OK(af_maxfilt(out.out(), line, 3, 1, AF_PAD_PERIODIC));
+    EXPECT_SAME(out, column(f32, {-1, -1, -3, -2, -1}));
+}
+
+TEST(Morph, GivesNaNWhereThereIsNothingElse) {
+    check(Form::packed, {column(f32, {NAN, NAN, 3}), column(f32, {1, 0, 0})}, dilate_and_erode,
+          {column(f32, {-INFINITY, NAN, NAN}), column(f32, {INFINITY, NAN, NAN})});
 }
 
 TEST(Morph, LeavesOutNaNAndGivesTheTypesLimitForNothing) {
@@ -260,6 +276,25 @@ TEST(Sobel, MirrorsTheImageAboutItsEdgePixels) {
               [](af_array *out, const af_array *in) { return af_sobel_operator(out, out + 1, in[0], 3); },
               {along(0), along(1)});
     });
+}
+
+TEST(Sobel, SaturatesAndDoesNotOverflowOnTheWay) {
+    for (auto [type, most] : {std::pair{s32, 0x1p31L - 1}, {s64, 0x1p63L - 1}, {f32, 0x1p127L}}) {
+        Array dx, dy;
+        Tensor x(type, {3, 4}, {-most, 0, most, 0, 0, 0, most, 0, -most, most, 0, -most});
+        ASSERT_OK(af_sobel_operator(dx.out(), dy.out(), Array(x), 3));
+        Real high = type == f32 ? INFINITY : most, low = -high - 1;
+        EXPECT_SAME(dx, Tensor(type, {3, 4}, {0, high, 0, 0, 0, 0, 0, low, 0, 0, low, 0}));
+    }
+}
+
+TEST(Bilateral, KeepsAHugeValueToItself) {
+    for (Real huge : {1e35L, Real(INFINITY)}) {
+        Tensor x = full({19, 15, 2});
+        x[40] = round_to(f32, huge);
+        check(Form::packed, {x},
+              [](af_array *out, const af_array *in) { return af_bilateral(out, in[0], 1.5, 4, false); }, {x});
+    }
 }
 
 TEST(Bilateral, WeighsByDistanceAndByDifference) {
@@ -329,6 +364,20 @@ TEST(Diffusion, LeavesAFlatImageAlone) {
                   return af_anisotropic_diffusion(out, in[0], 0.125, 1, 2, AF_FLUX_DEFAULT, kind);
               },
               {x});
+}
+
+TEST(Diffusion, GoesOnAwayFromAMissingPixel) {
+    Tensor x = random_tensor(f32, {9, 7, 2});
+    x[0] = NAN;
+    Array out;
+    ASSERT_OK(
+        af_anisotropic_diffusion(out.out(), Array(x), 0.125, 1e6, 1, AF_FLUX_DEFAULT, AF_DIFFUSION_GRAD));
+    Tensor seen = download(out);
+    const Dims at{4, 3, 1, 0};
+    Real around = pixel(x, moved(at, 1, 0)) + pixel(x, moved(at, -1, 0)) + pixel(x, moved(at, 0, 1)) +
+                  pixel(x, moved(at, 0, -1));
+    EXPECT_NEAR(pixel(seen, at), pixel(x, at) / 2 + around / 8, 1e-5);
+    EXPECT_TRUE(std::isnan(seen[0].real()));
 }
 
 TEST(Deconvolution, LandweberDescendsTheSquaredError) {
@@ -407,26 +456,52 @@ TEST(Canny, KeepsTheWeakEdgesThatReachAStrongOne) {
                 generate(b8, x.dims, [&](dim_t k) { return kept.count(labels[k].real()); }));
 }
 
-TEST(Canny, FindsNothingInABlackImage) {
+TEST(Canny, FindsNothingInAFlatImage) {
     for (af_canny_threshold kind :
          some<af_canny_threshold>({AF_CANNY_THRESHOLD_MANUAL, AF_CANNY_THRESHOLD_AUTO_OTSU}))
-        EXPECT_SAME(canny(Tensor(f32, {41, 41}), 0, 0.5F, false, kind), Tensor(b8, {41, 41}));
+        for (Real grey : {0.0, 0.3, 200.0})
+            EXPECT_SAME(canny(full({41, 41}, grey), 0, 0.5F, false, kind), Tensor(b8, {41, 41}));
+}
+
+TEST(Canny, FindsTheSameEdgesAtAnyScaleAndBesideAnInfinity) {
+    Tensor edges = canny(disc(41, 12), 0.2F, 0.6F), x = disc(41, 12);
+    for (Real height : {0x1p-100, 0x1p126}) EXPECT_SAME(canny(disc(41, 12, height), 0.2F, 0.6F), edges);
+    x[0] = INFINITY;
+    EXPECT_SAME(canny(x, 0.2F, 0.6F), edges);
+}
+
+TEST(Filters, TakeAColumnOnePixelAndNone) {
+    Array mask(full(3));
+    for (Dims dims : some<Dims>({{0, 3}, {7}, {1}, {3, 3, 0}}, 2)) {
+        Tensor x = full(dims, 5), zeros(f32, dims);
+        auto all = [&](af_array *out, const af_array *in) {
+            EXPECT_OK(af_dilate(out, in[0], mask));
+            EXPECT_OK(af_bilateral(out + 1, in[0], 1.5, 4, false));
+            EXPECT_OK(af_mean_shift(out + 2, in[0], 1.5, 4, 1, false));
+            return af_anisotropic_diffusion(out + 3, in[0], 0.125, 1, 1, AF_FLUX_DEFAULT, AF_DIFFUSION_GRAD);
+        };
+        check(Form::packed, {x}, all, {x, x, x, x});
+        check(Form::packed, {x},
+              [](af_array *out, const af_array *in) {
+                  EXPECT_OK(af_gradient(out, out + 1, in[0]));
+                  return af_sobel_operator(out + 2, out + 3, in[0], 3);
+              },
+              {zeros, zeros, zeros, zeros});
+    }
 }
 
 TEST(Filters, RefuseBadArguments) {
-    Array image(Tensor(f32, {6, 6})), line(Tensor(f32, 4)), cube(Tensor(f32, {2, 2, 2})),
-        complex(Tensor(c32, {4, 4})), empty(Tensor(f32, 0));
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "in is", af_dilate(out, line, image));
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "mask is", af_dilate(out, image, line));
+    Array image(Tensor(f32, {6, 6})), cube(Tensor(f32, {2, 2, 2})), complex(Tensor(c32, {4, 4})),
+        empty(Tensor(f32, 0));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "mask is", af_dilate(out, image, empty));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "mask is", af_erode(out, image, cube));
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "mask is", af_erode3(out, cube, image));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "mask is", af_erode3(out, cube, Array(Tensor(f32, {2, 2, 2, 2}))));
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "c32", af_erode(out, complex, image));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "mask", af_erode(out, image, nullptr));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "wind_width", af_minfilt(out, image, 3, 0, AF_PAD_ZERO));
-    EXPECT_ERROR_SAYING(AF_ERR_ARG, "edge_pad", af_maxfilt(out, image, 3, 3, AF_PAD_PERIODIC));
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "edge_pad", af_maxfilt(out, image, 3, 3, static_cast<af_border_type>(4)));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "rows", af_gaussian_kernel(out, -1, 3, 1, 1));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "sigma_c", af_gaussian_kernel(out, 3, 3, 1, NAN));
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "in is", af_gradient(out, out + 1, empty));
     EXPECT_ERROR(AF_ERR_ARG, af_gradient(out, nullptr, image));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "ker_size", af_sobel_operator(out, out + 1, image, 5));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "spatial_sigma", af_bilateral(out, image, 1e9, 1, false));
@@ -437,8 +512,8 @@ TEST(Filters, RefuseBadArguments) {
         AF_ERR_ARG, "conductance",
         af_anisotropic_diffusion(out, image, 0.1F, 0, 1, AF_FLUX_DEFAULT, AF_DIFFUSION_DEFAULT));
     EXPECT_ERROR_SAYING(
-        AF_ERR_SIZE, "in is",
-        af_anisotropic_diffusion(out, empty, 0.1F, 1, -1U, AF_FLUX_DEFAULT, AF_DIFFUSION_DEFAULT));
+        AF_ERR_TYPE, "c32",
+        af_anisotropic_diffusion(out, complex, 0.1F, 1, -1U, AF_FLUX_DEFAULT, AF_DIFFUSION_DEFAULT));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "at least 5",
                         af_canny(out, cube, AF_CANNY_THRESHOLD_MANUAL, 0, 1, 3, false));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "low_threshold",

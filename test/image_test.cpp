@@ -5,7 +5,7 @@ namespace {
 
 // The weight of a pixel at this distance from a position.
 Real weight(af_interp_type method, Real distance) {
-    Real d = std::abs(distance), a = method == AF_INTERP_BICUBIC ? -1 : -0.5;
+    Real d = std::abs(distance), a = -0.5;
     switch (method) {
     case AF_INTERP_NEAREST: return distance > -0.5 && distance <= 0.5;
     case AF_INTERP_LOWER: return distance > -1 && distance <= 0;
@@ -16,13 +16,25 @@ Real weight(af_interp_type method, Real distance) {
     }
 }
 
+// One step past an end lies on the parabola, or else the line, through the nearest pixels.
+Value extended(const Tensor &x, Dims at) {
+    for (int d : {0, 1}) {
+        dim_t end = std::clamp(at[d], 0LL, x.dims[d] - 1), inwards = at[d] < 0 ? 1 : -1;
+        if (at[d] == end) continue;
+        auto from_end = [&](dim_t k) { return extended(x, at.with(d, end + k * inwards)); };
+        if (x.dims[d] > 2) return 3.0L * (from_end(0) - from_end(1)) + from_end(2);
+        return 2.0L * from_end(0) - from_end(x.dims[d] - 1);
+    }
+    return x.at(at);
+}
+
 Value sampled(const Tensor &x, Dims at, Real i, Real j, af_interp_type method) {
     Value sum;
+    i = std::min<Real>(i, x.dims[0] - 1), j = std::min<Real>(j, x.dims[1] - 1);
     for (int k = 0; k < 16; k++) {
         dim_t row = static_cast<dim_t>(i) + k % 4 - 1, column = static_cast<dim_t>(j) + k / 4 - 1;
         sum += weight(method, row - i) * weight(method, column - j) *
-               x.at({std::clamp(row, 0LL, x.dims[0] - 1), std::clamp(column, 0LL, x.dims[1] - 1),
-                     at[2] % x.dims[2], at[3] % x.dims[3]});
+               extended(x, {row, column, at[2] % x.dims[2], at[3] % x.dims[3]});
     }
     return sum;
 }
@@ -92,20 +104,20 @@ TEST(Resize, SamplesWithNoHalfPixelShift) {
                      });
 }
 
-TEST(Resize, TruncatesIntegersAndKeepsLargeOnes) {
+TEST(Resize, RoundsIntegersAndKeepsLargeOnes) {
     sweep_images(integer_types(), {{5, 3}}, [&](af_dtype type, Dims dims, Form form) {
         if (size_of(type) >= 4 && sample({f64}).empty()) return;
         Real most = size_of(type) >= 4 ? 2e9 : 120;
         Tensor x = random_integers(type, dims, 1, -most, most);
         check(form, {x}, resize_to(20, 6, AF_INTERP_BILINEAR), {paint(type, {20, 6}, [&](Dims at) {
-                  return sampled(x, at, at[0] / 4.0L, at[1] / 2.0L, AF_INTERP_BILINEAR);
+                  return std::round(sampled(x, at, at[0] / 4.0L, at[1] / 2.0L, AF_INTERP_BILINEAR).real());
               })});
     });
 }
 
 TEST(Resize, ACubicSaturates) {
     check(Form::packed, {column(u8, {0, 0, 255, 255})}, resize_to(8, 1, AF_INTERP_BICUBIC_SPLINE),
-          {column(u8, {0, 0, 0, 127, 255, 255, 255, 255})});
+          {column(u8, {0, 0, 0, 128, 255, 255, 255, 255})});
 }
 
 TEST(Resize, RepeatsEachPixelEquallyAtAWholeFactor) {
@@ -176,6 +188,41 @@ TEST(Transform, TranslateScaleAndSkewAreAffineMaps) {
     EXPECT_SAME(out, transformed(x, affine({k, -k * a, 0, -k * b, k, 0}), 12, 9, linear), {64, 9});
 }
 
+TEST(Transform, AnEnlargementHasNoBlackBorder) {
+    Array ones(generate(f32, {5, 4}, [](dim_t) { return 1; })), out;
+    for (af_interp_type method : some<af_interp_type>({AF_INTERP_NEAREST, AF_INTERP_LOWER, AF_INTERP_BILINEAR,
+                                                       AF_INTERP_BILINEAR_COSINE, AF_INTERP_BICUBIC}))
+        for (dim_t factor : {2, 3, 41}) {
+            Tensor expected = generate(f32, {5 * factor, 4 * factor}, [](dim_t) { return 1; });
+            ASSERT_OK(af_scale(out.out(), ones, factor, factor, 0, 0, method));
+            EXPECT_SAME(out, expected);
+            ASSERT_OK(af_transform(out.out(), ones, Array(affine({Real(factor), 0, 0, 0, Real(factor), 0})),
+                                   5 * factor, 4 * factor, method, false));
+            EXPECT_SAME(out, expected);
+        }
+}
+
+TEST(Transform, ScalingRepeatsEachPixelEqually) {
+    Tensor x = random_tensor(f32, 30);
+    Array out;
+    for (dim_t factor : {3, 7, 41, 47, 55, 61}) {
+        ASSERT_OK(af_scale(out.out(), Array(x), factor, 1, 31 * factor, 0, AF_INTERP_LOWER));
+        EXPECT_SAME(out, generate(f32, 31 * factor, [&](dim_t k) {
+                        return pixel_or_zero(x, {k / factor, 0, 0, 0});
+                    }));
+    }
+}
+
+TEST(Transform, EachLengthAndScaleOfZeroStandsAlone) {
+    Array x(Tensor(f32, {10, 6})), out;
+    ASSERT_OK(af_translate(out.out(), x, 0, 0, 0, 9, AF_INTERP_NEAREST));
+    EXPECT_EQ(out.dims(), Dims(10, 9));
+    ASSERT_OK(af_scale(out.out(), x, 0.7F, 0, 0, 9, AF_INTERP_NEAREST));
+    EXPECT_EQ(out.dims(), Dims(7, 9));
+    ASSERT_OK(af_skew(out.out(), Array(Tensor(f32, {0, 3})), 1, 0, 2, 0, AF_INTERP_NEAREST, true));
+    EXPECT_SAME(out, Tensor(f32, {2, 3}));
+}
+
 TEST(Transform, GivesTheCorners) {
     check(Form::packed, {Tensor(f32, {3, 3}, {2, 0, 1, 0, 1, 0, 0.25, 0, 1})},
           [](af_array *out, const af_array *in) { return af_transform_coordinates(out, in[0], 6, 4); },
@@ -213,9 +260,37 @@ TEST(Rotate, TurnsAboutTheMiddle) {
             Real down = at[0] - (turned.dims[0] - 1) / 2.0L, right = at[1] - (turned.dims[1] - 1) / 2.0L;
             Real i = c * down + s * right, j = c * right - s * down;
             Real beyond = std::max(std::abs(i) - 19.5, std::abs(j) - 14.5);
-            if (beyond > -0.1 && beyond < 1.1) continue;
-            ASSERT_NEAR(turned[k].real(), beyond > 0 ? 0 : plane(i, j), 0.25) << at;
+            if (std::abs(beyond - 0.5) < 1e-4) continue;
+            Real edge = plane(std::clamp(i, -19.5L, 19.5L), std::clamp(j, -14.5L, 14.5L));
+            ASSERT_NEAR(turned[k].real(), beyond > 0.5 ? 0 : edge, 1e-3) << at;
         }
+    }
+}
+
+TEST(Rotate, PlacesThePixelsOfALargeImage) {
+    const dim_t side = 4096, step = 65;
+    const Real middle = (side - 1) / 2.0L;
+    const std::array<af_seq, 2> sparse{{{0, side - 1, step}, {0, side - 1, step}}};
+    Array rows, turned, some_rows;
+    ASSERT_OK(af_range(rows.out(), afx_dims(side, side), 0, f32));
+    ASSERT_OK(af_rotate(turned.out(), rows, 0.3F, true, AF_INTERP_BILINEAR));
+    ASSERT_OK(af_index(some_rows.out(), turned, 2, sparse.data()));
+    Tensor seen = download(some_rows);
+    const Real c = std::cos(Real(0.3F)), s = std::sin(Real(0.3F));
+    for (dim_t k = 0; k < seen.size(); k++) {
+        Dims at = seen.dims.coordinates(k);
+        Real down = at[0] * step - middle, right = at[1] * step - middle, i = c * down + s * right;
+        if (std::max(std::abs(i), std::abs(c * right - s * down)) > middle) continue;
+        ASSERT_NEAR(seen[k].real(), middle + i, 0.01) << at;
+    }
+}
+
+TEST(Rotate, LosesNoBorderToASlightTurn) {
+    Tensor ones = generate(f32, {10, 7, 2}, [](dim_t) { return 1; });
+    Array out;
+    for (af_interp_type method : some<af_interp_type>(methods)) {
+        ASSERT_OK(af_rotate(out.out(), Array(ones), 0.01F, true, method));
+        EXPECT_SAME(out, ones);
     }
 }
 
@@ -225,12 +300,34 @@ TEST(Histogram, CountsEachImage) {
         if (is_floating(type)) x[0] = NAN;
         for (dim_t k = 0; k < x.size(); k++) {
             Dims at = dims.coordinates(k);
+            if (std::isnan(x[k].real())) continue;
             counts.at({static_cast<dim_t>(std::fmin(std::fmax((x[k].real() + 4) / 2, 0), 4)), 0, at[2],
                        at[3]}) += 1;
         }
         check(form, {x}, [](af_array *out, const af_array *in) { return af_histogram(out, in[0], 5, -4, 6); },
               {counts});
     });
+}
+
+TEST(Histogram, ComparesExactlyWithTheEdges) {
+    struct Case {
+        Tensor x;
+        double low, high;
+        std::vector<Value> counts;
+    };
+    const Real big = 0x1p62L;
+    for (const Case &c :
+         {Case{column(f32, {-INFINITY, 1, 2, INFINITY, NAN}), 0, 3, {1, 1, 2}},
+          {column(f32, {-3e38, 0, 3e38, -1e-40}), -3e38, 3e38, {2, 2}},
+          {column(f32, {1, 2, 3}), -1e308, 1e308, {0, 3, 0}},
+          {column(f32, {4, 4, 5}), 4, 4, {2, 0, 1}},
+          {column(s64, {big + 341, big + 342, big + 682, big + 683}), big, big + 1024, {1, 2, 1}},
+          {column(s64, {big, -big}), -0x1p100, 0x1p100, {0, 1, 1, 0}},
+          {Tensor(f32, 0), 0, 1, {0, 0, 0}}}) {
+        Array counts;
+        ASSERT_OK(af_histogram(counts.out(), Array(c.x), c.counts.size(), c.low, c.high));
+        EXPECT_SAME(counts, column(u32, c.counts));
+    }
 }
 
 TEST(Histogram, AddsUpThePartsOfALargeImage) {
@@ -242,9 +339,10 @@ TEST(Histogram, AddsUpThePartsOfALargeImage) {
 
 TEST(Histogram, EqualisingSpreadsTheLevels) {
     sweep_images({f32, u8, s64, f64}, {{6}}, [](af_dtype type, Dims, Form form) {
-        check(form, {column(type, {0, 1, 2, 3, 4, 99}), column(u32, {7, 1, 0, 5, 2})},
+        Real half = is_floating(type) ? 0.5 : 1, missing = is_floating(type) ? NAN : 0;
+        check(form, {column(type, {0, 1, 2, 3, 4, 99, missing}), Tensor(u32, {1, 5}, {7, 1, 0, 5, 2})},
               [](af_array *out, const af_array *in) { return af_hist_equal(out, in[0], in[1]); },
-              {column(type, {0, 0.5, 0.5, 3, 4, 4})});
+              {column(type, {0, half, half, 3, 4, 4, missing})});
     });
 }
 
@@ -276,6 +374,10 @@ TEST(Moments, WeighByTheCoordinates) {
     ASSERT_OK(af_moments_all(read.data(), Array(Tensor(f32, {2, 2}, {1, 2, 4, 8})),
                              static_cast<af_moment_type>(AF_MOMENT_M00 | AF_MOMENT_M10)));
     EXPECT_EQ(read, (std::array<double, 3>{15, 12, -1}));
+    if (sample({f64}).empty()) return;
+    ASSERT_OK(
+        af_moments_all(read.data(), Array(column(s64, {0x1p60L + 123456789, -0x1p60L})), AF_MOMENT_M00));
+    EXPECT_EQ(read[0], 123456789);
 }
 
 // Near a density of 0.59, or 0.41 with diagonals, regions are long and tangled.
@@ -364,6 +466,12 @@ TEST(Colour, HueIsAFractionOfATurn) {
     });
 }
 
+TEST(Colour, HsvKeepsNaN) {
+    Tensor missing(f32, {1, 1, 3}, {NAN, NAN, NAN});
+    check(Form::packed, {Tensor(f32, {1, 1, 3}, {1, NAN, 0})}, from_to(AF_RGB, AF_HSV), {missing});
+    check(Form::packed, {Tensor(f32, {1, 1, 3}, {NAN, 1, 1})}, from_to(AF_HSV, AF_RGB), {missing});
+}
+
 TEST(Colour, YCbCrHasTheRangeOfVideo) {
     struct Standard {
         af_ycc_std name;
@@ -409,7 +517,6 @@ TEST(Images, RefuseBadArguments) {
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "minval", af_histogram(out, image, 4, 1, 0));
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "c32", af_histogram(out, complex, 4, 0, 1));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "hist is", af_hist_equal(out, image, image));
-    EXPECT_ERROR_SAYING(AF_ERR_ARG, "in is", af_sat(out, line));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "moment", af_moments(out, image, static_cast<af_moment_type>(0)));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "out", af_moments_all(nullptr, image, AF_MOMENT_M00));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "in is", af_regions(out, rgb, AF_CONNECTIVITY_4, f32));

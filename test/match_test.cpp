@@ -3,7 +3,7 @@
 #include <bitset>
 #include <random>
 
-#include "support/harness.h"
+#include "support/images.h"
 
 namespace {
 
@@ -28,12 +28,16 @@ Tensors neighbours(const Tensor &query, const Tensor &train, int axis, dim_t k, 
                 else
                     sum += metric == AF_SAD ? std::abs(a - b) : (a - b) * (a - b);
             }
-            order.emplace_back(std::isnan(sum) ? INFINITY : sum, t);
+            order.emplace_back(sum, t);
         }
-        std::sort(order.begin(), order.end());
+        std::stable_sort(order.begin(), order.end(), [](const auto &a, const auto &b) {
+            return a.first < b.first || (std::isnan(b.first) && !std::isnan(a.first));
+        });
+        af_dtype type = result[1].type;
+        Real most = is_floating(type) ? INFINITY : std::exp2(8.0L * size_of(type) - is_signed(type)) - 1;
         for (dim_t j = 0; j < k; j++) {
             result[0][j + q * k] = order[j].second;
-            result[1][j + q * k] = order[j].first;
+            result[1][j + q * k] = round_to(type, std::min(order[j].first, most));
         }
     }
     return result;
@@ -135,6 +139,23 @@ TEST(Nearest, PutsUndefinedDistancesLastAndTakesNoQueries) {
     check_neighbours(Form::packed, Tensor(f32, {1, 0}), train, 0, 2, AF_SSD);
 }
 
+TEST(Nearest, OrdersDistancesThatLeaveTheirType) {
+    for (auto [type, unit] : some<std::pair<af_dtype, Real>>(
+             {{s32, 0x1p27}, {f32, 0x1p100}, {f32, 0x1p-100}, {s16, 3000}, {s64, 0x1p59}, {u64, 0x1p29}},
+             3)) {
+        Tensor query = random_integers(type, {3, 4}, 1), train = random_integers(type, {3, 20}, 2);
+        for (Tensor *points : {&query, &train})
+            for (Value &coordinate : points->values) coordinate *= unit;
+        check_neighbours(Form::packed, query, train, 0, 3, AF_SSD);
+        if (thorough()) check_neighbours(Form::packed, query, train, 0, 3, AF_SAD);
+    }
+}
+
+TEST(Nearest, GivesAnyNumberOfNeighbours) {
+    check_neighbours(Form::packed, random_integers(f32, {5, 2}), random_integers(f32, {5, 400}, 2), 0, 300,
+                     AF_SSD);
+}
+
 TEST(Nearest, HoldsOnlyABlockOfAllPairs) {
     const dim_t count = 5000;
     Array train(generate(f32, {1, count}, [](dim_t t) { return 2 * t; })), index, distance;
@@ -163,6 +184,14 @@ TEST(Template, ComparesTheWindowThatStartsAtEachPixel) {
           [&](af_dtype type, Dims dims, Form form) { compare(type, dims, form, AF_SAD); });
     for (af_match_type metric : {AF_ZSAD, AF_LSAD, AF_SSD, AF_ZSSD, AF_LSSD, AF_NCC, AF_ZNCC})
         for (Dims dims : shapes) compare(f32, dims, Form::packed, metric);
+}
+
+TEST(Template, TellsLargeIntegersApart) {
+    const Real big = 1700000000;
+    Array out;
+    ASSERT_OK(af_match_template(out.out(), Array(column(s32, {big + 1, big + 3, big + 6})),
+                                Array(column(s32, {big + 3})), AF_SSD));
+    EXPECT_SAME(out, column(f32, {4, 0, 9}));
 }
 
 TEST(Dog, SubtractsTwoBlurs) {
@@ -227,9 +256,8 @@ TEST(Homography, IsZeroForThreePointsOrPointsOnALine) {
 TEST(Match, RefusesBadArguments) {
     Array a(Tensor(f32, {4, 5})), words(Tensor(u32, {4, 5})), cube(Tensor(f32, {4, 5, 2})),
         four(Tensor(f32, 4));
-    Array three(Tensor(f32, 3)), many(Tensor(f32, 300)), complex(Tensor(c32, {4, 5}));
+    Array three(Tensor(f32, 3)), complex(Tensor(c32, {4, 5}));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "dist_dim", af_nearest_neighbour(out, out + 1, a, a, 2, 1, AF_SSD));
-    EXPECT_ERROR_SAYING(AF_ERR_ARG, "n_dist", af_nearest_neighbour(out, out + 1, many, many, 1, 257, AF_SSD));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "5 points", af_nearest_neighbour(out, out + 1, a, a, 0, 6, AF_SSD));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "dist_type", af_nearest_neighbour(out, out + 1, a, a, 0, 1, AF_NCC));
     EXPECT_ERROR(AF_ERR_SIZE, af_nearest_neighbour(out, out + 1, a, cube, 0, 1, AF_SSD));

@@ -15,9 +15,10 @@ extern "C" {
 AFAPI af_err af_load_image(af_array *out, const char *filename, bool isColor);
 
 /**
- * Writes 1, 3 or 4 channels with 8 bits each, atomically, in the format that the extension names. Values are
- * multiplied by 255 if the largest is at most 1, and divided by 257 if it is 256 or more but under 65536.
- * Then they are clamped and truncated.
+ * Writes 1, 3 or 4 channels with 8 bits each, atomically, in the format that the extension names. u8 is
+ * written as it is, u16 is divided by 257, and b8 is multiplied by 255. Other types go by their largest
+ * finite value: they are divided by 257 if it passes 1,023, and floats are multiplied by 255 if it is at
+ * most 1. Then values are rounded and clamped, and NaN gives 0.
  */
 AFAPI af_err af_save_image(const char *filename, af_array in);
 

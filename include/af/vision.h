@@ -2,9 +2,10 @@
  * @file
  * Finding, describing and matching features. docs/vision.md is the guide.
  *
- * A detector takes one grey image of a real type, of under 2^31 pixels, and computes in f32. It gives the
- * same features in the same order on every run. Where it has a feature_ratio, which is a fraction above 0, it
- * keeps the first ceil(feature_ratio * pixels) that it finds, going down each column in turn.
+ * A detector takes one grey image of a real type, of under 2^31 pixels, and computes in f32. x is a feature's
+ * column and y its row. It gives the same features in the same order on every run. Where it has a
+ * feature_ratio, which is a fraction above 0, it keeps the first ceil(feature_ratio * pixels) that it finds,
+ * going down each column in turn.
  */
 #pragma once
 
@@ -26,18 +27,18 @@ AFAPI af_err af_fast(af_features *out, af_array in, float thr, unsigned arc_leng
 
 /**
  * Harris corners: strict 3 x 3 maxima of det - k_thr trace^2 of the mean products of central differences. The
- * mean is over a square of block_size (3 to 32) or, if that is 0, of the greatest odd side up to 6 sigma (0.5
- * to 5). Its weights are a Gaussian of sigma, or all equal if sigma is below 0.5. A border of half the side,
- * plus 2, is skipped. It gives the max_corners strongest positive ones, strongest first or, if that is 0, all
- * above min_response.
+ * mean is over a square of block_size (3 or more) or, if that is 0, of the greatest odd side up to 6 sigma
+ * (0.5 or more). Its weights are a Gaussian of sigma, or all equal if sigma is below 0.5. A border of half
+ * the side, plus 2, is skipped. It gives the max_corners strongest positive ones, strongest first or, if that
+ * is 0, all above min_response.
  */
 AFAPI af_err af_harris(af_features *out, af_array in, unsigned max_corners, float min_response, float sigma,
                        unsigned block_size, float k_thr);
 
 /**
  * SUSAN corners: positive strict 3 x 3 maxima of geom_thr - n, where n adds exp(-(difference / diff_thr)^6)
- * over the pixels nearer than radius (1 to 9). A border of the greater of edge and radius, plus 1, is
- * skipped. As in ArrayFire, and unlike the other detectors, x is the row and y the column.
+ * over the pixels nearer than radius. A border of the greater of edge and radius, plus 1, is
+ * skipped.
  */
 AFAPI af_err af_susan(af_features *out, af_array in, unsigned radius, float diff_thr, float geom_thr,
                       float feature_ratio, unsigned edge);
@@ -83,13 +84,13 @@ AFAPI af_err af_gloh(af_features *feat, af_array *desc, af_array in, unsigned n_
 AFAPI af_err af_dog(af_array *out, af_array in, int radius1, int radius2);
 
 /**
- * For each point of query, the n_dist (1 to 256) nearest of train, nearest first and the earlier of equals
+ * For each point of query, the n_dist nearest of train, nearest first and the earlier of equals
  * first. Both are matrices of one type, with a point's coordinates along dist_dim (0 or 1). idx, which is
  * u32, and dist are n_dist x queries.
  *
  * AF_SAD and AF_SSD add absolute and squared differences in the points' type, widened to 32 bits if it is
- * smaller; integers wrap, and a NaN distance becomes infinity. AF_SHD counts differing bits of unsigned
- * integers, as u32.
+ * smaller; integers saturate. The order is by the true distance even where that leaves the type's range, and
+ * NaN comes last. AF_SHD counts differing bits of unsigned integers, as u32.
  */
 AFAPI af_err af_nearest_neighbour(af_array *idx, af_array *dist, af_array query, af_array train,
                                   dim_t dist_dim, unsigned n_dist, af_match_type dist_type);

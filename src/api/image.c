@@ -10,9 +10,8 @@
 enum { LEAST_CANNY_SIDE = 5 };
 
 static af_err morph(ga_op op, int rank, af_array *out, af_array in, af_array mask) {
-    ga_array *x = ga_in_image(in, "in", rank), *window = ga_in(mask);
-    ga_in_rank(window, "mask", rank, rank, AF_ERR_SIZE);
-    ga_in_real(window, "mask", AF_ERR_TYPE);
+    ga_array *x = ga_in_image(in, "in"), *window = ga_in_image(mask, "mask");
+    ga_in_rank(window, "mask", rank, AF_ERR_SIZE);
     return ga_return(out, ga_morph(op, x, window));
 }
 
@@ -40,13 +39,11 @@ static af_err box_filter(ga_op op, af_array *out, af_array in, dim_t wind_length
                          af_border_type edge_pad) {
     ga_in_positive(wind_length);
     ga_in_positive(wind_width);
-    ga_check(edge_pad == AF_PAD_ZERO || edge_pad == AF_PAD_SYM || edge_pad == AF_PAD_CLAMP_TO_EDGE,
-             AF_ERR_ARG, "edge_pad is %d; expected AF_PAD_ZERO, AF_PAD_SYM or AF_PAD_CLAMP_TO_EDGE",
+    ga_check((unsigned)edge_pad <= AF_PAD_PERIODIC, AF_ERR_ARG, "edge_pad is %d; expected an af_border_type",
              edge_pad);
-    ga_array *x = ga_in_image(in, "in", 2);
+    ga_array *x = ga_in_image(in, "in");
     if (ga_failed()) return ga_end();
-    const dim_t *box = GA_DIMS(ga_min(wind_length, 2 * x->dims[0]), ga_min(wind_width, 2 * x->dims[1]), 1, 1);
-    return ga_return(out, ga_morph(op, x, ga_broadcast(ga_number(b8, 1), box)));
+    return ga_return(out, ga_box_extreme(op, x, (dim_t[]){wind_length, wind_width}, edge_pad));
 }
 
 af_err af_minfilt(af_array *out, af_array in, dim_t wind_length, dim_t wind_width, af_border_type edge_pad) {
@@ -70,9 +67,7 @@ af_err af_gaussian_kernel(af_array *out, int rows, int cols, double sigma_r, dou
 
 af_err af_gradient(af_array *dx, af_array *dy, af_array in) {
     GA_BEGIN();
-    ga_array *x = ga_in(in);
-    ga_in_rank(x, "in", 1, GA_RANK, AF_ERR_SIZE);
-    x = ga_stored(ga_is_floating(x->type) ? x : ga_floats(x));
+    ga_array *x = ga_stored(ga_in(in));
     return ga_return_pair(dx, ga_gradient(x, 0), dy, ga_gradient(x, 1));
 }
 
@@ -83,7 +78,7 @@ static bool check_sobel_size(unsigned size, const char *name) {
 af_err af_sobel_operator(af_array *dx, af_array *dy, af_array img, unsigned ker_size) {
     GA_BEGIN();
     check_sobel_size(ker_size, "ker_size");
-    ga_array *x = ga_stored(ga_in_image(img, "img", 2));
+    ga_array *x = ga_stored(ga_in_image(img, "img"));
     return ga_return_pair(dx, ga_sobel(x, 0), dy, ga_sobel(x, 1));
 }
 
@@ -97,7 +92,7 @@ static bool check_sigmas(float spatial_sigma, float chromatic_sigma) {
 af_err af_bilateral(af_array *out, af_array in, float spatial_sigma, float chromatic_sigma, bool isColor) {
     GA_BEGIN();
     (void)isColor;
-    ga_array *x = ga_in_image(in, "in", 2);
+    ga_array *x = ga_in_image(in, "in");
     if (!check_sigmas(spatial_sigma, chromatic_sigma)) return ga_end();
     return ga_return(out, ga_bilateral(x, spatial_sigma, chromatic_sigma));
 }
@@ -107,7 +102,7 @@ af_err af_mean_shift(af_array *out, af_array in, float spatial_sigma, float chro
     GA_BEGIN();
     check_sigmas(spatial_sigma, chromatic_sigma);
     ga_in_positive(iter);
-    ga_array *x = ga_in_image(in, "in", 2);
+    ga_array *x = ga_in_image(in, "in");
     if (!ga_check(!is_color || x->dims[2] == 3, AF_ERR_SIZE, "in is " GA_SHAPE "; is_color needs 3 channels",
                   GA_SHAPE_OF(x->dims)))
         return ga_end();
@@ -118,7 +113,7 @@ af_err af_anisotropic_diffusion(af_array *out, af_array in, float timestep, floa
                                 unsigned iterations, af_flux_function fftype,
                                 af_diffusion_eq diffusion_kind) {
     GA_BEGIN();
-    ga_array *x = ga_in_image(in, "in", 2);
+    ga_array *x = ga_in_image(in, "in");
     ga_in_finite(timestep);
     ga_check(conductance > 0 || conductance < 0, AF_ERR_ARG,
              "conductance is %g; expected a number other than 0", conductance);
@@ -136,7 +131,7 @@ af_err af_anisotropic_diffusion(af_array *out, af_array in, float timestep, floa
 af_err af_canny(af_array *out, af_array in, af_canny_threshold threshold_type, float low_threshold_ratio,
                 float high_threshold_ratio, unsigned sobel_window, bool is_fast) {
     GA_BEGIN();
-    ga_array *x = ga_in_image(in, "in", 2);
+    ga_array *x = ga_in_image(in, "in");
     ga_check(ga_min(x->dims[0], x->dims[1]) >= LEAST_CANNY_SIDE, AF_ERR_SIZE,
              "in is " GA_SHAPE "; expected at least %d rows and columns", GA_SHAPE_OF(x->dims),
              LEAST_CANNY_SIDE);
@@ -150,15 +145,15 @@ af_err af_canny(af_array *out, af_array in, af_canny_threshold threshold_type, f
 }
 
 static ga_array *blur_in(af_array handle, const char *name) {
-    ga_array *blur = ga_in_image(handle, name, 1);
-    ga_in_rank(blur, name, 1, 2, AF_ERR_SIZE);
+    ga_array *blur = ga_in_image(handle, name);
+    ga_in_rank(blur, name, 2, AF_ERR_SIZE);
     return blur;
 }
 
 af_err af_iterative_deconv(af_array *out, af_array in, af_array ker, unsigned iterations, float relax_factor,
                            af_iterative_deconv_algo algo) {
     GA_BEGIN();
-    ga_array *x = ga_in_image(in, "in", 2), *blur = blur_in(ker, "ker");
+    ga_array *x = ga_in_image(in, "in"), *blur = blur_in(ker, "ker");
     bool lucy = algo == AF_ITERATIVE_DECONV_RICHARDSONLUCY;
     ga_in_positive(iterations);
     if (!lucy) ga_in_positive(relax_factor);
@@ -171,7 +166,7 @@ af_err af_iterative_deconv(af_array *out, af_array in, af_array ker, unsigned it
 
 af_err af_inverse_deconv(af_array *out, af_array in, af_array psf, float gamma, af_inverse_deconv_algo algo) {
     GA_BEGIN();
-    ga_array *x = ga_in_image(in, "in", 2), *blur = blur_in(psf, "psf");
+    ga_array *x = ga_in_image(in, "in"), *blur = blur_in(psf, "psf");
     ga_in_positive(gamma);
     if (!ga_check((unsigned)algo <= AF_INVERSE_DECONV_TIKHONOV, AF_ERR_ARG,
                   "algo is %d; expected an af_inverse_deconv_algo", algo))

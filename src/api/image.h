@@ -3,19 +3,15 @@
 
 #include "api/checks.h"
 
-static inline bool ga_in_rank(const ga_array *x, const char *name, int least, int most, af_err code) {
-    return ga_check(ga_ndims(x->dims) >= least && ga_ndims(x->dims) <= most, code,
-                    "%s is " GA_SHAPE "; expected %d dimension%s%s", name, GA_SHAPE_OF(x->dims),
-                    most < GA_RANK ? most : least, (most < GA_RANK ? most : least) > 1 ? "s" : "",
-                    least == most    ? ""
-                    : most < GA_RANK ? " at most, and some elements"
-                                     : " or more");
+// It has elements, and at most this many dimensions.
+static inline bool ga_in_rank(const ga_array *x, const char *name, int most, af_err code) {
+    return ga_check(x->count && ga_ndims(x->dims) <= most, code,
+                    "%s is " GA_SHAPE "; expected some elements, in at most %d dimensions", name,
+                    GA_SHAPE_OF(x->dims), most);
 }
 
-// A real array of at least `least` dimensions.
-static inline ga_array *ga_in_image(af_array handle, const char *name, int least) {
+static inline ga_array *ga_in_image(af_array handle, const char *name) {
     ga_array *x = ga_argument_array(handle, name, GA_IN_DENSE);
-    ga_in_rank(x, name, least, GA_RANK, AF_ERR_SIZE);
     return ga_in_real(x, name, AF_ERR_TYPE) ? x : ga_none();
 }
 

@@ -2,17 +2,31 @@
 #include "api/image.h"
 #include "ops/formula.h"
 #include "ops/histogram.h"
+#include "ops/precision.h"
 #include "ops/reduce.h"
 #include "ops/regions.h"
 #include "ops/scan.h"
 
+// A row or a column with elements, as a column.
+static ga_array *vector_in(af_array handle, const char *name) {
+    ga_array *x = ga_in_image(handle, name);
+    ga_check(x->count && ga_max(x->dims[0], x->dims[1]) == x->count, AF_ERR_ARG,
+             "%s is " GA_SHAPE "; expected a vector with some elements", name, GA_SHAPE_OF(x->dims));
+    return ga_flat(x);
+}
+
+static ga_array *one_image_in(af_array in, af_err code) {
+    ga_array *x = ga_in_image(in, "in");
+    ga_check(x->dims[2] == 1 && x->dims[3] == 1, code, "in is " GA_SHAPE "; expected one image",
+             GA_SHAPE_OF(x->dims));
+    return x;
+}
+
 af_err af_histogram(af_array *out, af_array in, unsigned nbins, double minval, double maxval) {
     GA_BEGIN();
-    ga_array *x = ga_in(in);
-    if (!x->count) return ga_return(out, x);
-    ga_in_real(x, "in", AF_ERR_TYPE);
+    ga_array *x = ga_in_image(in, "in");
     ga_in_positive(nbins);
-    if (!ga_check(__builtin_isfinite(maxval - minval) && minval <= maxval, AF_ERR_ARG,
+    if (!ga_check(__builtin_isfinite(minval) && __builtin_isfinite(maxval) && minval <= maxval, AF_ERR_ARG,
                   "minval is %g and maxval is %g; expected finite numbers in that order", minval, maxval))
         return ga_end();
     return ga_return(out, ga_histogram(x, nbins, minval, maxval));
@@ -20,34 +34,41 @@ af_err af_histogram(af_array *out, af_array in, unsigned nbins, double minval, d
 
 af_err af_hist_equal(af_array *out, af_array in, af_array hist) {
     GA_BEGIN();
-    ga_array *x = ga_in_image(in, "in", 0), *counts = ga_in_image(hist, "hist", 0);
-    if (!ga_in_rank(counts, "hist", 1, 1, AF_ERR_ARG)) return ga_end();
-    return ga_return(out, ga_equalise(x, counts));
+    ga_array *x = ga_in_image(in, "in"), *counts = vector_in(hist, "hist");
+    return ga_return(out, ga_failed() || !x->count ? x : ga_equalise(x, counts));
 }
 
 af_err af_sat(af_array *out, af_array in) {
     GA_BEGIN();
     ga_array *x = ga_in(in);
-    ga_in_rank(x, "in", 2, GA_RANK, AF_ERR_ARG);
     x = ga_cast(x, x->type == b8 ? s32 : ga_widened(x->type));
     return ga_return(out, ga_scan(ga_op_add, ga_scan(ga_op_add, x, 0, true), 1, true));
 }
 
-// Those that are asked for, in one pass, as a column for each matrix.
-static ga_array *moments(ga_array *x, af_moment_type moment) {
+// Those that are asked for, in one pass, as a column of a floating type for each matrix.
+static ga_array *moments(ga_array *x, af_moment_type moment, af_dtype type) {
     if (!ga_check(moment && (unsigned)moment <= AF_MOMENT_FIRST_ORDER, AF_ERR_ARG,
                   "moment is %d; expected af_moment_type flags", moment))
         return ga_none();
-    x = ga_floats(x);
+    if (ga_is_integer(x->type) && ga_size(x->type) > sizeof(int32_t)) {
+        // No float holds every value, but f64 holds each half.
+        ga_array *half = ga_integer(x->type, 1LL << 32);
+        ga_array *high = moments(ga_cast(ga_div(x, half), type), moment, type);
+        return ga_add(ga_times(high, 0x1p32),
+                      moments(ga_cast(ga_binary(ga_op_mod, x, half), type), moment, type));
+    }
+    x = ga_cast(x, type);
     ga_array *sums[4];
     int count = 0;
     // Flag k's powers of the coordinates are the bits of k.
     for (int k = 0; k < GA_LENGTH(sums); k++) {
         if (!(moment >> k & 1)) continue;
-        ga_array *term = x;
-        for (int d = 0; d < 2; d++)
-            if (k >> d & 1) term = ga_mul(term, ga_steps(d, 0, x->dims[d]));
-        sums[count++] = ga_reduce(ga_op_add, term, 1 << 0 | 1 << 1);
+        ga_array *weight = NULL;
+        for (int d = 0; d < 2; d++) {
+            ga_array *place = ga_cast(ga_steps(d, 0, x->dims[d]), type);
+            if (k >> d & 1) weight = weight ? ga_mul(weight, place) : place;
+        }
+        sums[count++] = ga_reduce(ga_op_add, weight ? ga_mul(x, weight) : x, 1 << 0 | 1 << 1);
     }
     ga_eval_many(count, sums);
     return ga_join(0, count, sums);
@@ -55,15 +76,13 @@ static ga_array *moments(ga_array *x, af_moment_type moment) {
 
 af_err af_moments(af_array *out, af_array in, af_moment_type moment) {
     GA_BEGIN();
-    return ga_return(out, ga_cast(moments(ga_in_image(in, "in", 0), moment), f32));
+    ga_array *x = ga_in_image(in, "in");
+    return ga_return(out, ga_cast(moments(x, moment, ga_real_holding(x->type)), f32));
 }
 
 af_err af_moments_all(double *out, af_array in, af_moment_type moment) {
     GA_BEGIN();
-    ga_array *x = ga_in_image(in, "in", 0);
-    ga_check(x->dims[2] == 1 && x->dims[3] == 1, AF_ERR_SIZE, "in is " GA_SHAPE "; expected one image",
-             GA_SHAPE_OF(x->dims));
-    ga_array *sums = moments(x, moment);
+    ga_array *x = one_image_in(in, AF_ERR_SIZE), *sums = moments(x, moment, ga_widest_real());
     union {
         float f32[4];
         double f64[4];
@@ -78,8 +97,7 @@ af_err af_regions(af_array *out, af_array in, af_connectivity connectivity, af_d
     GA_BEGIN();
     ga_check(connectivity == AF_CONNECTIVITY_4 || connectivity == AF_CONNECTIVITY_8, AF_ERR_ARG,
              "connectivity is %d; expected 4 or 8", connectivity);
-    ga_array *x = ga_in_image(in, "in", 0);
-    ga_in_rank(x, "in", 1, 2, AF_ERR_SIZE);
+    ga_array *x = one_image_in(in, AF_ERR_SIZE);
     ty = ga_in_type(ty);
     if (!ga_check(!ga_is_complex(ty), AF_ERR_TYPE, "ty is %s; expected a real type", ga_types[ty].name))
         return ga_end();
@@ -87,8 +105,7 @@ af_err af_regions(af_array *out, af_array in, af_connectivity connectivity, af_d
 }
 
 static ga_array *seeds_in(af_array handle, const char *name, dim_t length) {
-    ga_array *seeds = ga_argument_array(handle, name, GA_IN_DENSE);
-    ga_in_rank(seeds, name, 1, 1, AF_ERR_ARG);
+    ga_array *seeds = vector_in(handle, name);
     ga_in_takes(seeds, name, ga_is_integer(seeds->type), "an integer type");
     // Read as unsigned, a negative one lies past the end.
     dim_t farthest = ga_first_integer(ga_reduce(ga_op_max, ga_cast(ga_cast(seeds, s64), u64), GA_ALL_AXES));
@@ -100,8 +117,7 @@ static ga_array *seeds_in(af_array handle, const char *name, dim_t length) {
 af_err af_confidence_cc(af_array *out, af_array in, af_array seedx, af_array seedy, unsigned radius,
                         unsigned multiplier, int iter, double segmented_value) {
     GA_BEGIN();
-    ga_array *x = ga_in_image(in, "in", 0);
-    ga_in_rank(x, "in", 1, 2, AF_ERR_ARG);
+    ga_array *x = one_image_in(in, AF_ERR_ARG);
     ga_array *rows = seeds_in(seedx, "seedx", x->dims[0]), *columns = seeds_in(seedy, "seedy", x->dims[1]);
     if (!ga_check(rows->count == columns->count, AF_ERR_ARG,
                   "seedx has %lld elements and seedy %lld; expected as many", rows->count, columns->count))

@@ -1,3 +1,4 @@
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 
@@ -11,6 +12,7 @@
 #include "ops/layout.h"
 #include "ops/match.h"
 #include "ops/orb.h"
+#include "ops/precision.h"
 #include "ops/reduce.h"
 #include "ops/sift.h"
 
@@ -26,14 +28,20 @@ static bool is_above(const char *name, double value, double bound) {
 }
 #define above(argument, bound) is_above(#argument, argument, bound)
 
-// One grey image, as f32, with no side shorter than `least`.
+// One grey image, with no side shorter than `least`.
 static ga_array *grey_image(ga_array *x, dim_t least, af_err code) {
     ga_check(ga_ndims(x->dims) == 2 && ga_min(x->dims[0], x->dims[1]) >= least, code,
              "in is " GA_SHAPE "; expected one grey image of at least %lld x %lld", GA_SHAPE_OF(x->dims),
              least, least);
     ga_check(x->count <= INT_MAX, AF_ERR_SIZE, "in has %lld pixels; the most is 2^31 - 1", x->count);
     ga_in_real(x, "in", AF_ERR_TYPE);
-    return ga_cast(x, f32);
+    return x;
+}
+
+// The same as f32, for a detector that sees only differences, which an offset must not round away.
+static ga_array *contrasts(ga_array *x, dim_t least, af_err code) {
+    x = grey_image(x, least, code);
+    return ga_cast(ga_exceeds_f32(x->type) ? ga_without_offset(x) : x, f32);
 }
 
 static bool leaves_pixels(const ga_array *image, unsigned edge) {
@@ -58,16 +66,18 @@ af_err af_fast(af_features *out, af_array in, float thr, unsigned arc_length, bo
     dim_t most = most_features(x, feature_ratio);
     if (!above(thr, 0) || !within(arc_length, 9, 16) || !leaves_pixels(x, edge)) return ga_end();
     return return_corners(out,
-                          ga_fast(grey_image(x, 1, AF_ERR_SIZE), thr, (int)arc_length, non_max, edge, most));
+                          ga_fast(contrasts(x, 1, AF_ERR_SIZE), thr, (int)arc_length, non_max, edge, most));
 }
 
 af_err af_harris(af_features *out, af_array in, unsigned max_corners, float min_response, float sigma,
                  unsigned block_size, float k_thr) {
     GA_BEGIN();
-    ga_array *image = grey_image(ga_in(in), 1, AF_ERR_SIZE);
-    if (!(block_size ? within(block_size, 3, 32) : within(sigma, 0.5, 5))) return ga_end();
-    if (!within(k_thr, 0.01f, INFINITY) || !(max_corners || above(min_response, 0))) return ga_end();
-    dim_t length = block_size ? block_size : ((dim_t)(6 * sigma) - 1) | 1;
+    ga_array *image = contrasts(ga_in(in), 1, AF_ERR_SIZE);
+    if (!(block_size ? within(block_size, 3, UINT_MAX) : within(sigma, 0.5, FLT_MAX))) return ga_end();
+    if (!within(k_thr, 0, FLT_MAX) || !(max_corners || above(min_response, 0))) return ga_end();
+    // No corner is found with a window that is as long as the image, so a longer one need not be made.
+    dim_t length = block_size ? block_size : ((dim_t)fminf(6 * sigma, (float)INT_MAX) - 1) | 1;
+    length = ga_min(length, ga_min(image->dims[0], image->dims[1]) + 1);
     ga_array *weights = ga_gaussian_weights(f32, length, sigma >= 0.5 ? sigma : INFINITY);
     ga_corners corners = ga_harris(image, weights, k_thr, max_corners ? 0 : min_response);
     return return_corners(out, max_corners ? ga_strongest(corners, max_corners) : corners);
@@ -76,18 +86,18 @@ af_err af_harris(af_features *out, af_array in, unsigned max_corners, float min_
 af_err af_susan(af_features *out, af_array in, unsigned radius, float diff_thr, float geom_thr,
                 float feature_ratio, unsigned edge) {
     GA_BEGIN();
-    ga_array *image = grey_image(ga_in(in), 1, AF_ERR_ARG);
+    ga_array *image = contrasts(ga_in(in), 1, AF_ERR_ARG);
     dim_t most = most_features(image, feature_ratio);
-    if (!within(radius, 1, 9) || !above(diff_thr, 0) || !above(geom_thr, 0) || !leaves_pixels(image, edge))
+    if (!within(radius, 1, INT_MAX) || !above(diff_thr, 0) || !above(geom_thr, 0) ||
+        !leaves_pixels(image, edge))
         return ga_end();
-    ga_corners found = ga_susan(image, (int)radius, diff_thr, geom_thr, edge, most);
-    return return_corners(out, (ga_corners){.row = found.column, .column = found.row, .score = found.score});
+    return return_corners(out, ga_susan(image, (int)radius, diff_thr, geom_thr, edge, most));
 }
 
 af_err af_orb(af_features *feat, af_array *desc, af_array in, float fast_thr, unsigned max_feat,
               float scl_fctr, unsigned levels, bool blur_img) {
     GA_BEGIN();
-    ga_array *image = grey_image(ga_in(in), 7, AF_ERR_ARG), *descriptors;
+    ga_array *image = contrasts(ga_in(in), 7, AF_ERR_ARG), *descriptors;
     if (!above(fast_thr, 0) || !above(max_feat, 0) || !above(scl_fctr, 1) ||
         !within(levels, 1, GA_MAX_ORB_LEVELS))
         return ga_end();
@@ -105,7 +115,8 @@ static af_err sift(int length, af_features *feat, af_array *desc, af_array in, u
         !above(init_sigma, 0.5) || !within(init_sigma, 0.5, 32) || !above(intensity_scale, 0))
         return ga_end();
     ga_sift_options options = {length, (int)n_layers, contrast_thr, edge_thr, init_sigma, double_input, most};
-    ga_array *table = ga_sift(ga_times(image, intensity_scale), options, &descriptors);
+    ga_array *table =
+        ga_sift(ga_cast(ga_times(ga_floats(image), intensity_scale), f32), options, &descriptors);
     return ga_return_features(feat, table, desc, descriptors);
 }
 
@@ -125,23 +136,20 @@ af_err af_gloh(af_features *feat, af_array *desc, af_array in, unsigned n_layers
                 intensity_scale, feature_ratio);
 }
 
-static bool is_images(const ga_array *x, const char *name) {
-    return ga_check(ga_ndims(x->dims) >= 2, AF_ERR_ARG, "%s is " GA_SHAPE "; expected two dimensions or more",
-                    name, GA_SHAPE_OF(x->dims)) &&
-           ga_in_real(x, name, AF_ERR_TYPE);
-}
-
 static ga_array *blurred(ga_array *x, int radius) {
-    ga_array *weights =
-        ga_gaussian_weights(x->type == f64 ? f64 : f32, 2 * radius + 1, (2 * radius + 1) / 4.0);
+    ga_array *weights = ga_gaussian_weights(x->type, 2 * radius + 1, (2 * radius + 1) / 4.0);
     return ga_convolve_separable(x, weights, weights, false);
 }
 
 af_err af_dog(af_array *out, af_array in, int radius1, int radius2) {
     GA_BEGIN();
     ga_array *x = ga_in(in);
-    if (!is_images(x, "in") || !within(radius1, 0, 4096) || !within(radius2, 0, 4096)) return ga_end();
-    return ga_return(out, ga_eval(ga_sub(blurred(x, radius1), blurred(x, radius2))));
+    if (!ga_in_real(x, "in", AF_ERR_TYPE) || !within(radius1, 0, 4096) || !within(radius2, 0, 4096))
+        return ga_end();
+    af_dtype type = ga_promote(x->type, f32);
+    x = ga_cast(x, ga_real_holding(x->type));
+    if (x->count) x = ga_sub(blurred(x, radius1), blurred(x, radius2));
+    return ga_return(out, ga_eval(ga_cast(x, type)));
 }
 
 static af_err nearest(af_array *idx, af_array *dist, af_array query, af_array train, dim_t dist_dim,
@@ -159,7 +167,6 @@ static af_err nearest(af_array *idx, af_array *dist, af_array query, af_array tr
              GA_SHAPE_OF(q->dims), GA_SHAPE_OF(t->dims));
     ga_check(n_dist && n_dist <= t->dims[1 - dist_dim], AF_ERR_SIZE,
              "n_dist is %u; expected 1 to train's %lld points", n_dist, t->dims[1 - dist_dim]);
-    within(n_dist, 1, 256);
     ga_check(q->type == t->type, AF_ERR_DIFF_TYPE, "query is %s and train is %s; expected one type",
              ga_types[q->type].name, ga_types[t->type].name);
     ga_in_real(q, "query", AF_ERR_TYPE);
@@ -188,9 +195,10 @@ af_err af_match_template(af_array *out, af_array search_img, af_array template_i
     ga_check((unsigned)m_type < AF_SHD, AF_ERR_ARG, "m_type is %d; expected one of AF_SAD to AF_ZNCC",
              m_type);
     ga_array *images = ga_in(search_img), *pattern = ga_in(template_img);
-    ga_check(ga_ndims(pattern->dims) == 2, AF_ERR_ARG,
-             "template_img is " GA_SHAPE "; expected two dimensions", GA_SHAPE_OF(pattern->dims));
-    if (!is_images(images, "search_img") || !ga_in_same_type(images, "search_img", pattern, "template_img"))
+    ga_check(pattern->count && ga_ndims(pattern->dims) <= 2, AF_ERR_ARG,
+             "template_img is " GA_SHAPE "; expected one image with some pixels", GA_SHAPE_OF(pattern->dims));
+    if (!ga_in_real(images, "search_img", AF_ERR_TYPE) ||
+        !ga_in_same_type(images, "search_img", pattern, "template_img"))
         return ga_end();
     return ga_return(out, ga_match_template(images, pattern, m_type));
 }

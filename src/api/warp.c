@@ -6,15 +6,15 @@
 #include "api/image.h"
 #include "api/writes.h"
 #include "ops/formula.h"
+#include "ops/precision.h"
 
-static ga_array *image_in(af_array in, int least_rank, af_interp_type method) {
+static ga_array *image_in(af_array in, af_interp_type method) {
     ga_array *x = ga_in(in);
     bool linear = method == AF_INTERP_BILINEAR || method == AF_INTERP_BILINEAR_COSINE;
     bool cubic = method == AF_INTERP_BICUBIC || method == AF_INTERP_BICUBIC_SPLINE;
     ga_check(linear || cubic || method == AF_INTERP_NEAREST || method == AF_INTERP_LOWER, AF_ERR_ARG,
              "method is %d; expected AF_INTERP_NEAREST, AF_INTERP_LOWER or one of the AF_INTERP_BI methods",
              method);
-    ga_in_rank(x, "in", least_rank, GA_RANK, AF_ERR_SIZE);
     return x;
 }
 
@@ -24,28 +24,31 @@ static bool check_lengths(const ga_array *x, dim_t odim0, dim_t odim1) {
                     odim0, odim1);
 }
 
-// A length of 0 stands for both of x's.
+// A length of 0 stands for x's own.
 static bool settle_lengths(const ga_array *x, dim_t *odim0, dim_t *odim1) {
-    if (!*odim0 || !*odim1) *odim0 = x->dims[0], *odim1 = x->dims[1];
-    return check_lengths(x, *odim0, *odim1);
+    bool given = *odim0 || *odim1;
+    if (!*odim0) *odim0 = x->dims[0];
+    if (!*odim1) *odim1 = x->dims[1];
+    return given ? check_lengths(x, *odim0, *odim1) : !ga_failed();
 }
 
 af_err af_resize(af_array *out, af_array in, dim_t odim0, dim_t odim1, af_interp_type method) {
     GA_BEGIN();
-    ga_array *x = image_in(in, 1, method);
+    ga_array *x = image_in(in, method);
+    ga_in_rank(x, "in", GA_RANK, AF_ERR_SIZE);
     return check_lengths(x, odim0, odim1) ? ga_return(out, ga_resize(x, odim0, odim1, method)) : ga_end();
 }
 
 af_err af_rotate(af_array *out, af_array in, float theta, bool crop, af_interp_type method) {
     GA_BEGIN();
-    ga_array *x = image_in(in, 0, method);
+    ga_array *x = image_in(in, method);
     if (!ga_in_finite(theta)) return ga_end();
     return ga_return(out, x->count ? ga_rotate(x, theta, crop, method) : x);
 }
 
 static ga_array *transformed(af_array in, af_array transform, dim_t odim0, dim_t odim1, af_interp_type method,
                              bool inverse) {
-    ga_array *m = ga_in(transform), *x = image_in(in, 2, method);
+    ga_array *m = ga_in(transform), *x = image_in(in, method);
     ga_check(m->type == f32 || m->type == f64, AF_ERR_ARG, "transform is %s; expected f32 or f64",
              ga_types[m->type].name);
     ga_check(m->count && m->dims[0] == 3 && (m->dims[1] == 2 || m->dims[1] == 3), AF_ERR_SIZE,
@@ -55,7 +58,7 @@ static ga_array *transformed(af_array in, af_array transform, dim_t odim0, dim_t
                  "in is " GA_SHAPE " and transform is " GA_SHAPE "; dimension %d must match or be 1",
                  GA_SHAPE_OF(x->dims), GA_SHAPE_OF(m->dims), d);
     if (!settle_lengths(x, &odim0, &odim1)) return ga_none();
-    return ga_transform(x, inverse ? m : ga_inverse_transform(m), odim0, odim1, method);
+    return ga_transform(x, m, !inverse, odim0, odim1, method);
 }
 
 af_err af_transform(af_array *out, af_array in, af_array transform, dim_t odim0, dim_t odim1,
@@ -76,9 +79,10 @@ af_err af_transform_coordinates(af_array *out, af_array tf, float d0, float d1) 
     ga_check(ga_same_dims(m->dims, GA_DIMS(3, 3, 1, 1)), AF_ERR_ARG, "tf is " GA_SHAPE "; expected 3 x 3",
              GA_SHAPE_OF(m->dims));
     if (!ga_in_takes(m, "tf", m->type == f32 || m->type == f64, "f32 or f64")) return ga_end();
-    ga_transform_points(corners, m, ga_from_host(f32, GA_COLUMN(4), (float[]){0, 0, d1, d1}),
+    ga_transform_points(corners, ga_cast(m, ga_widest_real()),
+                        ga_from_host(f32, GA_COLUMN(4), (float[]){0, 0, d1, d1}),
                         ga_from_host(f32, GA_COLUMN(4), (float[]){0, d0, d0, 0}));
-    return ga_return(out, ga_select(ga_steps(1, 0, 2), corners[1], corners[0]));
+    return ga_return(out, ga_cast(ga_select(ga_steps(1, 0, 2), corners[1], corners[0]), m->type));
 }
 
 static af_err affine(af_array *out, ga_array *x, const double m[6], dim_t odim0, dim_t odim1,
@@ -92,28 +96,32 @@ af_err af_translate(af_array *out, af_array in, float trans0, float trans1, dim_
     GA_BEGIN();
     ga_in_finite(trans0);
     ga_in_finite(trans1);
-    return affine(out, image_in(in, 2, method), (double[]){1, 0, trans0, 0, 1, trans1}, odim0, odim1, method);
+    return affine(out, image_in(in, method), (double[]){1, 0, trans0, 0, 1, trans1}, odim0, odim1, method);
 }
 
 af_err af_scale(af_array *out, af_array in, float scale0, float scale1, dim_t odim0, dim_t odim1,
                 af_interp_type method) {
     GA_BEGIN();
-    ga_array *x = image_in(in, 2, method);
+    ga_array *x = image_in(in, method);
     ga_in_finite(scale0);
     ga_in_finite(scale1);
-    if (!odim0 || !odim1) {
-        // In f32, so that 10 times 0.7F is 7.
-        float rows = (float)x->dims[0] * scale0, columns = (float)x->dims[1] * scale1;
-        if (!ga_check(fminf(rows, columns) >= 1 && rows * columns <= (float)GA_MAX_ELEMENTS, AF_ERR_SIZE,
-                      "scale0 is %g and scale1 is %g, which give %g x %g pixels", scale0, scale1, rows,
-                      columns))
-            return ga_end();
-        odim0 = (dim_t)rows, odim1 = (dim_t)columns;
+    if (!x->count) return affine(out, x, (double[]){1, 0, 0, 0, 1, 0}, odim0, odim1, method);
+    const double scales[] = {scale0, scale1};
+    dim_t lengths[] = {odim0, odim1};
+    double steps[2];
+    for (int d = 0; d < 2; d++) {
+        double length = (double)x->dims[d], scaled = length * scales[d];
+        if (!lengths[d]) {
+            if (!ga_check((float)scaled >= 1 && scaled <= (double)GA_MAX_ELEMENTS, AF_ERR_SIZE,
+                          "scale%d is %g, which gives a length of %g", d, scales[d], scaled))
+                return ga_end();
+            lengths[d] = ga_whole_length(scaled);
+        }
+        // A scale that is the ratio of the lengths, but for its rounding to f32, stands for that ratio.
+        bool fills = scales[d] == 0 || (float)((double)lengths[d] / length) == scales[d];
+        steps[d] = fills ? length / (double)lengths[d] : 1 / scales[d];
     }
-    bool fits = scale0 == 0 || scale1 == 0;
-    double down = fits ? (double)x->dims[0] / (double)odim0 : 1. / scale0;
-    double across = fits ? (double)x->dims[1] / (double)odim1 : 1. / scale1;
-    return affine(out, x, (double[]){down, 0, 0, 0, across, 0}, odim0, odim1, method);
+    return affine(out, x, (double[]){steps[0], 0, 0, 0, steps[1], 0}, lengths[0], lengths[1], method);
 }
 
 af_err af_skew(af_array *out, af_array in, float skew0, float skew1, dim_t odim0, dim_t odim1,
@@ -123,5 +131,5 @@ af_err af_skew(af_array *out, af_array in, float skew0, float skew1, dim_t odim0
     ga_in_finite(skew1);
     double a = tan((double)skew0), b = tan((double)skew1), k = 1 / (1 - a * b);
     const double *m = inverse ? (double[]){1, a, 0, b, 1, 0} : (double[]){k, -k * a, 0, -k * b, k, 0};
-    return affine(out, image_in(in, 2, method), m, odim0, odim1, method);
+    return affine(out, image_in(in, method), m, odim0, odim1, method);
 }

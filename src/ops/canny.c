@@ -2,17 +2,42 @@
 
 #include <math.h>
 
-#include "ops/convolve.h"
 #include "ops/filter.h"
 #include "ops/formula.h"
 #include "ops/histogram.h"
+#include "ops/precision.h"
 #include "ops/regions.h"
 
 enum { FEWEST_BINS = 32, USUAL_BINS = 1024, MOST_BINS = 1 << 16 };
 
+// The image as f32, with the same edges. It keeps its own units, unless their squares would leave the range.
+static ga_array *in_range(ga_array *x) {
+    if (ga_exceeds_f32(x->type)) x = ga_without_offset(x);
+    if (x->type != f32 && x->type != f64) return ga_floats(x);
+    ga_array *largest = ga_largest_finite(x->type == f32 ? ga_eval(x) : x);
+    ga_array *odd = ga_with(ga_op_ne, ga_scale_for_squares(ga_cast(largest, f32)), 1);
+    ga_array *unit = ga_select(ga_binary(ga_op_both, odd, largest), largest, ga_number(x->type, 1));
+    return ga_cast(ga_div(x, ga_eval(unit)), f32);
+}
+
+// By a Gaussian with a sigma of 1.4. The edges repeat, since black outside would outline the image.
+static ga_array *blurred(ga_array *x) {
+    static const double bell[] = {0.30576, 0.23691, 0.11021};
+    for (int d = 0; d < 2; d++) {
+        ga_array *from = ga_stored(x);
+        x = ga_times(from, bell[0]);
+        for (int k = 1; k < GA_LENGTH(bell); k++) {
+            dim_t down = d ? 0 : k, right = k - down;
+            ga_array *pair = ga_add(ga_neighbour(from, -down, -right, 0), ga_neighbour(from, down, right, 0));
+            x = ga_add(x, ga_times(pair, bell[k]));
+        }
+    }
+    return ga_eval(x);
+}
+
 // The gradient's strength where that is a ridge across the edge, and 0 elsewhere.
 static ga_array *ridges(ga_array *x, bool fast) {
-    ga_array *dx = ga_sobel(x, 0), *dy = ga_sobel(x, 1);
+    ga_array *dx = ga_sobel_in_range(x, 0), *dy = ga_sobel_in_range(x, 1);
     ga_array *strength = fast ? ga_add(ga_unary(ga_op_abs, dx), ga_unary(ga_op_abs, dy))
                               : ga_unary(ga_op_sqrt, ga_add(ga_square(dx), ga_square(dy)));
     ga_eval_many(3, (ga_array *[]){dx, dy, strength});
@@ -21,6 +46,7 @@ static ga_array *ridges(ga_array *x, bool fast) {
     ga_array *falling = ga_binary(ga_op_eq, ga_with(ga_op_gt, dx, 0), ga_with(ga_op_gt, dy, 0));
     ga_array *slant = ga_div(ga_binary(ga_op_min, down, right), ga_binary(ga_op_max, down, right));
     ga_array *keep = ga_binary(ga_op_both, ga_interior(x, 0), ga_interior(x, 1));
+    keep = ga_binary(ga_op_both, keep, ga_with(ga_op_lt, strength, INFINITY));
     for (int s = -1; s <= 1; s += 2) {
         // The gradient's line passes between a neighbour on an axis and one on a diagonal.
         ga_array *axial = ga_select(steep, ga_neighbour(strength, s, 0, 0), ga_neighbour(strength, 0, s, 0));
@@ -43,10 +69,7 @@ static ga_array *otsu_threshold(ga_array *strength, double strongest) {
 
 ga_array *ga_canny(ga_array *x, bool otsu, double low, double high, bool fast) {
     size_t mark = ga_scope();
-    // A Gaussian with a sigma of 1.4.
-    ga_array *bell =
-        ga_from_host(f32, GA_COLUMN(5), (float[]){0.11021F, 0.23691F, 0.30576F, 0.23691F, 0.11021F});
-    x = ga_scope_end(mark, ga_stored(ga_convolve_separable(ga_cast(x, f32), bell, bell, false)));
+    x = ga_scope_end(mark, blurred(in_range(x)));
     ga_array *strength = ga_scope_end(mark, ridges(x, fast));
     ga_array *unit = ga_eval(ga_reduce(ga_op_max, strength, GA_ALL_AXES));
     if (otsu) unit = otsu_threshold(strength, ga_first_real(unit)), high = 1;

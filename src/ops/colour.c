@@ -1,7 +1,10 @@
 #include "ops/colour.h"
 
+#include <math.h>
+
 #include "ops/formula.h"
 #include "ops/layout.h"
+#include "ops/precision.h"
 
 enum { BLACK = 16, LUMA_RANGE = 219, NEUTRAL = 128, CHROMA_RANGE = 112 };
 
@@ -31,24 +34,30 @@ ga_array *ga_grey_to_rgb(ga_array *x, const double factors[3]) {
 static ga_array *fraction(ga_array *x) { return ga_sub(x, ga_unary(ga_op_floor, x)); }
 
 ga_array *ga_rgb_to_hsv(ga_array *x) {
-    ga_array *r = channel(x, 0), *g = channel(x, 1), *b = channel(x, 2);
-    ga_array *value = ga_binary(ga_op_max, ga_binary(ga_op_max, r, g), b);
-    ga_array *chroma = ga_sub(value, ga_binary(ga_op_min, ga_binary(ga_op_min, r, g), b));
-    ga_array *red = ga_binary(ga_op_eq, value, r), *green = ga_binary(ga_op_eq, value, g);
-    ga_array *lean = ga_select(red, ga_sub(g, b), ga_select(green, ga_sub(b, r), ga_sub(r, g)));
+    af_dtype type = ga_promote(x->type, f32);
+    ga_array *r = ga_part(x, 2, 0, 1), *g = ga_part(x, 2, 1, 1), *b = ga_part(x, 2, 2, 1);
+    ga_array *top = ga_binary(ga_op_max, ga_binary(ga_op_max, r, g), b), *value = ga_floats(top);
+    ga_array *chroma = ga_difference_as(top, ga_binary(ga_op_min, ga_binary(ga_op_min, r, g), b), type);
+    ga_array *red = ga_binary(ga_op_eq, top, r), *green = ga_binary(ga_op_eq, top, g);
+    ga_array *lean = ga_difference_as(ga_select(red, g, ga_select(green, b, r)),
+                                      ga_select(red, b, ga_select(green, r, g)), type);
     ga_array *primary =
-        ga_select(red, ga_number(r->type, 0), ga_select(green, ga_number(r->type, 2), ga_number(r->type, 4)));
+        ga_select(red, ga_number(type, 0), ga_select(green, ga_number(type, 2), ga_number(type, 4)));
     ga_array *hue = fraction(ga_over(ga_add(primary, ga_div(lean, chroma)), 6));
     // Grey gives NaN, and a hue just below 0 rounds up to 1.
-    return channels(ga_only(ga_with(ga_op_lt, hue, 1), hue), ga_only(value, ga_div(chroma, value)), value);
+    ga_array *hsv =
+        channels(ga_only(ga_with(ga_op_lt, hue, 1), hue), ga_only(value, ga_div(chroma, value)), value);
+    if (!ga_is_floating(x->type)) return hsv;
+    ga_array *missing = ga_binary(ga_op_either, ga_unary(ga_op_is_nan, r), ga_unary(ga_op_is_nan, g));
+    return ga_select(ga_binary(ga_op_either, missing, ga_unary(ga_op_is_nan, b)), ga_number(type, NAN), hsv);
 }
 
 // Each channel falls from the value by the same trapezoid of the hue, a third of a turn after the last.
 ga_array *ga_hsv_to_rgb(ga_array *x) {
-    ga_array *hue = channel(x, 0), *value = channel(x, 2);
+    ga_array *hue = fraction(channel(x, 0)), *value = channel(x, 2);
     ga_array *sixths = ga_times(fraction(ga_sub(hue, numbers(hue->type, (double[]){0, 1. / 3, 2. / 3}))), 6);
-    ga_array *fall =
-        ga_between(ga_sub(ga_number(hue->type, 2), ga_unary(ga_op_abs, ga_plus(sixths, -3))), 0, 1);
+    ga_array *fall = ga_sub(ga_number(hue->type, 2), ga_unary(ga_op_abs, ga_plus(sixths, -3)));
+    fall = ga_with(ga_op_at_most, ga_with(ga_op_at_least, fall, 0), 1);
     return ga_sub(value, ga_mul(ga_mul(value, channel(x, 1)), fall));
 }
 

@@ -68,13 +68,13 @@ ga_corners ga_susan(ga_array *image, int radius, double difference, double area,
         ga_view(image, (edge - reach) * (rows + 1), GA_DIMS(nucleus->dims[0], nucleus->dims[1], side, side),
                 GA_DIMS(1, rows, 1, rows));
     ga_array *distance = ga_add(ga_square(ga_steps(2, -reach, side)), ga_square(ga_steps(3, -reach, side)));
-    ga_array *disc = ga_eval(ga_cast(ga_with(ga_op_lt, distance, radius * radius), f32));
+    ga_array *disc = ga_eval(ga_with(ga_op_lt, distance, (double)radius * radius));
 
     ga_array *squared = ga_square(ga_over(ga_sub(around, nucleus), difference));
     // Vector forms of exp are slow where it underflows. Unlike min, this keeps a NaN.
     squared = ga_select(ga_with(ga_op_gt, squared, 4), ga_number(f32, 4), squared);
     ga_array *alike = ga_unary(ga_op_exp, ga_times(ga_mul(squared, ga_square(squared)), -1));
-    ga_array *count = ga_reduce(ga_op_add, ga_mul(alike, disc), 1 << 2 | 1 << 3);
+    ga_array *count = ga_reduce(ga_op_add, ga_only(disc, alike), 1 << 2 | 1 << 3);
     return peaks(ga_sub(ga_number(f32, area), count), 0, edge, most);
 }
 

@@ -2,10 +2,12 @@
 
 #include "ops/fft.h"
 #include "ops/formula.h"
+#include "ops/precision.h"
 
 // Transforms wrap round, so they work on an image whose edges are repeated for as far as the blur reaches.
 typedef struct {
     ga_array *padded, *response, *adjoint, *power; // the last three are the blur's H, conj(H) and |H|^2
+    ga_array *scale;                               // of `padded`, which keeps its transform in range
     dim_t before[GA_RANK];
 } problem;
 
@@ -27,7 +29,9 @@ static problem pose(ga_array *x, ga_array *blur) {
         p.before[d] = (dims[d] - x->dims[d]) / 2;
         to_origin[d] = -(blur->dims[d] / 2);
     }
-    p.padded = ga_eval(ga_pad(ga_floats(x), dims, p.before, GA_CLAMP));
+    x = ga_floats(ga_stored(x));
+    p.scale = ga_eval(ga_scale_for_squares(ga_largest_finite(x)));
+    p.padded = ga_eval(ga_pad(ga_mul(x, p.scale), dims, p.before, GA_CLAMP));
     blur = ga_shift(ga_fft_resize(ga_cast(blur, p.padded->type), 2, dims), to_origin);
     p.response = ga_fft_from_real(blur, 2);
     p.adjoint = ga_unary(ga_op_conj, p.response);
@@ -43,10 +47,12 @@ static ga_array *filtered(ga_array *x, ga_array *gain) {
 
 static ga_array *cropped(ga_array *padded, const problem *p, const ga_array *x) {
     if (ga_failed()) return ga_none();
-    return ga_copy(ga_part(ga_part(padded, 0, p->before[0], x->dims[0]), 1, p->before[1], x->dims[1]));
+    ga_array *scaled = ga_part(ga_part(padded, 0, p->before[0], x->dims[0]), 1, p->before[1], x->dims[1]);
+    return ga_eval(ga_div(scaled, p->scale));
 }
 
 ga_array *ga_tikhonov(ga_array *x, ga_array *blur, double gamma) {
+    if (!x->count) return ga_floats(x);
     problem p = pose(x, blur);
     ga_array *scale = ga_div(ga_number(p.power->type, 1), ga_plus(p.power, gamma));
     return cropped(filtered(p.padded, ga_mul(p.adjoint, scale)), &p, x);
@@ -55,6 +61,7 @@ ga_array *ga_tikhonov(ga_array *x, ga_array *blur, double gamma) {
 // A round takes X to a X + relax conj(H) Y, so n of them need only a^n and the sum of the powers below it.
 // Both come from repeated squaring.
 ga_array *ga_landweber(ga_array *x, ga_array *blur, unsigned rounds, double relax) {
+    if (!x->count) return ga_floats(x);
     problem p = pose(x, blur);
     ga_array *a = ga_plus(ga_times(p.power, -relax), 1), *power = a, *sum = ga_number(a->type, 1);
     for (int bit = 30 - __builtin_clz(rounds); bit >= 0; bit--) {
@@ -65,6 +72,7 @@ ga_array *ga_landweber(ga_array *x, ga_array *blur, unsigned rounds, double rela
 }
 
 ga_array *ga_richardson_lucy(ga_array *x, ga_array *blur, unsigned rounds) {
+    if (!x->count) return ga_floats(x);
     problem p = pose(x, blur);
     ga_array *estimate = p.padded;
     for (size_t mark = ga_scope(); rounds > 0 && !ga_failed(); rounds--) {

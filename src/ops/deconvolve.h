@@ -1,5 +1,5 @@
 // Undoes the blurring of each matrix of x by a matrix `blur`, whose element at half of each length lies on
-// the pixel. Both are real and have elements, and results have the type of ga_floats(x).
+// the pixel. Both are real, the blur has elements, and results have the type of ga_floats(x).
 #pragma once
 
 #include "jit/graph.h"

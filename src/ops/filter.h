@@ -11,10 +11,13 @@ ga_array *ga_gaussian_kernel(dim_t rows, dim_t columns, double row_sigma, double
 // A column of f32 or f64 that sums to 1, for blurring along each axis in turn.
 ga_array *ga_gaussian_weights(af_dtype type, dim_t length, double sigma);
 
-// Central differences along axis 0 or 1 of a floating x, and one-sided ones at the ends.
+// Central differences along axis 0 or 1 of x, and one-sided ones at the ends. Integers give f32.
 ga_array *ga_gradient(ga_array *x, int axis);
-// Sobel's 3 x 3 operator, unscaled, with the image mirrored about its edge pixels. Integers give s32 or s64.
+// Sobel's 3 x 3 operator, unscaled, with the image mirrored about its edge pixels. Integers give s32 or s64,
+// and saturate.
 ga_array *ga_sobel(ga_array *x, int axis);
+// The same, for less work, of values that are far from overflow.
+ga_array *ga_sobel_in_range(ga_array *x, int axis);
 
 // These two look 1.5 spatial sigmas each way, and at least one pixel.
 ga_array *ga_bilateral(ga_array *x, double spatial_sigma, double chromatic_sigma);

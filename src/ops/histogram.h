@@ -4,7 +4,7 @@
 #include "jit/graph.h"
 
 // For each matrix of x, a u32 column of counts in equal bins from `low` to `high`. Values outside go to the
-// end bins, and NaN to the first.
+// end bins, and NaN to none.
 ga_array *ga_histogram(ga_array *x, dim_t bins, double low, double high);
 // Replaces each pixel, read as a bin of a column of counts, with the level that spreads those counts evenly.
 ga_array *ga_equalise(ga_array *x, ga_array *counts);

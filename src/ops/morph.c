@@ -1,6 +1,7 @@
 // The mask is read on the host, and its shape picks the shifted copies of the image that are compared.
 #include "ops/morph.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "ops/formula.h"
@@ -21,6 +22,10 @@ typedef struct {
 
 static ga_array *extreme(ga_op op, ga_array *so_far, ga_array *x) {
     return so_far ? ga_binary(op, so_far, x) : x;
+}
+
+static ga_array *identity(ga_op op, af_dtype type) {
+    return ga_constant(type, GA_COLUMN(1), ga_identity(op, type));
 }
 
 static void coordinates(dim_t at[GA_RANK], const window *mask, dim_t place) {
@@ -81,10 +86,11 @@ static ga_array *widened(ga_op op, ga_array *table, dim_t width) {
 static ga_array *under_runs(ga_op op, ga_array *x, const window *mask) {
     dim_t dims[GA_RANK], before[GA_RANK], rows = mask->dims[0];
     for (int d = 0; d < GA_RANK; d++) dims[d] = x->dims[d] + mask->dims[d] - 1, before[d] = mask->dims[d] / 2;
-    ga_array *result = ga_constant(x->type, x->dims, ga_identity(op, x->type));
+    // Comparisons skip NaN, so it stands for nothing and is left only where no number is under the mask.
+    ga_array *nothing = ga_is_floating(x->type) ? ga_number(x->type, NAN) : identity(op, x->type);
+    ga_array *result = ga_broadcast(nothing, x->dims);
     ga_array *inside = ga_pad(ga_broadcast(ga_number(b8, 1), x->dims), dims, before, GA_STRAIGHT);
-    ga_array *table = ga_eval(ga_select(inside, ga_pad(x, dims, before, GA_CLAMP),
-                                        ga_constant(x->type, GA_COLUMN(1), ga_identity(op, x->type))));
+    ga_array *table = ga_eval(ga_select(inside, ga_pad(x, dims, before, GA_CLAMP), nothing));
     for (dim_t width = 1, taps = 0;; width *= GROWTH) {
         size_t mark = ga_scope();
         bool longer = false;
@@ -105,7 +111,7 @@ static ga_array *under_runs(ga_op op, ga_array *x, const window *mask) {
 }
 
 ga_array *ga_morph(ga_op op, ga_array *x, ga_array *mask) {
-    if (!x->count || !mask->count) return ga_constant(x->type, x->dims, ga_identity(op, x->type));
+    if (!x->count || !mask->count) return ga_broadcast(identity(op, x->type), x->dims);
     // The rest of a mask never meets the image.
     for (int d = 0; d < AXES; d++)
         if (mask->dims[d] / 2 >= x->dims[d])
@@ -121,5 +127,37 @@ ga_array *ga_morph(ga_op op, ga_array *x, ga_array *mask) {
     dim_t taps = 0;
     for (dim_t k = 0; k < read.count; k++) taps += on[k] != 0;
     if (taps && taps <= MOST_TAPS && is_solid(&read)) return under_solid(op, x, &read);
-    return taps == read.count ? under_box(op, x, mask->dims) : under_runs(op, x, &read);
+    if (taps == read.count) return under_box(op, x, mask->dims);
+    ga_array *result = under_runs(op, x, &read);
+    const dim_t *dims = mask->dims;
+    if (!ga_is_floating(x->type) || on[dims[0] / 2 + dims[0] * (dims[1] / 2 + dims[1] * (dims[2] / 2))])
+        return result;
+    // Without its centre, a mask may miss the image altogether.
+    ga_array *ones = ga_broadcast(ga_number(u8, 1), GA_DIMS(x->dims[0], x->dims[1], x->dims[2], 1));
+    return ga_select(under_runs(ga_op_max, ones, &read), result, identity(op, x->type));
+}
+
+ga_array *ga_box_extreme(ga_op op, ga_array *x, const dim_t lengths[2], af_border_type border) {
+    if (!x->count) return x;
+    dim_t box[GA_RANK] = {1, 1, 1, 1}, dims[GA_RANK], before[GA_RANK];
+    // A longer box would meet nothing more.
+    for (int d = 0; d < 2; d++)
+        box[d] = ga_min(lengths[d], border == AF_PAD_PERIODIC ? x->dims[d] : 2 * x->dims[d]);
+    ga_array *mask = ga_broadcast(ga_number(b8, 1), box);
+    if (border == AF_PAD_PERIODIC) {
+        for (int d = 0; d < GA_RANK; d++) dims[d] = x->dims[d] + box[d] - 1, before[d] = box[d] / 2;
+        ga_array *all = ga_morph(op, ga_pad(x, dims, before, GA_WRAP), mask);
+        return ga_copy(ga_slice(all, x->dims, before, GA_DIMS(1, 1, 1, 1)));
+    }
+    // Mirrored and repeated edges bring in only pixels that are in the box already.
+    ga_array *result = ga_morph(op, x, mask), *overhangs = ga_number(b8, 0);
+    if (border != AF_PAD_ZERO) return result;
+    for (int d = 0; d < 2; d++) {
+        // Read as unsigned, a box that starts before the image starts past its end.
+        ga_array *start =
+            ga_cast(ga_steps(d, -(box[d] / 2), x->dims[d]), x->count > INT32_MAX / 2 ? u64 : u32);
+        ga_array *starts_inside = ga_integer(start->type, ga_max(x->dims[d] - box[d] + 1, 0));
+        overhangs = ga_binary(ga_op_either, overhangs, ga_binary(ga_op_ge, start, starts_inside));
+    }
+    return ga_select(overhangs, ga_with(op, result, 0), result);
 }

@@ -79,11 +79,13 @@ static ga_array *blurred(ga_array *image) {
     return ga_convolve_separable(image, weights, weights, false);
 }
 
-// How many levels hold a patch, and the sum of their sides as fractions of the first.
+// How many levels hold a patch with room for one more, but at least the first, and the sum of their sides as
+// fractions of the first.
 static int count_levels(const ga_array *image, const ga_orb_options *options, double *sides) {
     double side = (double)ga_min(image->dims[0], image->dims[1]);
     int levels = 0;
-    for (*sides = 0; levels < options->levels && side / pow(options->factor, levels + 1) >= PATCH; levels++)
+    for (*sides = 0;
+         levels < options->levels && (!levels || side / pow(options->factor, levels + 1) >= PATCH); levels++)
         *sides += pow(options->factor, -levels);
     return levels;
 }

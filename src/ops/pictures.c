@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "core/files.h"
-#include "jit/eval.h"
-#include "ops/layout.h"
+#include "ops/formula.h"
+#include "ops/precision.h"
 
 enum { SIGNATURE = 8 };
+// 65535 is 257 times white. A filter may take an 8-bit image past white, but hardly to four times that.
+enum { WHITE = 255, WIDE_STEP = 257, MOST_OVERSHOOT = 1023 };
 
 static const ga_codec *const codecs[] = {&ga_png, &ga_jpeg, &ga_tiff, &ga_bmp, &ga_pnm, &ga_pfm};
 
@@ -120,11 +122,14 @@ ga_array *ga_image_as_floats(ga_array *x, bool grey, bool colour) {
 }
 
 ga_array *ga_image_as_bytes(ga_array *x) {
-    x = ga_eval(ga_cast(x, f32));
-    float most = ga_first(ga_reduce(ga_op_max, x, GA_ALL_AXES)).f32;
-    x = ga_binary(ga_op_mul, x, ga_number(f32, most <= 1 ? 255 : 1));
-    x = ga_binary(ga_op_div, x, ga_number(f32, most >= 256 && most < 65536 ? 257 : 1));
-    return ga_cast(ga_binary(ga_op_min, ga_binary(ga_op_max, x, ga_number(f32, 0)), ga_number(f32, 255)), u8);
+    if (x->type == u8) return x;
+    if (x->type == b8) return ga_only(x, ga_number(u8, WHITE));
+    if (x->type == u16) return ga_rounded_to(ga_over(ga_floats(x), WIDE_STEP), u8);
+    ga_array *values = ga_eval(ga_floats(x));
+    double most = ga_first_real(ga_reduce(ga_op_max, ga_only(ga_finite_mask(values), values), GA_ALL_AXES));
+    if (most > MOST_OVERSHOOT) values = ga_over(values, WIDE_STEP);
+    if (most <= 1 && ga_is_floating(x->type)) values = ga_times(values, WHITE);
+    return ga_rounded_to(values, u8);
 }
 
 ga_bytes *ga_encode_image(const ga_codec *codec, ga_array *x, const char *name) {

@@ -26,7 +26,7 @@ ga_array *ga_read_image(const char *path, bool *grey);
 // As af_load_image: f32, with one channel or with at least three.
 ga_array *ga_image_as_floats(ga_array *x, bool grey, bool colour);
 
-// As af_save_image: scaled by the largest value, clamped and truncated.
+// As af_save_image: scaled by the type and the largest finite value, rounded and clamped.
 ga_array *ga_image_as_bytes(ga_array *x);
 // x is u8, u16 or f32, with 1, 3 or 4 channels. NULL on failure.
 ga_bytes *ga_encode_image(const ga_codec *codec, ga_array *x, const char *name);

@@ -7,6 +7,7 @@
 #include "ops/formula.h"
 #include "ops/index.h"
 #include "ops/layout.h"
+#include "ops/precision.h"
 #include "ops/scan.h"
 #include "ops/statistics.h"
 
@@ -67,23 +68,30 @@ static ga_array *around(ga_array *seeds, int axis, dim_t radius, dim_t length, g
 
 ga_array *ga_grow_regions(ga_array *x, ga_array *rows, ga_array *columns, dim_t radius, double multiplier,
                           int rounds) {
-    x = ga_packed(ga_cast(x, ga_statistic_type(x->type)));
+    if (ga_is_integer(x->type) && ga_exceeds_f32(x->type)) x = ga_without_offset(x);
+    x = ga_packed(ga_cast(x, ga_real_holding(x->type)));
     rows = ga_cast(rows, s64), columns = ga_cast(columns, s64);
     ga_array *height = ga_integer(s64, x->dims[0]), *region = ga_number(b8, 1);
     ga_array *seeds = ga_eval(ga_add(rows, ga_mul(columns, height))), *seed_values = ga_gather(x, seeds);
     double least = overall(ga_op_min, seed_values), greatest = overall(ga_op_max, seed_values);
     // A region that varies less than this is final.
-    double flat = 1e-3 * (overall(ga_op_max, x) - overall(ga_op_min, x)), low = NAN, high = NAN;
+    ga_array *finite = ga_select(ga_finite_mask(x), x, ga_number(x->type, NAN));
+    double flat = 1e-3 * overall(ga_op_max, finite) - 1e-3 * overall(ga_op_min, finite), low = NAN,
+           high = NAN;
 
     rows = around(rows, 1, radius, x->dims[0], &region);
     ga_array *values =
         ga_gather(x, ga_add(rows, ga_mul(around(columns, 2, radius, x->dims[1], &region), height)));
     size_t mark = ga_scope();
     for (dim_t round = 0; !ga_failed(); round++, values = x) {
-        // What is not in the region may be NaN, which a weight of 0 would not hide.
-        values = ga_only(region, values);
-        double mean = ga_first_real(ga_mean(values, region, GA_ALL_AXES));
-        double deviation = sqrt(fmax(ga_first_real(ga_variance(values, region, GA_ALL_AXES, true)), 0));
+        // What is left out may be NaN, which a weight of 0 would not hide.
+        ga_array *counted = ga_binary(ga_op_both, region, ga_finite_mask(values));
+        values = ga_only(counted, values);
+        double scale = ga_first_real(ga_scale_for_squares(ga_largest_finite(values)));
+        values = ga_times(values, scale);
+        double mean = ga_first_real(ga_mean(values, counted, GA_ALL_AXES)) / scale;
+        double deviation =
+            sqrt(fmax(ga_first_real(ga_variance(values, counted, GA_ALL_AXES, true)), 0)) / scale;
         double from = fmin(mean - multiplier * deviation, least),
                to = fmax(mean + multiplier * deviation, greatest);
         if (from == low && to == high) break;

@@ -1,7 +1,8 @@
 // Moves a pixel to the mean place and colour of the similar ones near it, until it settles (Comaniciu and
 // Meer, 2002). Colours stay `whole` numbers if that is set. A window's sums of places fit an int.
+// `range` bounds the squared distance of a similar colour, after differences are multiplied by `scale`.
 GA_FN void OP(settle)(ga_s64 own, GA_GLOBAL T *out, GA_GLOBAL const T *in, ga_s64 rows, ga_s64 columns,
-                      int channels, ga_s64 radius, T range, ga_s64 rounds, ga_s64 whole) {
+                      int channels, ga_s64 radius, T scale, T range, ga_s64 rounds, ga_s64 whole) {
     ga_s64 plane = rows * columns, row = own % rows, column = own / rows;
     T colour[3];
     GA_UNROLL
@@ -20,7 +21,8 @@ GA_FN void OP(settle)(ga_s64 own, GA_GLOBAL T *out, GA_GLOBAL const T *in, ga_s6
                 GA_UNROLL
                 for (int c = 0; c < channels; c++) {
                     difference[c] = in[top + (left + y) * rows + c * plane + x] - colour[c];
-                    distance += difference[c] * difference[c];
+                    T scaled = difference[c] * scale;
+                    distance += scaled * scaled;
                 }
                 // A branch on this could not be predicted. Only a distance that is not finite needs one.
                 if (!(distance < INFINITY)) continue;
@@ -37,7 +39,7 @@ GA_FN void OP(settle)(ga_s64 own, GA_GLOBAL T *out, GA_GLOBAL const T *in, ga_s6
         GA_UNROLL
         for (int c = 0; c < channels; c++) {
             T mean = colour[c] + sum[c] / (T)count;
-            if (whole) mean = OP(trunc)(mean);
+            if (whole) mean = OP(round)(mean);
             change += (mean - colour[c]) * (mean - colour[c]);
             colour[c] = mean;
         }
@@ -49,11 +51,12 @@ GA_FN void OP(settle)(ga_s64 own, GA_GLOBAL T *out, GA_GLOBAL const T *in, ga_s6
 
 // An image has 1 or 3 channels. As a constant, that number keeps the colours in registers.
 GA_FN void OP(mean_shift)(ga_s64 i, GA_GLOBAL T *out, GA_GLOBAL const T *in, ga_s64 rows, ga_s64 columns,
-                          ga_s64 channels, ga_s64 radius, ga_s64 squared_range, ga_s64 rounds, ga_s64 whole) {
+                          ga_s64 channels, ga_s64 radius, ga_s64 scale_number, ga_s64 squared_range,
+                          ga_s64 rounds, ga_s64 whole) {
     ga_s64 own = i % (rows * columns), image = (i - own) * channels;
-    T range = OP(from_number)(squared_range);
+    T scale = OP(from_number)(scale_number), range = OP(from_number)(squared_range);
     if (channels == 1)
-        OP(settle)(own, out + image, in + image, rows, columns, 1, radius, range, rounds, whole);
+        OP(settle)(own, out + image, in + image, rows, columns, 1, radius, scale, range, rounds, whole);
     else
-        OP(settle)(own, out + image, in + image, rows, columns, 3, radius, range, rounds, whole);
+        OP(settle)(own, out + image, in + image, rows, columns, 3, radius, scale, range, rounds, whole);
 }
