@@ -105,7 +105,8 @@ static void move(ga_communicator *comm, int legs) {
                           : GA_MPI(MPI_Irecv, data, count, MPI_BYTE, leg->rank, 0, comm->ranks, request);
         }
         if (!posted) return;
-        GA_MPI(MPI_Waitall, posted, comm->requests, MPI_STATUSES_IGNORE);
+        // One by one, since MPI_Waitall would only say that some request has failed.
+        for (int i = 0; i < posted; i++) GA_MPI(MPI_Wait, &comm->requests[i], MPI_STATUS_IGNORE);
     }
 }
 

@@ -105,7 +105,7 @@ ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError) {
 ncclResult_t ncclGroupStart(void) { return groups++ ? ncclInvalidUsage : ncclSuccess; }
 
 ncclResult_t ncclGroupEnd(void) {
-    MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < posted; i++) MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
     posted = 0;
     return --groups ? ncclInvalidUsage : ncclSuccess;
 }
