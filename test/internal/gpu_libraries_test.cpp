@@ -34,7 +34,7 @@ TEST_F(GpuLibraries, MultiplyInPartsWhatClblastCannotCount) {
     for (Dims mnk : {Dims(301, 30, 31), Dims(30, 301, 31), Dims(30, 31, 301)}) {
         dim_t m = mnk[0], n = mnk[1], k = mnk[2];
         check_product(f32, AF_MAT_NONE, {m, k, 2}, AF_MAT_NONE, {k, n, 2}, Form::packed);
-        if (thorough()) check_product(f32, AF_MAT_TRANS, {k, m}, AF_MAT_TRANS, {n, k}, Form::offset);
+        check_product(f32, AF_MAT_TRANS, {k, m}, AF_MAT_TRANS, {n, k}, Form::offset);
     }
     limit_clblast_copies(before);
 }
