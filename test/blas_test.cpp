@@ -78,6 +78,20 @@ TEST(Matmul, AccumulatesNarrowTypesInSinglePrecision) {
     EXPECT_SAME(sum, column(f16, {5000}));
 }
 
+// The sums pass 2^24 on the way, and then cancel to the first term.
+TEST(Matmul, SumsBytesExactly) {
+    const dim_t k = 4401;
+    for (dim_t n : {1, 129}) {
+        Array a(generate(s8, {k, n}, [&](dim_t i) { return i % k <= k / 2 ? 127 : -127; }));
+        Array b(generate(s8, {k, n}, [&](dim_t i) { return i % k ? 127 : 1; })), c;
+        ASSERT_OK(af_matmul(c.out(), a, b, AF_MAT_TRANS, none));
+        EXPECT_SAME(c, generate(f32, {n, n}, [](dim_t) { return 127; }));
+        const float alpha = 2, beta = 1;
+        ASSERT_OK(af_gemm(c.address(), AF_MAT_TRANS, none, &alpha, a, b, &beta));
+        EXPECT_SAME(c, generate(f32, {n, n}, [](dim_t) { return 3 * 127; }));
+    }
+}
+
 TEST(Matmul, KeepsEveryBitOfSinglePrecision) {
     Tensor x = random_tensor(f32, {256, 256}),
            eye = generate(f32, x.dims, [](dim_t i) { return i % 257 == 0; });
@@ -209,7 +223,7 @@ TEST(Dot, MatchesALoop) {
               {column(type, {sum})});
         double real = 0, imag = 1;
         ASSERT_OK(af_dot_all(&real, &imag, Array(a, form), Array(b, form), op_a, op_b));
-        EXPECT_EQ(Value(real, imag), round_to(type, sum));
+        EXPECT_EQ(Value(real, imag), sum);
     });
 }
 
@@ -223,13 +237,29 @@ TEST(Dot, FusesWithWhatMakesItsInputs) {
     EXPECT_EQ(kernels.launched(), 1);
 }
 
-TEST(Dot, OfEmptyColumnsIsEmptyOrZero) {
+TEST(Dot, OfEmptyColumnsIsZero) {
     Array empty(Tensor(f32, 0)), result;
     ASSERT_OK(af_dot(result.out(), empty, empty, none, none));
-    EXPECT_SAME(result, Tensor(f32, 0));
+    EXPECT_SAME(result, column(f32, {0}));
     double real = 1;
     ASSERT_OK(af_dot_all(&real, nullptr, empty, empty, none, none));
     EXPECT_EQ(real, 0);
+}
+
+TEST(Dot, OnTheHostMayLeaveTheRangeOfItsType) {
+    auto dot = [](af_dtype type, const std::vector<Value> &a, const std::vector<Value> &b) {
+        double real = NAN, imag = NAN;
+        EXPECT_OK(af_dot_all(&real, &imag, Array(column(type, a)), Array(column(type, b)), none, none));
+        return Value(real, imag);
+    };
+    const Real huge = 0x1p100L, tiny = 0x1p-100L, greatest = 0x1p1023L;
+    EXPECT_EQ(dot(f16, {300, 300}, {300, 300}), Value(180000));
+    EXPECT_EQ(dot(f32, {huge, huge}, {huge, huge}), Value(0x1p201L));
+    EXPECT_EQ(dot(f32, {huge, huge}, {huge, -huge}), Value(0));
+    EXPECT_EQ(dot(f32, {tiny, tiny}, {tiny, tiny}), Value(0x1p-199L));
+    EXPECT_EQ(dot(c32, {{huge, huge}}, {{huge, huge}}), Value(0, 0x1p201L));
+    EXPECT_EQ(dot(f32, {INFINITY, 1}, {tiny, 1}), Value(INFINITY));
+    for (af_dtype type : sample({f64})) EXPECT_EQ(dot(type, {greatest, greatest}, {4, -3}), Value(greatest));
 }
 
 TEST(Dot, RefusesBadArguments) {

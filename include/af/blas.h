@@ -9,7 +9,7 @@ extern "C" {
 
 /**
  * The matrix product. Each option is AF_MAT_NONE, AF_MAT_TRANS or AF_MAT_CTRANS. Dimensions 2 and 3 are
- * batches, and broadcast. lhs may be a CSR matrix.
+ * batches, and broadcast. lhs may be sparse. An inner length of 0 gives zeros.
  */
 AFAPI af_err af_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs);
 
@@ -20,10 +20,10 @@ AFAPI af_err af_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop op
 AFAPI af_err af_gemm(af_array *C, af_mat_prop opA, af_mat_prop opB, const void *alpha, af_array A, af_array B,
                      const void *beta);
 
-/** The inner product of two columns. Each option is AF_MAT_NONE or AF_MAT_CONJ. */
+/** The inner product of two columns; 0 if they are empty. Each option is AF_MAT_NONE or AF_MAT_CONJ. */
 AFAPI af_err af_dot(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs);
 
-/** As af_dot(), on the host. imag may be null. */
+/** As af_dot(), on the host, where the result may leave the range of the columns' type. imag may be null. */
 AFAPI af_err af_dot_all(double *real, double *imag, af_array lhs, af_array rhs, af_mat_prop optLhs,
                         af_mat_prop optRhs);
 

@@ -76,25 +76,32 @@ static ga_array *vector(af_array handle, const char *name, af_mat_prop op, const
     return ga_conjugate_if(op == AF_MAT_CONJ, x);
 }
 
-// Empty for empty columns.
-static ga_array *dot(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
+static void columns_in(ga_array *columns[2], af_array lhs, af_array rhs, af_mat_prop optLhs,
+                       af_mat_prop optRhs) {
     ga_array *a = vector(lhs, sides.a, optLhs, sides.op_a), *b = vector(rhs, sides.b, optRhs, sides.op_b);
     check_one_type(a, b, &sides);
     ga_check(a->count == b->count, AF_ERR_SIZE, "lhs has %lld elements and rhs %lld; expected as many",
              a->count, b->count);
-    return a->count ? ga_dot(a, b) : a;
+    columns[0] = a, columns[1] = b;
 }
 
 af_err af_dot(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
     GA_BEGIN();
-    return ga_return(out, dot(lhs, rhs, optLhs, optRhs));
+    ga_array *columns[2];
+    columns_in(columns, lhs, rhs, optLhs, optRhs);
+    return ga_return(out, ga_dot(columns[0], columns[1]));
 }
 
 af_err af_dot_all(double *real, double *imag, af_array lhs, af_array rhs, af_mat_prop optLhs,
                   af_mat_prop optRhs) {
     GA_BEGIN();
-    ga_array *x = dot(lhs, rhs, optLhs, optRhs);
-    return ga_return_parts(real, imag, x->count ? x : ga_number(x->type, 0));
+    ga_array *columns[2];
+    columns_in(columns, lhs, rhs, optLhs, optRhs);
+    double parts[2];
+    if (!ga_given(real)) return ga_end();
+    ga_dot_parts(parts, columns[0], columns[1]);
+    if (imag && !ga_failed()) *imag = parts[1];
+    return ga_return_value(real, parts[0]);
 }
 
 af_err af_transpose(af_array *out, af_array in, bool conjugate) {

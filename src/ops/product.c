@@ -1,10 +1,17 @@
 #include "ops/product.h"
 
+#include <float.h>
 #include <limits.h>
+#include <math.h>
 
-#include "jit/eval.h"
-#include "ops/layout.h"
+#include "ops/formula.h"
 #include "ops/library.h"
+
+enum {
+    EXACT_S8_TERMS = 1 << 10, // f32 holds every sum of this many products of s8
+    FEW_SUMS = 1 << 14,       // up to here, a product's time goes on reading its factors, whatever their type
+    SUM_BITS = 40,            // no vector in memory has more than 2^this elements
+};
 
 _Thread_local int ga_math_mode;
 
@@ -127,7 +134,7 @@ static bool prepare_both(const dim_t dims[GA_RANK], ga_factor *a, ga_factor *b) 
 }
 
 // In the type that the library works in.
-static ga_array *wide_product(ga_value alpha, ga_factor a, ga_factor b) {
+static ga_array *library_product(ga_value alpha, ga_factor a, ga_factor b) {
     dim_t dims[GA_RANK];
     ga_product_dims(dims, a, b);
     if (!prepare_both(dims, &a, &b)) return ga_zeros(ga_product_type(a.x->type), dims);
@@ -136,12 +143,45 @@ static ga_array *wide_product(ga_value alpha, ga_factor a, ga_factor b) {
     return c;
 }
 
+static ga_factor factor_as(af_dtype type, ga_factor f) {
+    f = without_transposes(f);
+    return (ga_factor){ga_eval(ga_cast(f.x, type)), f.op};
+}
+
+// The exact sums, as f64 or s64.
+static ga_array *long_s8_product(ga_factor a, ga_factor b) {
+    dim_t dims[GA_RANK], inner = ga_factor_columns(a);
+    ga_product_dims(dims, a, b);
+    if (ga_count(dims) <= FEW_SUMS && ga_this_device()->doubles)
+        return library_product(ga_value_from(f64, 1, 0), factor_as(f64, a), factor_as(f64, b));
+    // Many GPUs are far slower in f64.
+    a = factor_as(f32, a), b = factor_as(f32, b);
+    ga_array *sums = ga_copy(ga_zeros(s64, dims));
+    for (dim_t first = 0; first < inner && !ga_failed(); first += EXACT_S8_TERMS) {
+        size_t mark = ga_scope();
+        dim_t count = ga_min(EXACT_S8_TERMS, inner - first);
+        ga_factor left = {ga_part(a.x, a.op == AF_MAT_NONE, first, count), a.op};
+        ga_factor right = {ga_part(b.x, b.op != AF_MAT_NONE, first, count), b.op};
+        ga_store(sums, ga_add(sums, ga_cast(library_product(ga_value_from(f32, 1, 0), left, right), s64)));
+        ga_scope_end(mark, NULL);
+    }
+    return sums;
+}
+
+static bool is_long_s8(ga_factor a) { return a.x->type == s8 && ga_factor_columns(a) > EXACT_S8_TERMS; }
+
+// Not yet rounded to f16.
+static ga_array *wide_product(ga_value alpha, ga_factor a, ga_factor b) {
+    if (!is_long_s8(a)) return library_product(alpha, a, b);
+    return ga_eval(ga_times(ga_cast(long_s8_product(a, b), f32), alpha.f32));
+}
+
 ga_array *ga_product(ga_value alpha, ga_factor a, ga_factor b) {
     return ga_cast(wide_product(alpha, a, b), ga_product_type(a.x->type));
 }
 
 void ga_product_into(ga_array *c, ga_value alpha, ga_factor a, ga_factor b, ga_value beta) {
-    bool ready = prepare_both(c->dims, &a, &b);
+    bool ready = !is_long_s8(a) && prepare_both(c->dims, &a, &b);
     c = ga_writable_shared(c);
     if (ready && c->type == a.x->type && suits_blas(c) && c->buffer != a.x->buffer &&
         c->buffer != b.x->buffer) {
@@ -160,8 +200,34 @@ ga_array *ga_conjugate_if(bool conjugate, ga_array *x) {
     return conjugate && ga_is_complex(x->type) ? ga_unary(ga_op_conj, x) : x;
 }
 
+static ga_array *dot_in(af_dtype type, ga_array *a, ga_array *b) {
+    if (!a->count) return ga_number(type, 0);
+    return ga_reduce(ga_op_add, ga_mul(ga_cast(a, type), ga_cast(b, type)), GA_ALL_AXES);
+}
+
 ga_array *ga_dot(ga_array *a, ga_array *b) {
-    af_dtype wide = ga_types[a->type].compute;
-    ga_array *products = ga_binary(ga_op_mul, ga_cast(a, wide), ga_cast(b, wide));
-    return ga_cast(ga_reduce(ga_op_add, products, GA_ALL_AXES), a->type);
+    return ga_cast(dot_in(ga_types[a->type].compute, a, b), a->type);
+}
+
+// False unless both parts are finite.
+static bool read_parts(double parts[2], ga_array *x) {
+    ga_value_parts(x->type, ga_first(x), parts);
+    return isfinite(parts[0]) && isfinite(parts[1]);
+}
+
+void ga_dot_parts(double parts[2], ga_array *a, ga_array *b) {
+    af_dtype type = ga_types[a->type].compute;
+    bool single = ga_types[type].part == f32, finite = read_parts(parts, dot_in(type, a, b));
+    double lost = single ? FLT_MIN * (double)a->count : 0; // by products that underflow
+    // Products of halves are always in range.
+    if (a->type == f16 || (finite && hypot(parts[0], parts[1]) >= lost)) return;
+    if (single && ga_this_device()->doubles) {
+        read_parts(parts, dot_in(ga_promote(type, f64), a, b));
+        return;
+    }
+    // Half the range of exponents from each factor, and room for the sum. An infinite term stays as it was.
+    int power = (single ? FLT_MAX_EXP : DBL_MAX_EXP) / 2 + SUM_BITS / 2;
+    double scale = ldexp(1, finite ? power : -power), again[2];
+    if (!read_parts(again, dot_in(type, ga_times(a, scale), ga_times(b, scale)))) return;
+    for (int i = 0; i < 2; i++) parts[i] = again[i] / scale / scale;
 }

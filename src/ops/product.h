@@ -33,3 +33,5 @@ void ga_product_into(ga_array *c, ga_value alpha, ga_factor a, ga_factor b, ga_v
 ga_array *ga_conjugate_if(bool conjugate, ga_array *x);
 // The sum of products, as a reduction that fuses with what makes its inputs.
 ga_array *ga_dot(ga_array *a, ga_array *b);
+// The same as a real and an imaginary part, which may lie outside the range of the vectors' type.
+void ga_dot_parts(double parts[2], ga_array *a, ga_array *b);
