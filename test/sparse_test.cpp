@@ -99,6 +99,29 @@ TEST(Sparse, WithNoEntriesIsZero) {
     }
 }
 
+TEST(Sparse, ComesFromAColumnOneElementOrNone) {
+    for (Dims dims : {Dims(5), Dims(1), Dims(0, 3), Dims(3, 0)})
+        for (af_storage storage : {csr, csc, coo}) {
+            Tensor x = random_integers(f32, dims, 1, 1, 9);
+            Array sparse;
+            ASSERT_OK(af_create_sparse_array_from_dense(sparse.out(), Array(x), storage));
+            expect_holds(sparse, x, storage);
+        }
+}
+
+TEST(Sparse, KeepsNanInfinityAndStoredZeros) {
+    Tensor x(f32, {2, 3}, {NAN, 0, 0, INFINITY, 0, 1});
+    Array sparse, sum, y;
+    ASSERT_OK(af_create_sparse_array_from_dense(sparse.out(), Array(x), csr));
+    expect_holds(sparse, x, csr);
+    ASSERT_OK(af_sub(sum.out(), sparse, sparse, false));
+    EXPECT_SAME(dense_of(sum), Tensor(f32, {2, 3}, {NAN, 0, 0, NAN, 0, 0}));
+    // A stored zero takes part in a product, and a place with no entry does not.
+    ASSERT_OK(from_parts(sparse.out(), {2, 1}, {column(f32, {0}), column(s32, {1}), column(s32, {0})}, coo));
+    ASSERT_OK(af_matmul(y.out(), sparse, Array(column(f32, {INFINITY})), none, none));
+    EXPECT_SAME(y, column(f32, {0, NAN}));
+}
+
 TEST(Sparse, ComesFromPointersAndAnswersQuestions) {
     std::array values{5.F, 8.F, 3.F};
     std::array rows{0, 2, 2, 3}, columns{0, 1, 1, 0};

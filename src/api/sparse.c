@@ -88,7 +88,7 @@ af_err af_create_sparse_array_from_ptr(af_array *out, dim_t nRows, dim_t nCols, 
 }
 
 static ga_array *from_dense(ga_array *x, const char *name, af_storage storage) {
-    ga_check(ga_ndims(x->dims) == 2, AF_ERR_SIZE, "%s is " GA_SHAPE "; expected a matrix", name,
+    ga_check(x->dims[2] == 1 && x->dims[3] == 1, AF_ERR_SIZE, "%s is " GA_SHAPE "; expected a matrix", name,
              GA_SHAPE_OF(x->dims));
     check_value_type(x->type, name);
     check_sizes(x->dims[0], x->dims[1], 0);
