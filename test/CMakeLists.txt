@@ -44,6 +44,7 @@ target_link_libraries(gpuarray_harness_header PRIVATE gpuarray_harness)
 target_precompile_headers(gpuarray_harness_header PRIVATE <gtest/gtest.h> <complex> <functional> <random>)
 
 # For their arrays of 2^31 elements.
+set(options_linear_bounds HEAVY)
 set(options_regression HEAVY)
 set(options_sort HEAVY)
 

@@ -278,6 +278,7 @@ TEST(Det, SurvivesAProductThatLeavesTheRange) {
     };
     EXPECT_NEAR(det({1e200, -1e200, 1e-200, 3e-200}), -3, 1e-12);
     EXPECT_NEAR(det({1e-200, 1e-200, 1e200, 1e200}), 1, 1e-12);
+    EXPECT_NEAR(det({1e-160, 1.2345e-160, 1e160, 1e160}), 1.2345, 1e-14); // by way of a subnormal
     EXPECT_EQ(det({1e200, 1e200, 0, 1}), 0);
     EXPECT_EQ(det({1e200, -1e200, 1, 1}), -INFINITY);
     EXPECT_TRUE(std::isnan(det({1, 1, 1, NAN})));
@@ -449,6 +450,15 @@ TEST(Norm, NeitherOverflowsNorHidesNan) {
         EXPECT_TRUE(std::isnan(norm(Array(matrix(2, {1, NAN, 5, 2})), type)));
 }
 
+TEST(Norm, KeepsItsDigitsUnderAnyPower) {
+    Array tiny(column(f32, {1e-30L, 1e-30L})), uneven(matrix(1, {1, 0.1L}));
+    EXPECT_NEAR(norm(tiny, AF_NORM_VECTOR_P, -2), 1e-30 / std::sqrt(2), 1e-36);
+    EXPECT_NEAR(norm(uneven, AF_NORM_MATRIX_L_PQ, 60, 1), 1.1, 1e-6);
+    EXPECT_TRUE(std::isnan(norm(Array(column(c32, {{INFINITY, NAN}})), AF_NORM_VECTOR_INF)));
+    if (sample({f64}).empty()) return;
+    EXPECT_NEAR(norm(Array(column(c32, {{3e38L, 3e38L}})), AF_NORM_VECTOR_1), 3e38 * std::sqrt(2), 1e32);
+}
+
 TEST(Lapack, MeetsWhatIsNotFiniteInSilence) {
     testing::internal::CaptureStdout();
     testing::internal::CaptureStderr();
@@ -501,13 +511,20 @@ TEST(Lapack, GivesEmptyOutputsForEmptyInput) {
         EXPECT_TRUE(gave(af_lu_inplace(a.out(), in, true), {&a}) && gave(af_qr_inplace(a.out(), in), {&a}));
         EXPECT_TRUE(gave(af_cholesky(a.out(), &info, in, true), {&a}) && info == 0);
         EXPECT_TRUE(gave(af_solve(a.out(), in, in, none), {&a}) && gave(af_inverse(a.out(), in, none), {&a}));
-        EXPECT_TRUE(gave(af_pinverse(a.out(), in, 0, none), {&a}) &&
-                    gave(afx_det_batched(a.out(), in), {&a}));
+        EXPECT_TRUE(gave(af_pinverse(a.out(), in, 0, none), {&a}) && a.dims() == Dims(dims[1], dims[0]));
         EXPECT_TRUE(gave(afx_eigh(a.out(), b.out(), in, true), {&a, &b}));
         EXPECT_TRUE(gave(afx_eig(a.out(), b.out(), in), {&a, &b}));
         EXPECT_TRUE(!af_rank(&rank, in, 0) && rank == 0 && !af_det(&det, nullptr, in) && det == 1);
         EXPECT_EQ(norm(in, AF_NORM_MATRIX_1), 0);
     }
+}
+
+TEST(Lapack, GivesTheValuesThatNothingImplies) {
+    Array x;
+    ASSERT_OK(af_solve(x.out(), Array(Tensor(f32, {0, 3})), Array(Tensor(f32, {0, 2})), none));
+    EXPECT_SAME(x, Tensor(f32, {3, 2}));
+    ASSERT_OK(afx_det_batched(x.out(), Array(Tensor(f32, {0, 0, 2}))));
+    EXPECT_SAME(x, Tensor(f32, {1, 1, 2}, {1, 1}));
 }
 
 TEST(Lapack, RefusesBadArguments) {

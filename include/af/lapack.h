@@ -3,7 +3,10 @@
  * Factorisations, linear systems, eigenvalues and norms.
  *
  * A matrix is m x n, of type f32, f64, c32 or c64, and k is min(m, n). Dimensions 2 and 3 are batches, except
- * where the result is one number on the host. An empty input gives empty outputs.
+ * where the result is one number on the host. An empty matrix has empty factors.
+ *
+ * A matrix is singular if changing each element by its rounding error could make it so. The scales of its
+ * rows and columns do not matter.
  */
 #pragma once
 
@@ -21,14 +24,14 @@ AFAPI af_err af_svd_inplace(af_array *u, af_array *s, af_array *vt, af_array in)
 
 /**
  * Row i of lower * upper is row pivot[i] of in. lower is m x k with a unit diagonal, upper is k x n, and
- * pivot has m of s32, counted from 0. A singular matrix has a zero on upper's diagonal, and one that is not
- * finite has NaN there.
+ * pivot has m of s32, counted from 0. A matrix that is not finite has NaN on upper's diagonal.
  */
 AFAPI af_err af_lu(af_array *lower, af_array *upper, af_array *pivot, af_array in);
 
 /**
  * Overwrites `in` with both factors of af_lu(), less the unit diagonal. With is_lapack_piv, pivot gets k row
- * swaps counted from 1, which af_solve_lu() takes; else it is as from af_lu().
+ * swaps counted from 1, which af_solve_lu() takes, and a singular square matrix gets a zero on the diagonal
+ * in place of what rounding left there. Else pivot is as from af_lu().
  */
 AFAPI af_err af_lu_inplace(af_array *pivot, af_array in, bool is_lapack_piv);
 
@@ -52,38 +55,44 @@ AFAPI af_err af_cholesky_inplace(int *info, af_array in, bool is_upper);
 AFAPI af_err afx_cholesky_batched(af_array *out, af_array *info, af_array in, bool is_upper);
 
 /**
- * Solves a x = b, where both have the same batches. If a is not square it must have full rank, and x has the
- * least residual or the least norm. options is AF_MAT_NONE, or AF_MAT_UPPER or AF_MAT_LOWER to read only that
- * triangle, to which AF_MAT_DIAG_UNIT may be added. A pivot that is zero or not finite is AF_ERR_ARG.
- * With AF_MAT_NONE, any element of a that is not finite makes every pivot NaN.
+ * Solves a x = b, where both have the same batches. If a is not square, x has the least residual or the least
+ * norm. options is AF_MAT_NONE, or AF_MAT_UPPER or AF_MAT_LOWER to read only that triangle, to which
+ * AF_MAT_DIAG_UNIT may be added. It is AF_ERR_ARG if a is singular, lacks full rank or is not finite; of a
+ * triangle, only the diagonal is checked.
  */
 AFAPI af_err af_solve(af_array *x, af_array a, af_array b, af_mat_prop options);
 
 /**
- * As af_solve(), but a bad pivot is no error. info has an s32 for each matrix: 0, or that pivot's place
- * counted from 1, in which case the matrix in x means nothing.
+ * As af_solve(), but such a matrix is no error. info has an s32 for each matrix: 0, or the place from 1 of a
+ * pivot that is zero or not finite, in which case the matrix in x means nothing.
  */
 AFAPI af_err afx_solve_batched(af_array *x, af_array *info, af_array a, af_array b, af_mat_prop options);
 
 /** As af_solve(), with a square a and piv from af_lu_inplace() with is_lapack_piv. options is AF_MAT_NONE. */
 AFAPI af_err af_solve_lu(af_array *x, af_array a, af_array piv, af_array b, af_mat_prop options);
 
-/** The inverse. options is AF_MAT_NONE. A zero pivot, or an element that is not finite, is AF_ERR_ARG. */
+/** The inverse. options is AF_MAT_NONE. A matrix that is singular or not finite is AF_ERR_ARG. */
 AFAPI af_err af_inverse(af_array *out, af_array in, af_mat_prop options);
 
 /** As af_inverse(), with an info as from afx_solve_batched(). */
 AFAPI af_err afx_inverse_batched(af_array *out, af_array *info, af_array in);
 
 /**
- * The Moore-Penrose inverse, n x m. Singular values up to tol * max(m, n) * the largest count as 0. options
- * is AF_MAT_NONE.
+ * The Moore-Penrose inverse, n x m. Singular values up to tol * max(m, n) * the largest count as 0, as do
+ * those that come from rounding alone. options is AF_MAT_NONE.
  */
 AFAPI af_err af_pinverse(af_array *out, af_array in, double tol, af_mat_prop options);
 
-/** The number of singular values above tol, which is absolute. */
+/**
+ * The number of singular values above tol or, if the largest is below 1, above tol times the largest. Those
+ * that come from rounding alone never count.
+ */
 AFAPI af_err af_rank(unsigned *rank, af_array in, double tol);
 
-/** The determinant: 1 for an empty array, and NaN if an element is not finite. det_imag may be null. */
+/**
+ * The determinant: 0 for a singular matrix, 1 for an empty one, and NaN if an element is not finite. det_imag
+ * may be null.
+ */
 AFAPI af_err af_det(double *det_real, double *det_imag, af_array in);
 
 /** The determinant of each matrix, in the type of `in`, with lengths of 1 in dimensions 0 and 1. */

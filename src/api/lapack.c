@@ -3,11 +3,12 @@
 
 #include "api/entry.h"
 #include "api/writes.h"
-#include "ops/factor.h"
 #include "ops/formula.h"
 #include "ops/layout.h"
 #include "ops/norm.h"
 #include "ops/reduce.h"
+#include "ops/singular.h"
+#include "ops/solve.h"
 #include "ops/spectrum.h"
 
 enum { SQUARE = 1, SINGLE = 2 };
@@ -53,6 +54,8 @@ static af_err svd(af_array *u, af_array *s, af_array *vt, af_array in, bool in_p
     ga_array *x = matrices(in, "in", 0, AF_ERR_TYPE), *results[] = {x, empty(ga_types[x->type].part), x};
     ga_check(!in_place || !x->count || x->dims[0] >= x->dims[1], AF_ERR_SIZE,
              "in is " GA_SHAPE "; expected no more columns than rows", GA_SHAPE_OF(x->dims));
+    // The user's own complex matrix has no spare column.
+    in_place = in_place && !ga_is_complex(x->type);
     if (x->count && ga_given(u) && ga_given(s) && ga_given(vt))
         results[1] = in_place ? ga_svd_over(overwritable(x), true, &results[0], &results[2])
                               : ga_svd(x, true, &results[0], &results[2]);
@@ -87,8 +90,8 @@ af_err af_lu_inplace(af_array *pivot, af_array in, bool is_lapack_piv) {
     ga_array *x = matrices_in(in, 0);
     if (!ga_given(pivot) || !x->count) return ga_return(pivot, empty(s32));
     x = overwritable(x);
-    ga_array *swaps = ga_factor_lu(x);
-    return return_beside(pivot, is_lapack_piv ? swaps : ga_row_order(swaps, x->dims[0]), in, x);
+    ga_array *order = is_lapack_piv ? ga_factor_lu_to_solve(x) : ga_row_order(ga_factor_lu(x), x->dims[0]);
+    return return_beside(pivot, order, in, x);
 }
 
 af_err af_qr(af_array *q, af_array *r, af_array *tau, af_array in) {
@@ -169,6 +172,13 @@ static bool check_system(const ga_array *a, const ga_array *b) {
            a->count && b->count;
 }
 
+// With no equations, zeros have the least norm. A column of no elements stands for no matrix at all.
+static ga_array *solution_of_nothing(const ga_array *a, const ga_array *b, ga_array **info) {
+    bool none = ga_failed() || ga_same_dims(a->dims, GA_COLUMN(0));
+    *info = none ? empty(s32) : ga_zeros(s32, GA_EACH_OF(a, 1, 1));
+    return none ? empty(a->type) : ga_zeros(a->type, GA_EACH_OF(a, a->dims[1], b->dims[1]));
+}
+
 static ga_array *solve(af_array a, af_array b, af_mat_prop options, ga_array **info) {
     unsigned side = options & ~AF_MAT_DIAG_UNIT;
     ga_check(!options || side == AF_MAT_UPPER || side == AF_MAT_LOWER, AF_ERR_NOT_SUPPORTED,
@@ -176,8 +186,7 @@ static ga_array *solve(af_array a, af_array b, af_mat_prop options, ga_array **i
              "AF_MAT_DIAG_UNIT",
              options);
     ga_array *left = matrices_in(a, options ? SQUARE : 0), *right = matrices_in(b, 0);
-    *info = empty(s32);
-    if (!check_system(ga_peek(a), ga_peek(b))) return empty(left->type);
+    if (!check_system(ga_peek(a), ga_peek(b))) return solution_of_nothing(ga_peek(a), ga_peek(b), info);
     return options ? ga_solve_triangle(left, right, side == AF_MAT_UPPER, side != options, info)
                    : ga_solve(left, right, info);
 }
@@ -212,7 +221,8 @@ af_err af_solve_lu(af_array *x, af_array a, af_array piv, af_array b, af_mat_pro
     GA_BEGIN();
     ga_array *left = matrices_in(a, SQUARE), *swaps = ga_in(piv), *right = matrices_in(b, 0), *info;
     check_no_options(options);
-    if (!ga_given(x) || !check_system(ga_peek(a), ga_peek(b))) return ga_return(x, empty(left->type));
+    if (!ga_given(x) || !check_system(ga_peek(a), ga_peek(b)))
+        return ga_return(x, solution_of_nothing(ga_peek(a), ga_peek(b), &info));
     check_swaps(swaps, left);
     ga_array *solution = ga_solve_lu(left, swaps, right, &info);
     return return_solution(x, solution, info, "a");
@@ -220,7 +230,7 @@ af_err af_solve_lu(af_array *x, af_array a, af_array piv, af_array b, af_mat_pro
 
 static ga_array *inverse(ga_array *x, ga_array **info) {
     *info = empty(s32);
-    return x->count ? ga_solve(x, ga_eye(x->type, GA_DIMS(x->dims[0], x->dims[0], 1, 1)), info) : x;
+    return x->count ? ga_inverse(x, info) : x;
 }
 
 af_err af_inverse(af_array *out, af_array in, af_mat_prop options) {
@@ -241,7 +251,9 @@ af_err af_pinverse(af_array *out, af_array in, double tol, af_mat_prop options) 
     check_no_options(options);
     check_tolerance(tol);
     ga_array *x = matrices_in(in, 0);
-    return ga_return(out, x->count ? ga_pseudoinverse(x, tol) : x);
+    const ga_array *given = ga_peek(in);
+    return ga_return(out, x->count ? ga_pseudoinverse(x, tol)
+                                   : ga_zeros(x->type, GA_EACH_OF(given, given->dims[1], given->dims[0])));
 }
 
 af_err af_rank(unsigned *rank, af_array in, double tol) {
@@ -249,8 +261,7 @@ af_err af_rank(unsigned *rank, af_array in, double tol) {
     check_tolerance(tol);
     ga_array *x = matrices_in(in, SINGLE);
     if (!ga_given(rank) || !x->count) return ga_return_value(rank, 0);
-    dim_t count =
-        ga_first_integer(ga_reduce_as(GA_COUNT, ga_with(ga_op_gt, ga_svd(x, false, NULL, NULL), tol), 1));
+    dim_t count = ga_rank_of(x, tol);
     return ga_return_value(rank, count);
 }
 
@@ -264,7 +275,8 @@ af_err af_det(double *det_real, double *det_imag, af_array in) {
 af_err afx_det_batched(af_array *out, af_array in) {
     GA_BEGIN();
     ga_array *x = matrices_in(in, SQUARE);
-    return ga_return(out, x->count ? ga_eval(ga_cast(ga_determinant(x), x->type)) : x);
+    if (x->count) return ga_return(out, ga_eval(ga_cast(ga_determinant(x), x->type)));
+    return ga_return(out, ga_broadcast(ga_number(x->type, 1), GA_EACH_OF(ga_peek(in), 1, 1)));
 }
 
 af_err af_norm(double *out, af_array in, af_norm_type type, double p, double q) {

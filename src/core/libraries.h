@@ -27,9 +27,12 @@ typedef struct {
 // LAPACK's routines, on each matrix along axis 2. No operand is empty, and a matrix's elements can be counted
 // in an int. All are packed, but for the strides of GA_TRSM's in[0]. All work in place on `out`, which is m x
 // n unless said otherwise; k is min(m, n).
+//
+// OpenBLAS 0.3.21's complex gemv reads one step past the end of its vector, which may be a column or a row of
+// a matrix. So a spare column follows each complex output of GA_GETRS, GA_TRSM and the last three.
 typedef enum {
     GA_GETRF, // more[0] gets k row swaps, counted from 1
-    GA_GETRS, // solves for out, given those factors in in[0] and swaps in in[1]
+    GA_GETRS, // solves for out, given op(those factors) in in[0] and swaps in in[1]
     GA_TRSM,  // solves for out's leading rows, given op(a triangle) in as many rows and all columns of in[0]
     GA_POTRF, // in a batch, it may overwrite the other triangle
     GA_GEQRF, // more[0] gets the k scales of the reflectors
@@ -40,6 +43,10 @@ typedef enum {
     GA_GEEV,  // more[0] gets complex eigenvalues and, with `vectors`, more[1] the right ones in out's type
     GA_LAPACK_ROUTINES
 } ga_lapack_routine;
+
+// The most columns of `out` for GA_GEQRF and GA_UNMQR. Their workspaces hold a block of up to 256 elements
+// for each, and are counted in an int.
+enum { GA_MOST_REFLECTED = 1 << 22 };
 
 // more[GA_INFO] has an s32 for each matrix. It gets LAPACK's info from GA_POTRF and from the last three.
 enum { GA_INFO = 3 };

@@ -1,8 +1,11 @@
-// Triangular factorisations, and what is solved with them. Each works on every matrix of a batch, whose type
-// is f32, f64, c32 or c64, and which is not empty. An info is an s32 for each matrix.
+// Triangular factorisations. Each works on every matrix of a batch, whose type is f32, f64, c32 or c64, and
+// which is not empty. An info is an s32 for each matrix.
 #pragma once
 
 #include "ops/lapack.h"
+
+// Whether x's matrices go to our own kernels, a thread for each.
+bool ga_is_small(const ga_array *x);
 
 // These three overwrite x, a packed array of the caller's own, with its factors as LAPACK packs them. The
 // first two may wait for the device, and fill a matrix with NaN if an element of it is not finite.
@@ -18,14 +21,17 @@ ga_array *ga_factor_cholesky(ga_array *x, bool upper);
 ga_array *ga_row_order(ga_array *swaps, dim_t rows);
 // The square Q of packed factors.
 ga_array *ga_form_q(ga_array *factors, ga_array *scales);
+// The place, from 1, of each matrix's first diagonal element that is zero or not finite, or else 0.
+ga_array *ga_first_bad_pivot(ga_array *factors);
 
-// These find x in a x = b, where both have the same batches; if a is square, b may be one matrix. `info` gets
-// the place, from 1, of the first pivot that is zero or not finite, or else 0; that matrix's x means nothing.
-// If a is not square, x has the least residual or the least norm.
-ga_array *ga_solve(ga_array *a, ga_array *b, ga_array **info);
-ga_array *ga_solve_lu(ga_array *factors, ga_array *swaps, ga_array *b, ga_array **info);
-// Reads one triangle of a square a.
-ga_array *ga_solve_triangle(ga_array *a, ga_array *b, bool upper, bool unit_diagonal, ga_array **info);
+// LU factors of square matrices, or QR factors of tall ones. Past a zero pivot, they may mean nothing.
+typedef struct {
+    ga_array *packed;
+    ga_array *column; // the row swaps, or the scales of the reflectors
+} ga_factors;
 
-// In double precision if the device has it.
-ga_array *ga_determinant(ga_array *x);
+// By LAPACK. `a` is not wide.
+ga_factors ga_factors_of(ga_array *a);
+// Finds x in a x = b with the least residual or, with `adjoint`, in a^H x = b with the least norm. b has the
+// factors' batches, or is one matrix.
+ga_array *ga_substitute(ga_factors factors, ga_array *b, bool adjoint);

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "core/buffer.h"
 #include "jit/eval.h"
 #include "ops/layout.h"
 #include "ops/library.h"
@@ -44,8 +45,17 @@ bool ga_suits_lapack(dim_t rows, dim_t columns) {
                     "this needs a matrix of %lld x %lld; the most is 2^31 - 1 elements", rows, columns);
 }
 
+ga_array *ga_lapack_new(af_dtype type, const dim_t dims[GA_RANK]) {
+    if (!ga_suits_lapack(dims[0], dims[1])) return ga_none();
+    dim_t count = ga_count(dims);
+    if (!ga_is_complex(type) || count <= 0) return ga_new(type, dims);
+    return ga_on_buffer(ga_buffer_new(GA_ARRAYS, count + dims[0], ga_size(type)), type, dims);
+}
+
 ga_array *ga_lapack_copy(ga_array *x) {
-    return ga_suits_lapack(x->dims[0], x->dims[1]) ? ga_copy(x) : ga_none();
+    ga_array *copy = ga_lapack_new(x->type, x->dims);
+    ga_store(copy, x);
+    return copy;
 }
 
 ga_array *ga_adjoint(ga_array *x) { return ga_conjugate_if(true, ga_swap_axes(x, 0, 1)); }
@@ -56,7 +66,13 @@ ga_array *ga_is_finite(ga_array *x, unsigned axes) {
     return ga_unary(ga_op_is_zero, axes ? ga_reduce(ga_op_add, zeros, axes) : zeros);
 }
 
+ga_array *ga_sizes(ga_array *x) {
+    if (!ga_is_complex(x->type)) return ga_unary(ga_op_abs, x);
+    return ga_binary(ga_op_max, ga_sizes(ga_unary(ga_op_real, x)), ga_sizes(ga_unary(ga_op_imag, x)));
+}
+
 int ga_first_info(ga_array *info, dim_t *place) {
+    if (ga_is_constant(info) && !info->value.s32) return 0;
     int *values = ga_scratch(info->count * sizeof *values);
     ga_to_host(values, info);
     for (dim_t i = 0; i < info->count && !ga_failed(); i++) {

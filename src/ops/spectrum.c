@@ -1,11 +1,12 @@
 #include "ops/spectrum.h"
 
-#include "jit/eval.h"
 #include "jit/launch.h"
 #include "kernels/items/lapack/items.def"
 #include "kernels/items/lapack/small.h"
-#include "ops/layout.h"
+#include "ops/formula.h"
 #include "ops/product.h"
+#include "ops/reduce.h"
+#include "ops/singular.h"
 
 // Past these orders, the workspaces for vectors cannot be counted in LAPACK's int.
 enum { MAX_SVD_ORDER = 17000, MAX_HERMITIAN_ORDER = 32000 };
@@ -33,9 +34,8 @@ ga_array *ga_svd_over(ga_array *x, bool full, ga_array **u, ga_array **vh) {
     ga_lapack_arrays arrays = {.out = x, .more = {ga_new(ga_types[x->type].part, GA_EACH_OF(x, n, 1))}};
     if (u) {
         check_order(x, MAX_SVD_ORDER);
-        ga_suits_lapack(m, full ? m : n);
-        arrays.more[1] = *u = ga_new(x->type, GA_EACH_OF(x, m, full ? m : n));
-        arrays.more[2] = *vh = ga_new(x->type, GA_EACH_OF(x, n, n));
+        arrays.more[1] = *u = ga_lapack_new(x->type, GA_EACH_OF(x, m, full ? m : n));
+        arrays.more[2] = *vh = ga_lapack_new(x->type, GA_EACH_OF(x, n, n));
     }
     iterate((ga_lapack_shape){.routine = GA_GESVD, .vectors = u}, arrays);
     return arrays.more[0];
@@ -53,10 +53,41 @@ ga_array *ga_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
     return values;
 }
 
+static ga_array *above_share(ga_array *values, double share) {
+    return ga_binary(ga_op_gt, values, ga_times(ga_part(values, 0, 0, 1), share));
+}
+
+// Which singular values are surely more than the rounding errors of the decomposition.
+static ga_array *above_noise(ga_array *values, const ga_array *x) {
+    return above_share(values, (double)ga_max(x->dims[0], x->dims[1]) * ga_epsilon_of(x));
+}
+
+// Of the values that `kept` selects, leaves out those that come from rounding alone. A small one may instead
+// come from a small row or column, and the equilibrated matrix then tells which.
+static ga_array *without_noise(ga_array *kept, ga_array *x, ga_array *values) {
+    ga_array *sure = above_noise(values, x);
+    if (!ga_first_integer(ga_reduce_as(GA_ANY, ga_binary(ga_op_gt, kept, sure), GA_ALL_AXES))) return kept;
+    ga_array *even = ga_equilibrate(x, &(ga_powers){0});
+    if (ga_this_device()->doubles) even = ga_cast(even, ga_promote(x->type, f64));
+    ga_array *again = ga_svd(even, false, NULL, NULL);
+    // Rounding the elements moves no singular value by more than epsilon times the Frobenius norm.
+    ga_array *norm = ga_unary(ga_op_sqrt, ga_reduce(ga_op_add, ga_square(again), 1));
+    ga_array *real = ga_binary(ga_op_both, above_noise(again, even),
+                               ga_binary(ga_op_gt, again, ga_times(norm, ga_epsilon_of(x))));
+    return ga_binary(ga_op_both, kept, ga_binary(ga_op_either, sure, real));
+}
+
+dim_t ga_rank_of(ga_array *x, double tolerance) {
+    ga_array *values = ga_svd(x, false, NULL, NULL);
+    ga_array *least = ga_times(ga_with(ga_op_min, ga_part(values, 0, 0, 1), 1), tolerance);
+    ga_array *kept = without_noise(ga_binary(ga_op_gt, values, least), x, values);
+    return ga_first_integer(ga_reduce_as(GA_COUNT, kept, 1));
+}
+
 ga_array *ga_pseudoinverse(ga_array *x, double tolerance) {
     ga_array *u, *vh, *values = ga_svd(x, false, &u, &vh);
-    ga_array *share = ga_number(values->type, tolerance * (double)ga_max(x->dims[0], x->dims[1]));
-    ga_array *kept = ga_binary(ga_op_gt, values, ga_binary(ga_op_mul, share, ga_part(values, 0, 0, 1)));
+    ga_array *kept = above_share(values, tolerance * (double)ga_max(x->dims[0], x->dims[1]));
+    if (tolerance < ga_epsilon_of(x)) kept = without_noise(kept, x, values);
     ga_array *scaled = ga_select(kept, ga_binary(ga_op_div, vh, values), ga_number(x->type, 0));
     return ga_product(ga_value_from(x->type, 1, 0), (ga_factor){scaled, AF_MAT_CTRANS},
                       (ga_factor){u, AF_MAT_CTRANS});
@@ -85,7 +116,7 @@ static ga_array *unpack_pairs(ga_array *columns, ga_array *values) {
 ga_array *ga_eigenvalues(ga_array *x, ga_array **vectors) {
     x = ga_lapack_copy(x);
     ga_array *values = ga_new(ga_promote(x->type, c32), GA_EACH_OF(x, x->dims[0], 1));
-    ga_array *columns = vectors ? ga_new(x->type, x->dims) : NULL;
+    ga_array *columns = vectors ? ga_lapack_new(x->type, x->dims) : NULL;
     iterate((ga_lapack_shape){.routine = GA_GEEV, .vectors = vectors},
             (ga_lapack_arrays){.out = x, .more = {values, columns}});
     if (vectors) *vectors = ga_is_complex(x->type) ? columns : unpack_pairs(columns, values);

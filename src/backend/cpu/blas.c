@@ -11,16 +11,46 @@
      : (type) == c32 ? cblas_c##routine(ARGUMENTS(&g->alpha, &g->beta))                                      \
                      : cblas_z##routine(ARGUMENTS(&g->alpha, &g->beta)))
 
+// Enough that a second call for them costs little beside the first.
+enum { COPIED_TAIL = 64 };
+
+// y = alpha op(a) x + beta y, where a is m x n as it is stored, and leads[1] is x's step.
+static void gemv(af_dtype type, const ga_gemm_shape *g, const void *a, const void *x, void *y) {
+#define GEMV(alpha, beta)                                                                                    \
+    CblasColMajor, ga_cblas_operation(g->ops[0]), g->m, g->n, alpha, a, g->leads[0], x, g->leads[1], beta,   \
+        y, 1
+    BY_TYPE(type, gemv, GEMV);
+}
+
+// Untransposed, OpenBLAS 0.3.21's complex gemv reads one step past the end of x, which may be the end of the
+// user's memory. So the last elements of x go in a second call, from a copy with room after it.
+static void gemv_within_x(af_dtype type, ga_gemm_shape g, const char *a, const char *x, void *y) {
+    dim_t size = (dim_t)ga_size(type), copied = ga_min(g.n, COPIED_TAIL), head = g.n - copied;
+    ga_value tail[COPIED_TAIL + 1];
+    for (dim_t i = 0; i < copied; i++)
+        memcpy((char *)tail + i * size, x + (head + i) * g.leads[1] * size, size);
+    if (head) {
+        g.n = head;
+        gemv(type, &g, a, x, y);
+        g.beta = ga_value_from(type, 1, 0);
+    }
+    g.n = copied, g.leads[1] = 1;
+    gemv(type, &g, a + head * g.leads[0] * size, tail, y);
+}
+
 // y = alpha op(a) x + beta y, where y has `length` elements in a row.
 static void times_vector(const ga_job *job, af_mat_prop op, const void *a, dim_t lead, const void *x,
                          dim_t x_step, void *y, dim_t length) {
-    const ga_gemm_shape *g = &job->gemm;
+    af_dtype type = job->out.type;
+    ga_gemm_shape g = job->gemm;
     // Some releases scale y even by 0, which keeps NaN.
-    if (ga_is_zero(job->out.type, g->beta)) memset(y, 0, length * ga_size(job->out.type));
-    dim_t rows = op == AF_MAT_NONE ? length : g->k, columns = op == AF_MAT_NONE ? g->k : length;
-#define GEMV(alpha, beta)                                                                                    \
-    CblasColMajor, ga_cblas_operation(op), rows, columns, alpha, a, lead, x, x_step, beta, y, 1
-    BY_TYPE(job->out.type, gemv, GEMV);
+    if (ga_is_zero(type, g.beta)) memset(y, 0, length * ga_size(type));
+    g.m = op == AF_MAT_NONE ? length : g.k, g.n = op == AF_MAT_NONE ? g.k : length;
+    g.ops[0] = op, g.leads[0] = lead, g.leads[1] = x_step;
+    if (ga_is_complex(type) && op == AF_MAT_NONE)
+        gemv_within_x(type, g, a, x, y);
+    else
+        gemv(type, &g, a, x, y);
 }
 
 static void *matrix_of(const ga_operand *x, dim_t step, dim_t i) {

@@ -8,10 +8,13 @@
 #include "backend/cpu/libraries.h"
 #include "backend/cpu/openblas.h"
 #include "core/call.h"
+#include "core/pool.h"
+#include "core/signals.h"
 
 enum {
     LEAST_SHARED_LU = 10000, // elements, from which OpenBLAS may factor with its threads
     LU_STACK = 16 << 20,     // bytes; it then takes 5 MiB, which is more than many callers' threads have
+    LU_HEAP = 1 << 20,       // bytes that it may allocate meanwhile
 };
 
 // One matrix of a job. A routine with a workspace is first asked for its size, by an `lwork` of -1.
@@ -55,11 +58,12 @@ static void substitute(task *t, ga_lapack_shape how) {
 
 static void trsm(task *t) { substitute(t, t->job->lapack); }
 
-static inline void swap_rows(task *t, size_t size) {
+static inline void swap_rows_of(task *t, size_t size, bool undo) {
     const int *swaps = t->in[1];
     char *column = t->a, held[sizeof(ga_value)];
     for (int j = 0; j < t->n; j++, column += t->m * size)
-        for (int i = 0; i < t->m; i++) {
+        for (int step = 0; step < t->m; step++) {
+            int i = undo ? t->m - 1 - step : step;
             char *here = column + i * size, *there = column + (swaps[i] - 1) * size;
             memcpy(held, here, size);
             memmove(here, there, size);
@@ -67,12 +71,24 @@ static inline void swap_rows(task *t, size_t size) {
         }
 }
 
+static inline void swap_rows(task *t, bool undo) {
+    size_t size = ga_size(t->type);
+    size == 4 ? swap_rows_of(t, 4, undo) : size == 8 ? swap_rows_of(t, 8, undo) : swap_rows_of(t, 16, undo);
+}
+
 // OpenBLAS's own wakes its threads for a matrix of any size.
 static void getrs(task *t) {
-    size_t size = ga_size(t->type);
-    size == 4 ? swap_rows(t, 4) : size == 8 ? swap_rows(t, 8) : swap_rows(t, 16);
-    substitute(t, (ga_lapack_shape){.unit_diagonal = true});
-    substitute(t, (ga_lapack_shape){.upper = true});
+    af_mat_prop op = t->job->lapack.op;
+    const ga_lapack_shape lower = {.op = op, .unit_diagonal = true}, upper = {.op = op, .upper = true};
+    if (op == AF_MAT_NONE) {
+        swap_rows(t, false);
+        substitute(t, lower);
+        substitute(t, upper);
+    } else {
+        substitute(t, upper);
+        substitute(t, lower);
+        swap_rows(t, true);
+    }
 }
 
 static void geqrf(task *t) {
@@ -148,6 +164,12 @@ static void select_matrix(task *t, dim_t i) {
     for (int j = 0; j < GA_LENGTH(t->in); j++) t->in[j] = ga_matrix_address(&t->job->in[j], i);
 }
 
+// A negative info is the place of an argument that the routine refused, doing nothing.
+static bool check_info(const task *t) {
+    return ga_check(t->info >= 0, AF_ERR_INTERNAL, "LAPACK refused its argument %d for a matrix of %d x %d",
+                    -t->info, t->m, t->n);
+}
+
 static void make_workspace(task *t) {
     ga_value answers[3] = {0};
     task query = *t;
@@ -160,10 +182,13 @@ static void make_workspace(task *t) {
     af_dtype part = ga_types[t->type].part;
     // A float may have rounded the size down.
     double length = (part == f32 ? answers[0].f32 * (1. + FLT_EPSILON) : answers[0].f64) + 1;
-    if (!ga_check(length >= 1 && length <= INT_MAX, AF_ERR_SIZE, "the matrix is too large for LAPACK"))
+    if (!check_info(&query) ||
+        !ga_check(length >= 1 && length <= INT_MAX, AF_ERR_SIZE, "the matrix is too large for LAPACK"))
         return;
     t->lwork = (int)length;
-    t->work = ga_scratch(t->lwork * ga_size(t->type));
+    // The workspace holds matrices too, so it has the spare column that core/libraries.h explains.
+    size_t spare = ga_is_complex(t->type) ? ga_max(t->m, t->n) : 0;
+    t->work = ga_scratch((t->lwork + spare) * ga_size(t->type));
     t->rwork = ga_scratch(query.lrwork * ga_size(part));
     t->iwork = ga_scratch(query.liwork * sizeof(int));
 }
@@ -171,11 +196,12 @@ static void make_workspace(task *t) {
 static void run_matrices(void *tasks, int lane, dim_t from, dim_t to) {
     task t = ((task *)tasks)[lane];
     int *info = ga_address(&t.job->more[GA_INFO]);
-    for (dim_t i = from; i < to; i++) {
+    for (dim_t i = from; i < to && t.info >= 0; i++) {
         select_matrix(&t, i);
         routines[t.job->lapack.routine].run(&t);
         info[i] = t.info;
     }
+    ((task *)tasks)[lane].info = t.info;
 }
 
 static void *run_job(void *t) {
@@ -186,15 +212,12 @@ static void *run_job(void *t) {
 // Callers take turns here, since inside OpenBLAS they would spin, on the very cores that its threads need.
 static void run_shared_lu(task *t) {
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, LU_STACK);
+    if (!ga_need_room(LU_STACK + LU_HEAP, "OpenBLAS")) return;
     pthread_t thread;
     pthread_mutex_lock(&turn);
-    int error = pthread_create(&thread, &attributes, run_job, t);
+    int error = ga_start_thread(&thread, LU_STACK, run_job, t);
     if (!error) pthread_join(thread, NULL);
     pthread_mutex_unlock(&turn);
-    pthread_attr_destroy(&attributes);
     ga_check(!error, AF_ERR_NO_MEM, "there is no room for a thread to factor the matrix on");
 }
 
@@ -215,5 +238,6 @@ size_t ga_openblas_lapack(void *stream, const ga_job *job) {
     else if (!ga_failed())
         ga_openblas_share(lanes, batch, run_matrices, tasks);
     ga_openblas_leave();
+    for (int i = 0; i < lanes; i++) check_info(&tasks[i]);
     return 0;
 }

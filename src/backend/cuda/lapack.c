@@ -63,7 +63,8 @@ static cusolverStatus_t getrf(task *t) {
 
 static cusolverStatus_t getrs(task *t) {
     if (t->sizing) return CUSOLVER_STATUS_SUCCESS;
-    return TYPED(getrs, getrs, CUBLAS_OP_N, t->m, t->n, t->in[0], t->m, t->in[1], t->a, t->m, t->info);
+    cublasOperation_t op = ga_cublas_operation(t->job->lapack.op);
+    return TYPED(getrs, getrs, op, t->m, t->n, t->in[0], t->m, t->in[1], t->a, t->m, t->info);
 }
 
 static cusolverStatus_t potrf(task *t) {

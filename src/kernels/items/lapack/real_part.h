@@ -6,10 +6,15 @@
 #define GA_PART_OF_c64 f64
 #define REAL GA_JOIN(ga_, GA_JOIN(GA_PART_OF_, GA_TYPE))
 #define REAL_OP(name) GA_JOIN(ga_##name##_, GA_JOIN(GA_PART_OF_, GA_TYPE))
+#define GA_MATH_OF_f32(name) GA_FLOAT_MATH(name)
+#define GA_MATH_OF_f64(name) name
+#define REAL_MATH GA_JOIN(GA_MATH_OF_, GA_JOIN(GA_PART_OF_, GA_TYPE))
+#define PARTS ((int)(sizeof(T) / sizeof(REAL)))
+#define EPSILON ((REAL)(sizeof(REAL) == 4 ? 0x1p-23f : 0x1p-52f))
 #endif
 typedef union {
     T whole;
-    REAL parts[sizeof(T) / sizeof(REAL)];
+    REAL parts[PARTS];
 } OP(split);
 
 GA_FN REAL OP(real_part)(T x) {
@@ -24,3 +29,20 @@ GA_FN T OP(of_real)(REAL x) {
 }
 
 GA_FN T OP(times)(T x, REAL factor) { return OP(mul)(x, OP(of_real)(factor)); }
+
+// The magnitude of the larger part, which is cheap and cannot overflow.
+GA_FN REAL OP(size)(T x) {
+    OP(split) both = {x};
+    REAL first = REAL_OP(abs)(both.parts[0]), last = REAL_OP(abs)(both.parts[PARTS - 1]);
+    return first > last ? first : last;
+}
+
+// Of a finite x that is not 0: the power of two at or below its size.
+GA_FN int OP(exponent)(T x) { return REAL_MATH(ilogb)(OP(size)(x)); }
+
+// x / 2^power.
+GA_FN T OP(over_power)(T x, int power) {
+    OP(split) both = {x};
+    for (int i = 0; i < PARTS; i++) both.parts[i] = REAL_MATH(ldexp)(both.parts[i], -power);
+    return both.whole;
+}

@@ -13,7 +13,7 @@ GA_FN void OP(small_eigh)(ga_s64 i, GA_GLOBAL T *matrices, GA_GLOBAL REAL *value
     int n = (int)order;
     GA_GLOBAL T *matrix = matrices + i * n * n;
     T a[GA_SMALL_ORDER][GA_SMALL_ORDER], v[GA_SMALL_ORDER][GA_SMALL_ORDER];
-    REAL d[GA_SMALL_ORDER], negligible = 0, epsilon = (REAL)(sizeof(REAL) == 4 ? 0x1p-26f : 0x1p-55f);
+    REAL d[GA_SMALL_ORDER], negligible = 0, epsilon = EPSILON / 8;
     for (int c = 0; c < n; c++) {
         d[c] = OP(real_part)(matrix[c * n + c]);
         for (int r = 0; r < n; r++) {
