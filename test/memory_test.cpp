@@ -1,4 +1,5 @@
 // The pool's figures, pointers, locks, layouts and custom managers.
+#include <cfenv>
 #include <map>
 
 #include "support/harness.h"
@@ -66,6 +67,33 @@ TEST_F(Memory, GivesBackItsCacheBeforeItRefuses) {
     ASSERT_OK(afx_set_memory_limit(0));
     EXPECT_ERROR(AF_ERR_NO_MEM, af_create_handle(out, 1, &vast, f32));
     EXPECT_EQ(drawn(count).dims().count(), count);
+}
+
+TEST_F(Memory, DoesNotHoardSizesThatNeverRepeat) {
+    Array more = drawn(1000), all = more;
+    size_t most = 0;
+    for (int i = 0; i < 600; i++) {
+        Array joined;
+        ASSERT_OK(af_join(joined.out(), 1, all, more));
+        ASSERT_OK(af_eval(joined));
+        all = joined;
+        most = std::max(most, usage()[0]);
+    }
+    EXPECT_LT(most, size_t{100} << 20);
+}
+
+TEST_F(Memory, KeepsEveryBlockOfALongLoop) {
+    size_t total = 0;
+    for (int round = 0; round < 3; round++) {
+        total = 0;
+        for (size_t bytes = 4 << 20; bytes < 20 << 20; bytes += 1 << 20) {
+            void *block = nullptr;
+            ASSERT_OK(af_alloc_device_v2(&block, dim_t(bytes)));
+            ASSERT_OK(af_free_device_v2(block));
+            total += bytes;
+        }
+        EXPECT_EQ(usage()[0] == total, round > 0) << "in round " << round;
+    }
 }
 
 TEST_F(Memory, APointerIsPrivateAndOutlivesItsHandle) {
@@ -211,6 +239,34 @@ TEST_F(Memory, AManagerTakesThePoolsPlace) {
     EXPECT_TRUE(ledger.starts == 1 && ledger.shutdowns == devices && ledger.cleanups == 1 &&
                 ledger.user_frees == 1);
     EXPECT_ERROR(AF_ERR_ARG, af_set_memory_manager(manager));
+}
+
+TEST_F(Memory, AManagerRunsInTheCallersFloatingPointEnvironment) {
+    Ledger ledger;
+    af_memory_manager manager = manager_for(ledger);
+    af_memory_manager_set_alloc_fn(manager,
+                                   [](void *self, void **ptr, int, unsigned, dim_t *dims, unsigned size) {
+                                       EXPECT_EQ(fegetround(), FE_DOWNWARD);
+                                       feraiseexcept(FE_DIVBYZERO);
+                                       return af_memory_manager_native_alloc(self, ptr, dims[0] * size);
+                                   });
+    af_memory_manager_set_unlock_fn(manager, [](void *self, void *ptr, int) {
+        EXPECT_EQ(fegetround(), FE_DOWNWARD);
+        return af_memory_manager_native_free(self, ptr);
+    });
+    Array one(column(f32, {1})), three(column(f32, {3})), third;
+    ASSERT_OK(af_set_memory_manager(manager));
+    float value = 0;
+    feclearexcept(FE_ALL_EXCEPT);
+    fesetround(FE_DOWNWARD);
+    EXPECT_OK(af_div(third.out(), one, three, false));
+    EXPECT_OK(af_get_data_ptr(&value, third));
+    third.reset();
+    EXPECT_EQ(fetestexcept(FE_ALL_EXCEPT), FE_DIVBYZERO);
+    fesetround(FE_TONEAREST);
+    EXPECT_EQ(value, 1.0F / 3);
+    EXPECT_OK(af_unset_memory_manager());
+    EXPECT_OK(af_release_memory_manager(manager));
 }
 
 TEST_F(Memory, AManagerOfPageLockedMemorySeesOnlyThat) {

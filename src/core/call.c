@@ -23,12 +23,12 @@ static void release_to(ga_thread *self, size_t mark) {
 
 void ga_begin(const char *function) {
     ga_thread *self = GA_PINNED(ga_self);
+    ga_frame *call = GA_PINNED(ga_call);
     ga_gate_call_begin();
     if (self->depth++ >= GA_MAX_NESTING) {
         ga_fail(AF_ERR_RUNTIME, "callbacks are nested more than %d deep", GA_MAX_NESTING);
         return;
     }
-    ga_frame *call = GA_PINNED(ga_call);
     self->outer[self->depth - 1] = *call;
     // A callback works on the device that it was called for.
     *call = (ga_frame){function, AF_SUCCESS, self->temporaries, call->context, ga_fp_set_default()};
@@ -36,11 +36,11 @@ void ga_begin(const char *function) {
 
 af_err ga_end(void) {
     ga_thread *self = GA_PINNED(ga_self);
-    if (self->depth == 1 && self->busy) ga_lease_end_call();
     ga_frame *call = GA_PINNED(ga_call);
+    if (self->depth == 1 && self->busy) ga_lease_end_call();
     af_err error = call->error;
     if (self->depth <= GA_MAX_NESTING) {
-        release_to(self, call->mark);
+        if (self->temporaries > call->mark) release_to(self, call->mark);
         ga_fp_restore(call->callers_env);
         *call = self->outer[self->depth - 1];
     }
@@ -60,7 +60,9 @@ void ga_callback_begin(void) {
 }
 
 void ga_callback_end(void) {
-    if (ga_self.depth) ga_call.callers_env = ga_fp_set_default();
+    if (!ga_self.depth) return;
+    ga_call.callers_env = ga_fp_set_default();
+    ga_allow_long_double();
 }
 
 bool ga_fail(af_err code, const char *format, ...) {

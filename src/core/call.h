@@ -36,6 +36,9 @@ extern _Thread_local ga_frame ga_call;
         address;                                                                                             \
     })
 
+// Comes before arithmetic in long double, ours or a library's: see core/fp_env.h.
+static inline void ga_allow_long_double(void) { ga_fp_save_long_double(&ga_call.callers_env); }
+
 // Runs a statement that calls the user's code, in the user's floating-point environment.
 #define GA_CALL_BACK(statement) (ga_callback_begin(), (void)(statement), ga_callback_end())
 void ga_callback_begin(void);

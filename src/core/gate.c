@@ -26,8 +26,9 @@ enum {
 #define FOREVER INT64_MAX
 
 // A place is a field of a counter. Threads take counters in turn, so none is allocated or handed back.
+// The first threads have one to themselves, and the rest share the others.
 typedef uint64_t place;
-enum { FIELD_BITS = 21, COUNTERS = 256 };
+enum { FIELD_BITS = 21, COUNTERS = 256, PRIVATE_COUNTERS = 64 };
 #define OUTSIDE ((place)0)
 #define IN_CALL ((place)1)
 #define IN_VENDOR (IN_CALL << FIELD_BITS)
@@ -39,7 +40,7 @@ typedef struct {
     _Atomic place *counter;
     place at;
     int calls, vendors; // depths
-    bool exiting;
+    bool exiting, shares_counter;
 } visitor;
 
 static _Thread_local visitor self;
@@ -122,8 +123,11 @@ __attribute__((destructor)) static void before_unloading(void) {
 // Moving between places.
 
 static void enrol(visitor *own) {
-    static atomic_uint threads;
-    own->counter = &counters[threads++ % COUNTERS].places;
+    static _Atomic uint64_t threads;
+    uint64_t number = threads++;
+    own->shares_counter = number >= PRIVATE_COUNTERS;
+    if (own->shares_counter) number = PRIVATE_COUNTERS + number % (COUNTERS - PRIVATE_COUNTERS);
+    own->counter = &counters[number].places;
     __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
 }
 
@@ -159,12 +163,18 @@ void ga_gate_call_begin(void) {
 
 void ga_gate_call_end(void) {
     visitor *own = GA_PINNED(self);
-    if (!--own->calls && !own->vendors) move(own, OUTSIDE);
+    if (--own->calls || own->vendors) return;
+    // Leaving needs no look at anything, so a plain store will do, which is far cheaper than an addition.
+    if (own->shares_counter)
+        move(own, OUTSIDE);
+    else
+        atomic_store_explicit(own->counter, own->at = OUTSIDE, memory_order_release);
 }
 
 static bool enter_vendor(bool may_park) {
     if (forked) return false;
     if (self.vendors++) return true;
+    ga_allow_long_double();
     if (!vendor_used) vendor_used = true;
     if (may_park)
         move_when_allowed(IN_VENDOR, &vendors_held_until);
@@ -197,6 +207,7 @@ void ga_vendor_leave(void) {
 
 // An OpenCL device of CPU type uses the host's libraries from inside the gate.
 void ga_blas_enter(void) {
+    ga_allow_long_double();
     move_when_allowed((self.vendors ? IN_VENDOR : OUTSIDE) + IN_BLAS, &blas_held_until);
 }
 
