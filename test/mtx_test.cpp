@@ -1,4 +1,5 @@
 // afx_read_mtx and afx_write_mtx.
+#include <cfenv>
 #include <csignal>
 #include <map>
 #include <random>
@@ -139,6 +140,19 @@ TEST_F(Mtx, ReadsFilesAsPeopleSaveThem) {
         expect_sparse(text, small_values);
 }
 
+TEST_F(Mtx, IgnoresTheCallersRoundingAndRaisesNoFlag) {
+    for (int rounding : {FE_TONEAREST, FE_DOWNWARD}) {
+        Array x, refused;
+        feclearexcept(FE_ALL_EXCEPT);
+        fesetround(rounding);
+        EXPECT_OK(read(x.out(), banner("array real general") + "1 1\n0.1\n", f64));
+        EXPECT_EQ(read(refused.out(), banner("array real general") + "1 1\nnan\n", s32), AF_ERR_ARG);
+        EXPECT_EQ(fetestexcept(FE_ALL_EXCEPT), 0);
+        fesetround(FE_TONEAREST);
+        EXPECT_SAME(x, column(f64, {0.1}));
+    }
+}
+
 TEST_F(Mtx, IgnoresTheHostsLocale) {
     TurkishLocale locale;
     if (!TurkishLocale::active()) GTEST_SKIP() << TurkishLocale::missing;
@@ -166,6 +180,7 @@ TEST_F(Mtx, NamesTheLineOfEachFault) {
     expect_refused(replaced(small, "1.5", "1.5 2"),
                    "line 4: expected an entry, which is 3 numbers, but found 4");
     expect_refused(replaced(small, "1.5", "1.5e"), "line 4: \"1.5e\" is not a number");
+    expect_refused(replaced(small, "t matrix", "t\xc2\xa0matrix"), "it holds a no-break space");
     expect_refused(replaced(small, "1.5", "1e39"), "line 4: 1e39 cannot be held in f32");
     expect_refused(replaced(small, "1.5", "1e400"), "line 4: 1e400 cannot be held in f64", f64);
     expect_refused(replaced(small, "1.5", std::string(5000, '1')), "line 4: the line is longer");

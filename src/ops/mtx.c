@@ -53,9 +53,12 @@ static bool read_banner(reader *r) {
     const char *first = r->file.words[0];
     if (strncmp(first, "\xef\xbb\xbf", 3) == 0) first += 3;
     if (strcasecmp(first, "%%MatrixMarket") != 0 && strcasecmp(first, "%MatrixMarket") != 0)
-        return refuse(r, "expected the banner, which starts with %%%%MatrixMarket");
+        return refuse(r, "expected the banner, which starts with %%%%MatrixMarket, but found \"%.40s\"",
+                      first);
     if (r->file.count != 5)
-        return refuse(r, "expected the banner to be %%%%MatrixMarket matrix FORMAT FIELD SYMMETRY");
+        return refuse(
+            r, "expected the banner to be %%%%MatrixMarket matrix FORMAT FIELD SYMMETRY, but it has %d words",
+            r->file.count);
     choice(r, 1, "matrix", (const char *[]){"matrix", NULL});
     r->coordinate = choice(r, 2, "coordinate or array", (const char *[]){"array", "coordinate", NULL});
     r->field = choice(r, 3, "real, complex, integer or pattern",
@@ -309,6 +312,7 @@ static ga_array *read_sparse(reader *r) {
 ga_array *ga_read_mtx(const char *path, af_dtype type) {
     reader r = {.file = {.source = ga_file_open(path, AF_ERR_ARG)}, .type = type};
     if (!r.file.source) return ga_none();
+    ga_allow_long_double();
     // The host's locale may have a decimal comma, or another lower case for I.
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     ga_array *x = ga_none();

@@ -1,6 +1,7 @@
 #include "ops/words.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 bool ga_fail_line(const ga_words *file, af_err code, const char *format, ...) {
     char text[512];
@@ -11,7 +12,8 @@ bool ga_fail_line(const ga_words *file, af_err code, const char *format, ...) {
     // The file's words may hold a terminal's control codes.
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ') *c = '?';
-    return ga_fail(code, "%s, line %lld: %s", file->source->path, file->line, text);
+    const char *unseen = strstr(text, "\xc2\xa0") ? "; it holds a no-break space" : "";
+    return ga_fail(code, "%s, line %lld: %s%s", file->source->path, file->line, text, unseen);
 }
 
 static int next_byte(ga_file *source) {
