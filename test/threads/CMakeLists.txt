@@ -47,12 +47,25 @@ endforeach()
 threads_program(threads_fork gpuarray fork.c)
 threads_test(threads_fork)
 
+# It uses the system's FFTW and OpenBLAS, as a host program may.
+threads_program(threads_process gpuarray process.c)
+target_link_libraries(threads_process PRIVATE ${GPUARRAY_FFTW_LINK_LIBRARIES} PkgConfig::GPUARRAY_OpenBLAS
+    ${CMAKE_DL_LIBS})
+threads_test(threads_process)
+find_path(GPUARRAY_OPENMP_BLAS_DIR libopenblas.so.0
+    PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp NO_DEFAULT_PATH)
+target_compile_definitions(threads_process PRIVATE OPENMP_BLAS_DIR="${GPUARRAY_OPENMP_BLAS_DIR}")
+
 threads_program(threads_model gpuarray_objects model.c fake_device.c)
 target_link_options(threads_model PRIVATE LINKER:--wrap=ga_opencl_backend)
 threads_program(threads_team gpuarray_objects team.c)
 foreach(name threads_model threads_team)
     gpuarray_add_test(${name} HEAVY LABELS internal threads COMMAND ${name})
 endforeach()
+
+threads_program(cgroups gpuarray_objects cgroups.c)
+target_link_options(cgroups PRIVATE LINKER:--wrap=ga_host_memory)
+gpuarray_add_test(cgroups LABELS internal COMMAND cgroups)
 
 threads_program(faults_disk gpuarray_objects disk_cache.c)
 gpuarray_add_test(faults_disk LABELS internal COMMAND faults_disk)
