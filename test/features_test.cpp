@@ -277,6 +277,25 @@ TEST(Corners, HarrisFindsPeaksOfItsResponse) {
         }
 }
 
+TEST(Corners, AreTheSameAtAnyScaleAndOffset) {
+    Tensor image = random_integers(f32, {ROWS, COLUMNS}, 3, 0, 100);
+    image[0] = 0;
+    auto changed = [&](af_dtype type, Real scale, Real offset) {
+        return Array(generate(type, image.dims, [&](dim_t k) { return image[k] * scale + offset; }));
+    };
+    Features strongest = detect(af_harris, Array(image), 5, 0, 1, 0, 0.04);
+    for (Real scale : {0x1p-60L, 0x1p60L}) {
+        Features found = detect(af_harris, changed(f32, scale, 0), 5, 0, 1, 0, 0.04);
+        ASSERT_EQ(found.size(), strongest.size());
+        for (size_t i = 0; i < found.size(); i++)
+            EXPECT_TRUE(found[i].x == strongest[i].x && found[i].y == strongest[i].y) << i;
+    }
+    Array raised = changed(s32, 1, 1 << 30);
+    expect_corners(detect(af_harris, raised, 5, 0, 1, 0, 0.04), strongest, 0);
+    expect_corners(detect(af_fast, raised, 20, 9, true, 1, 3),
+                   detect(af_fast, Array(image), 20, 9, true, 1, 3), 0);
+}
+
 TEST(Corners, SusanFindsSmallAreasLikeTheirNucleus) {
     Tensor image = random_tensor(f32, {ROWS, COLUMNS}, 3, 0, 100);
     Field grey = pixels(image);

@@ -69,10 +69,20 @@ af_err af_fast(af_features *out, af_array in, float thr, unsigned arc_length, bo
                           ga_fast(contrasts(x, 1, AF_ERR_SIZE), thr, (int)arc_length, non_max, edge, most));
 }
 
+// Harris's measure is of the fourth degree, so at a scale far from 1 it is all zero or NaN in f32. The
+// strongest corners are then those of the image in units of its largest pixel.
+static ga_corners rescaled_harris(ga_array *x, ga_array *weights, double k, dim_t most) {
+    x = ga_cast(ga_exceeds_f32(x->type) ? ga_without_offset(x) : x, ga_real_holding(x->type));
+    double largest = ga_first_real(ga_largest_finite(x)), unit = largest ? ldexp(1, ilogb(largest)) : 1;
+    ga_corners corners = ga_strongest(ga_harris(ga_cast(ga_over(x, unit), f32), weights, k, 0), most);
+    for (int degree = 0; degree < 4; degree++) corners.score = ga_times(corners.score, unit);
+    return corners;
+}
+
 af_err af_harris(af_features *out, af_array in, unsigned max_corners, float min_response, float sigma,
                  unsigned block_size, float k_thr) {
     GA_BEGIN();
-    ga_array *image = contrasts(ga_in(in), 1, AF_ERR_SIZE);
+    ga_array *x = ga_in(in), *image = contrasts(x, 1, AF_ERR_SIZE);
     if (!(block_size ? within(block_size, 3, UINT_MAX) : within(sigma, 0.5, FLT_MAX))) return ga_end();
     if (!within(k_thr, 0, FLT_MAX) || !(max_corners || above(min_response, 0))) return ga_end();
     // No corner is found with a window that is as long as the image, so a longer one need not be made.
@@ -80,7 +90,9 @@ af_err af_harris(af_features *out, af_array in, unsigned max_corners, float min_
     length = ga_min(length, ga_min(image->dims[0], image->dims[1]) + 1);
     ga_array *weights = ga_gaussian_weights(f32, length, sigma >= 0.5 ? sigma : INFINITY);
     ga_corners corners = ga_harris(image, weights, k_thr, max_corners ? 0 : min_response);
-    return return_corners(out, max_corners ? ga_strongest(corners, max_corners) : corners);
+    if (!max_corners) return return_corners(out, corners);
+    return return_corners(out, corners.score->count ? ga_strongest(corners, max_corners)
+                                                    : rescaled_harris(x, weights, k_thr, max_corners));
 }
 
 af_err af_susan(af_features *out, af_array in, unsigned radius, float diff_thr, float geom_thr,
