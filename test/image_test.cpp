@@ -315,7 +315,7 @@ TEST(Histogram, ComparesExactlyWithTheEdges) {
         double low, high;
         std::vector<Value> counts;
     };
-    const Real big = 0x1p62L;
+    constexpr Real big = 0x1p62L;
     for (const Case &c :
          {Case{column(f32, {-INFINITY, 1, 2, INFINITY, NAN}), 0, 3, {1, 1, 2}},
           {column(f32, {-3e38, 0, 3e38, -1e-40}), -3e38, 3e38, {2, 2}},
