@@ -182,7 +182,7 @@ static bool is_unfinished_array(ga_file *f, int count) {
     for (off_t i = ga_min(length, bytes_left(f)); i > 0; i--)
         if (ga_file_byte(f) <= 0) return false;
     if (bytes_left(f) < (off_t)sizeof(array_header)) return count && length <= LONGEST_LIKELY_KEY;
-    contents array;
+    contents array = {0};
     if (read_array_header(f, count, &array)) return bytes_left(f) <= (off_t)array.bytes;
     ga_recover_from(AF_ERR_ARG);
     return false;
