@@ -45,9 +45,26 @@ TEST(Fft, CutsPadsAndScales) {
             ASSERT_OK(any_fft(y.out(), Array(x), rank, 1, 0.25, sizes));
             EXPECT_SAME(y, expected, fft_tolerance(expected));
         }
+}
+
+TEST(Fft, ASizeOfZeroKeepsThatLengthAlone) {
+    Tensor x = random_tensor(f32, {6, 5}), column = random_tensor(f32, 6);
+    Tensor taller = fourier(resized(x, {8, 5}), 2, -1), wider = fourier(resized(column, {6, 5}), 2, -1);
+    Tensor half = half_spectrum(resized(x, {6, 3}), 2);
     Array y;
     ASSERT_OK(af_fft2(y.out(), Array(x), 1, 8, 0));
-    EXPECT_EQ(y.dims(), x.dims) << "sizes apply only if all are positive";
+    EXPECT_SAME(y, taller, fft_tolerance(taller));
+    ASSERT_OK(af_fft2(y.out(), Array(column), 1, 0, 5));
+    EXPECT_SAME(y, wider, fft_tolerance(wider));
+    ASSERT_OK(af_fft2_r2c(y.out(), Array(x), 1, 0, 3));
+    EXPECT_SAME(y, half, fft_tolerance(half));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "dimension 1", af_fft2(out, Array(x), 1, 8, -1));
+}
+
+TEST(Fft, TakesAFactorOutsideItsTypesRange) {
+    Array y;
+    ASSERT_OK(af_fft(y.out(), Array(column(f32, {0x1p100, 0})), 0x1p-160, 0));
+    EXPECT_SAME(y, column(c32, {0x1p-60, 0x1p-60}));
 }
 
 TEST(Fft, FindsOneToneInLongSignals) {
@@ -111,6 +128,23 @@ TEST(RealFft, InverseGivesTheSignalBackAndKeepsItsInput) {
                 },
                 {x}, fft_tolerance(x));
         });
+}
+
+TEST(RealFft, InverseOfAnySpectrumIsTheRealPart) {
+    const std::array inverse{af_fft_c2r, af_fft2_c2r, af_fft3_c2r};
+    Tensor x = random_tensor(c32, {5, 4, 3});
+    for (int rank = 1; rank <= 3; rank++)
+        for (dim_t rows : {8, 9}) {
+            // A missing row adds as much to the real part as its conjugate does.
+            Tensor doubled = resized(x, x.dims.with(0, rows));
+            for (dim_t i = 0; i < doubled.size(); i++)
+                if (i % rows && 2 * (i % rows) != rows) doubled[i] *= 2;
+            Tensor whole = fourier(doubled, rank, 1);
+            Tensor expected = generate(f32, whole.dims, [&](dim_t i) { return whole[i].real(); });
+            Array y;
+            ASSERT_OK(inverse.at(rank - 1)(y.out(), Array(x), 1, rows % 2));
+            EXPECT_SAME(y, expected, fft_tolerance(expected));
+        }
 }
 
 // The CPU takes the later axes of a transform this large in strips, and these leave a part of one over.

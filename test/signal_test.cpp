@@ -8,6 +8,13 @@ const Convolution convolutions[] = {nullptr, af_convolve1, af_convolve2, af_conv
 
 Value element_or_zero(const Tensor &x, Dims at) { return inside(x, at) ? x.at(at) : Value(); }
 
+// Integers round and saturate.
+Value nearest(af_dtype type, Value sum) {
+    if (is_floating(type)) return sum;
+    Real end = std::ldexp(1.0L, int(8 * size_of(type)) - is_signed(type));
+    return std::clamp(std::round(sum.real()), is_signed(type) ? -end : 0, end - 1);
+}
+
 // The result starts at `first` of the whole convolution.
 Tensor convolved(const Tensor &x, const Tensor &f, int rank, Dims dims, Dims first) {
     Dims taps = f.dims;
@@ -20,9 +27,10 @@ Tensor convolved(const Tensor &x, const Tensor &f, int rank, Dims dims, Dims fir
                 from[d] = d < rank ? at[d] + first[d] - tap[d] : at[d] % x.dims[d];
                 if (d >= rank) tap[d] = at[d] % f.dims[d];
             }
-            sum += element_or_zero(x, from) * f.at(tap);
+            if (!inside(x, from)) continue;
+            sum += is_complex(x.type) ? x.at(from) * f.at(tap) : x.at(from).real() * f.at(tap).real();
         }
-        return sum;
+        return nearest(x.type, sum);
     });
 }
 
@@ -119,6 +127,118 @@ TEST(Convolve, KeepsANaNWithinReachOfItsFilter) {
     EXPECT_SAME(y, convolved(x, f, 1, AF_CONV_DEFAULT));
 }
 
+TEST(Convolve, TakesItsRankWhateverTheShapes) {
+    for (const Case &c :
+         std::vector<Case>{{2, {5}, {3, 3}}, {2, {1}, {3, 3}}, {2, {1, 5}, {3, 3}}, {3, {4, 3}, {3, 2, 3}}})
+        for (af_conv_domain domain : some(std::vector{AF_CONV_SPATIAL, AF_CONV_FREQ}))
+            check_convolution(Form::packed, f32, c.rank, c.signal, c.filter, domain);
+}
+
+TEST(Convolve, WithNoTapsGivesZeros) {
+    Array x(random_tensor(f32, 5)), none(Tensor(f32, 0)), y;
+    ASSERT_OK(af_convolve1(y.out(), x, none, AF_CONV_DEFAULT, AF_CONV_AUTO));
+    EXPECT_SAME(y, Tensor(f32, 5));
+    ASSERT_OK(af_fir(y.out(), none, x));
+    EXPECT_SAME(y, Tensor(f32, 5));
+}
+
+// Every function that can convolve columns, for a filter of an odd length.
+void check_columns(const Tensor &x, const Tensor &f, const Tensor &expected) {
+    Array signal(x), filter(f), one(column(f32, {1})), y;
+    for (af_conv_domain domain : some(std::vector{AF_CONV_SPATIAL, AF_CONV_FREQ})) {
+        ASSERT_OK(af_convolve1(y.out(), signal, filter, AF_CONV_DEFAULT, domain));
+        EXPECT_SAME(y, expected) << "domain " << domain;
+    }
+    if (!thorough()) return;
+    Array twice, first;
+    const af_seq keys[] = {{0, -1, 1}, {0, 0, 1}};
+    ASSERT_OK(af_tile(twice.out(), signal, 1, 2, 1, 1));
+    ASSERT_OK(af_convolve2_sep(y.out(), filter, one, twice, AF_CONV_DEFAULT));
+    ASSERT_OK(af_index(first.out(), y, 2, keys));
+    EXPECT_SAME(first, expected) << "separable";
+    const dim_t ones[] = {1, 1}, padding[] = {f.size() / 2, 0};
+    ASSERT_OK(af_convolve2_nn(y.out(), signal, filter, 2, ones, 2, padding, 2, ones));
+    EXPECT_SAME(y, expected) << "as a layer";
+    if (f.size() > 1) return;
+    ASSERT_OK(af_fir(y.out(), filter, signal));
+    EXPECT_SAME(y, expected) << "as a FIR filter";
+}
+
+TEST(Convolve, KeepsEveryDigitOfAnInteger) {
+    const Real greatest = 0x1p63L - 1;
+    for (const Tensor &x :
+         some(Tensors{column(s64, {123456789012, 5}), column(s64, {greatest, -greatest - 1}),
+                      column(s32, {16777217, -2147483647}), column(u64, {0x1p64L - 1, 1})},
+              2))
+        check_columns(x, column(f32, {1}), x);
+    // The products overflow, and the sum does not.
+    check_columns(column(s64, {greatest, greatest - 3, 7}), column(s64, {0, 1000, -1000}),
+                  column(s64, {greatest, -3000, -greatest - 1}));
+}
+
+TEST(Convolve, RoundsAndSaturatesIntegers) {
+    check_columns(column(u8, {200, 5, 1}), column(f32, {1.5}), column(u8, {255, 8, 2}));
+    check_columns(column(s64, {0x1p62L + 1, -0x1p62L - 1, -1}), column(f32, {0.5}),
+                  column(s64, {0x1p61L + 1, -0x1p61L - 1, -1}));
+    if (!thorough()) return;
+    check_columns(column(s16, {30000, 30000, -30000}), column(s16, {1, 1, 1}),
+                  column(s16, {32767, 30000, 0}));
+    check_columns(column(u32, {1, 4000000000}), column(s32, {0, -1, 2}), column(u32, {0, 0}));
+    check_columns(column(b8, {1, 1, 0, 0}), column(b8, {1, 1, 1}), column(b8, {1, 1, 1, 0}));
+    check_columns(column(s32, {2, -2, 0}), column(f32, {INFINITY}), column(s32, {0x1p31L - 1, -0x1p31L, 0}));
+}
+
+Tensor ones_with(Dims dims, dim_t place, Real value) {
+    return generate(f32, dims, [&](dim_t i) { return i == place ? value : 1; });
+}
+
+// What a result of FFTs may be off by, beside the sum of its products' magnitudes.
+const Tolerance checked_fft{2048};
+
+TEST(Convolve, KeepsANaNWithinReachOfALongFilter) {
+    Array y;
+    ASSERT_OK(af_convolve1(y.out(), Array(ones_with(1000, 0, NAN)), Array(ones_with(100, 0, 1)),
+                           AF_CONV_DEFAULT, AF_CONV_AUTO));
+    EXPECT_SAME(y, generate(f32, 1000, [](dim_t i) { return i < 50 ? NAN : std::min<Real>(100, 1049 - i); }),
+                checked_fft);
+}
+
+TEST(Convolve, KeepsLargeValuesToTheirOwnResults) {
+    for (const Case &c :
+         some(std::vector<Case>{{1, {400, 2}, {150}}, {2, {24, 18}, {12, 12}}, {3, {16, 6, 5}, {6, 5, 5}}}))
+        for (Real value : {Real(NAN), Real(-INFINITY), 1e10L, 1e37L})
+            for (bool in_filter : {false, true}) {
+                Tensor x = ones_with(c.signal, 70, in_filter ? 1 : value),
+                       f = ones_with(c.filter, 3, in_filter ? value : 1);
+                Array y;
+                ASSERT_OK(convolutions[c.rank](y.out(), Array(x), Array(f), AF_CONV_DEFAULT, AF_CONV_FREQ));
+                EXPECT_SAME(y, convolved(x, f, c.rank, AF_CONV_DEFAULT), checked_fft)
+                    << value << ", rank " << c.rank;
+            }
+}
+
+TEST(Convolve, FollowsADecayIntoSilence) {
+    Tensor x = generate(f32, 3000, [](dim_t i) { return i % 1500 < 200; });
+    Tensor f = generate(f32, 600, [](dim_t i) { return std::exp(Real(-i) / 15); });
+    Array y;
+    ASSERT_OK(af_fft_convolve1(y.out(), Array(x), Array(f), AF_CONV_EXPAND));
+    EXPECT_SAME(y, convolved(x, f, 1, AF_CONV_EXPAND), checked_fft);
+}
+
+// Whole numbers would come out of sums exactly, and they need not out of FFTs.
+TEST(Convolve, KeepsTheResultsOfFftsWhereTheyAreAccurate) {
+    Tensor noise = random_integers(f32, 20000), silent = noise, spoilt = noise;
+    std::fill_n(silent.values.begin(), 10000, 0);
+    spoilt[0] = NAN;
+    Array f(random_integers(f32, 1000, 2)), y;
+    for (const Tensor &x : {noise, silent, spoilt}) {
+        ASSERT_OK(af_convolve1(y.out(), Array(x), f, AF_CONV_DEFAULT, AF_CONV_AUTO));
+        Tensor result = download(y);
+        auto is_fraction = [](Value v) { return v.real() != std::round(v.real()); };
+        EXPECT_GT(std::count_if(result.values.begin() + 12000, result.values.end(), is_fraction), 4000);
+    }
+}
+
 TEST(Convolve, RefusesBadArguments) {
     Array x(Tensor(f32, {8, 3})), other(Tensor(f32, {2, 2})), pairs(Tensor(c32, 2));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "dimension 1",
@@ -140,11 +260,33 @@ TEST(Convolve, RefusesBadArguments) {
 TEST(Fir, StartsAtRest) {
     for (Dims taps : some(Shapes{{5}, {1}, {3, 2}, {700}}))
         sweep_images({f32, c64, s32}, {{600, 2}, {2, 2, 3}}, [&](af_dtype type, Dims dims, Form form) {
-            if (type == s32 && taps[0] > 5) return; // see GivesWholeNumbersExactly
+            if (type == s32 && taps[0] > 5 && !thorough()) return;
             Tensor x = random_integers(type, dims), b = random_integers(type, taps, 2);
             check(form, {b, x}, [](af_array *out, const af_array *in) { return af_fir(out, in[0], in[1]); },
                   {convolved(x, b, 1, dims, {0, 0, 0, 0})}, {16, 81 * std::sqrt(Real(taps[0]))});
         });
+}
+
+TEST(Fir, ALargeValueReachesNoEarlierResult) {
+    // The longer filter goes through FFTs on a GPU too.
+    for (dim_t taps : {100, 300}) {
+        Tensor x = ones_with(1000, 999, 1e10), b = ones_with(taps, 0, 1);
+        Array y;
+        ASSERT_OK(af_fir(y.out(), Array(b), Array(x)));
+        EXPECT_SAME(y, convolved(x, b, 1, x.dims, {0, 0, 0, 0}), taps == 100 ? Tolerance() : checked_fft);
+    }
+}
+
+TEST(Iir, CarriesANaNOrAnInfinityOnlyDownItsColumn) {
+    Tensor b(f32, 300);
+    b[0] = 1;
+    Array y;
+    ASSERT_OK(af_iir(y.out(), Array(b), Array(column(f32, {1, -1})), Array(ones_with({400, 2}, 200, NAN))));
+    EXPECT_SAME(y, generate(f32, {400, 2}, [](dim_t i) { return i / 200 == 1 ? NAN : Real(i % 400 + 1); }),
+                checked_fft);
+    ASSERT_OK(af_iir(y.out(), Array(column(f32, {1})), Array(column(f32, {1, -1})),
+                     Array(ones_with(6, 1, INFINITY))));
+    EXPECT_SAME(y, generate(f32, 6, [](dim_t i) { return i ? INFINITY : 1; }));
 }
 
 TEST(Iir, SolvesItsRecurrence) {
@@ -181,10 +323,12 @@ Tensor medians(const Tensor &x, dim_t height, dim_t width, af_border_type pad) {
         for (dim_t k = 0; k < height * width; k++) {
             Dims from = moved(at, k % height - height / 2, k / height - width / 2);
             for (int d = 0; d < 2 && pad == AF_PAD_SYM; d++) from[d] = reflected(from[d], x.dims[d]);
+            for (int d = 0; d < 2 && pad == AF_PAD_CLAMP_TO_EDGE; d++)
+                from[d] = std::clamp<dim_t>(from[d], 0, x.dims[d] - 1);
             window.push_back(pixel_or_zero(x, from));
         }
-        std::sort(window.begin(), window.end(),
-                  [](Real a, Real b) { return !std::isnan(a) && (std::isnan(b) || a < b); });
+        if (std::any_of(window.begin(), window.end(), [](Real v) { return std::isnan(v); })) return Real(NAN);
+        std::sort(window.begin(), window.end());
         Real mean = (window[(window.size() - 1) / 2] + window[window.size() / 2]) / 2;
         return is_floating(x.type) ? mean : std::floor(mean);
     });
@@ -211,6 +355,22 @@ TEST(MedianFilter, MatchesSorting) {
                       },
                       {medians(x, side, side, pad)});
             });
+}
+
+TEST(MedianFilter, AWindowWithANaNGivesNaN) {
+    Tensor x = random_integers(f32, {40, 9});
+    x[0] = NAN, x[100] = -NAN, x[30] = INFINITY;
+    for (dim_t side : {3, 4, 5, 7}) {
+        Array y;
+        ASSERT_OK(af_medfilt2(y.out(), Array(x), side, side, AF_PAD_CLAMP_TO_EDGE));
+        EXPECT_SAME(y, medians(x, side, side, AF_PAD_CLAMP_TO_EDGE)) << side;
+    }
+}
+
+TEST(MedianFilter, TakesAWindowOfAnyLength) {
+    Array y;
+    ASSERT_OK(af_medfilt1(y.out(), Array(column(u8, {3, 1, 2})), (1 << 20) + 1, AF_PAD_CLAMP_TO_EDGE));
+    EXPECT_SAME(y, column(u8, {3, 2, 2}));
 }
 
 TEST(MedianFilter, CountsAWindowLargerThanAByte) {
@@ -409,6 +569,12 @@ TEST(Windows, UnwrapAndWrap) {
                   },
                   {sums});
         });
+}
+
+TEST(Windows, WrappingNoneGivesZeros) {
+    Array y;
+    ASSERT_OK(af_wrap(y.out(), Array(Tensor(f32, {9, 0})), 2, 4, 3, 3, 1, 1, 0, 0, true));
+    EXPECT_SAME(y, Tensor(f32, {2, 4}));
 }
 
 // The result is a sum of products x f, so each gradient is the sum of the incoming one times the other

@@ -49,7 +49,7 @@ AFAPI af_err af_skew(af_array *out, af_array in, float skew0, float skew1, dim_t
                      af_interp_type method, bool inverse);
 
 /** Makes each wx x wy window a column or, without `is_column`, a row. Windows start sx and sy apart, in
- * memory order, on the image with px and py zeros at each end; that padding is less than a window. Any type
+ * memory order, on the image with px and py zeros at each end. Any type
  * is taken. */
 AFAPI af_err af_unwrap(af_array *out, af_array in, dim_t wx, dim_t wy, dim_t sx, dim_t sy, dim_t px, dim_t py,
                        bool is_column);

@@ -29,11 +29,8 @@ static void check_filter_type(const ga_array *x, const ga_array *filter, const c
                 "a real type, as signal has");
 }
 
-// Programs for ArrayFire keep whole bytes in b8.
-static ga_array *as_number(ga_array *x) { return x->type == b8 ? ga_bits_as(x, s8) : x; }
-static ga_array *typed_as(ga_array *y, af_dtype type) {
-    return type == b8 ? ga_bits_as(ga_cast(y, s8), b8) : ga_cast(y, type);
-}
+// With no taps, each result is a sum of nothing.
+static ga_array *of_nothing(const ga_array *x) { return ga_zeros(x->type, x->dims); }
 
 static af_err convolve(af_array *out, af_array signal, af_array filter, int rank, af_conv_mode mode,
                        af_conv_domain domain) {
@@ -41,54 +38,43 @@ static af_err convolve(af_array *out, af_array signal, af_array filter, int rank
     bool expand = expands(mode);
     ga_check(domain == AF_CONV_AUTO || domain == AF_CONV_SPATIAL || domain == AF_CONV_FREQ, AF_ERR_ARG,
              "domain is %d; expected AF_CONV_AUTO, AF_CONV_SPATIAL or AF_CONV_FREQ", domain);
-    if (!x->count || !f->count) return ga_return(out, x);
+    if (!x->count || !f->count) return ga_return(out, of_nothing(x));
     check_filter_type(x, f, "filter");
     if (!ga_given(out) || !check_batches(x, "signal", f, "filter", rank)) return ga_end();
-    if (domain == AF_CONV_SPATIAL || (domain == AF_CONV_AUTO && !ga_prefers_fft(x, f, rank)))
-        return ga_return(out, typed_as(ga_convolve(x, f, rank, expand), x->type));
-    // Whole results come out a little to either side.
-    ga_array *y = ga_convolve_fft(x, f, rank, expand);
-    return ga_return(out, typed_as(ga_is_floating(x->type) ? y : ga_unary(ga_op_round, y), x->type));
-}
-
-// As in ArrayFire, an operand with too few dimensions turns the last of the other's into a batch.
-static af_err of_rank(af_array *out, af_array signal, af_array filter, int rank, af_conv_mode mode,
-                      af_conv_domain domain) {
-    int least = (int)ga_min(ga_ndims(ga_peek(signal)->dims), ga_ndims(ga_peek(filter)->dims));
-    return convolve(out, signal, filter, (int)ga_max(ga_min(rank, least), 1), mode, domain);
+    return ga_return(out, ga_convolve_in_type(x, f, rank, expand, domain));
 }
 
 af_err af_convolve1(af_array *out, af_array signal, af_array filter, af_conv_mode mode,
                     af_conv_domain domain) {
     GA_BEGIN();
-    return of_rank(out, signal, filter, 1, mode, domain);
+    return convolve(out, signal, filter, 1, mode, domain);
 }
 
 af_err af_convolve2(af_array *out, af_array signal, af_array filter, af_conv_mode mode,
                     af_conv_domain domain) {
     GA_BEGIN();
-    return of_rank(out, signal, filter, 2, mode, domain);
+    return convolve(out, signal, filter, 2, mode, domain);
 }
 
 af_err af_convolve3(af_array *out, af_array signal, af_array filter, af_conv_mode mode,
                     af_conv_domain domain) {
     GA_BEGIN();
-    return of_rank(out, signal, filter, 3, mode, domain);
+    return convolve(out, signal, filter, 3, mode, domain);
 }
 
 af_err af_fft_convolve1(af_array *out, af_array signal, af_array filter, af_conv_mode mode) {
     GA_BEGIN();
-    return of_rank(out, signal, filter, 1, mode, AF_CONV_FREQ);
+    return convolve(out, signal, filter, 1, mode, AF_CONV_FREQ);
 }
 
 af_err af_fft_convolve2(af_array *out, af_array signal, af_array filter, af_conv_mode mode) {
     GA_BEGIN();
-    return of_rank(out, signal, filter, 2, mode, AF_CONV_FREQ);
+    return convolve(out, signal, filter, 2, mode, AF_CONV_FREQ);
 }
 
 af_err af_fft_convolve3(af_array *out, af_array signal, af_array filter, af_conv_mode mode) {
     GA_BEGIN();
-    return of_rank(out, signal, filter, 3, mode, AF_CONV_FREQ);
+    return convolve(out, signal, filter, 3, mode, AF_CONV_FREQ);
 }
 
 static ga_array *vector_for(const ga_array *x, af_array handle, const char *name) {
@@ -107,21 +93,21 @@ af_err af_convolve2_sep(af_array *out, af_array col_filter, af_array row_filter,
     ga_array *down = vector_for(x, col_filter, "col_filter"),
              *across = vector_for(x, row_filter, "row_filter");
     bool expand = expands(mode);
+    if (!x->count) return ga_return(out, x);
     if (!ga_check(ga_ndims(x->dims) >= 2, AF_ERR_ARG,
                   "signal is " GA_SHAPE "; expected two dimensions or more", GA_SHAPE_OF(x->dims)) ||
         !ga_given(out))
         return ga_end();
-    return ga_return(out, typed_as(ga_convolve_separable(x, down, across, expand), x->type));
+    return ga_return(out, ga_convolve_separable_in_type(x, down, across, expand));
 }
 
 af_err af_fir(af_array *y, af_array b, af_array x) {
     GA_BEGIN();
     ga_array *signal = ga_in(x), *taps = ga_in(b);
-    if (!signal->count || !taps->count) return ga_return(y, signal);
+    if (!signal->count || !taps->count) return ga_return(y, of_nothing(signal));
     check_filter_type(signal, taps, "b");
     if (!ga_given(y) || !check_batches(signal, "x", taps, "b", 1)) return ga_end();
-    af_dtype type = ga_promote(signal->type, f32);
-    return ga_return(y, typed_as(ga_fir(ga_cast(signal, type), ga_cast(taps, type)), signal->type));
+    return ga_return(y, ga_fir(signal, taps));
 }
 
 af_err af_iir(af_array *y, af_array b, af_array a, af_array x) {
@@ -144,11 +130,13 @@ static af_err median(af_array *out, af_array in, dim_t height, dim_t width, af_b
     dim_t most = width == 1 ? GA_LARGEST_MEDIAN_WINDOW : (dim_t)sqrt(GA_LARGEST_MEDIAN_WINDOW);
     ga_check(height > 0 && height <= most, AF_ERR_ARG, "wind_width is %lld; expected 1 to %lld", height,
              most);
-    ga_check(edge_pad == AF_PAD_ZERO || edge_pad == AF_PAD_SYM, AF_ERR_ARG,
-             "edge_pad is %d; expected AF_PAD_ZERO or AF_PAD_SYM", edge_pad);
+    ga_check(edge_pad == AF_PAD_ZERO || edge_pad == AF_PAD_SYM || edge_pad == AF_PAD_CLAMP_TO_EDGE,
+             AF_ERR_ARG, "edge_pad is %d; expected AF_PAD_ZERO, AF_PAD_SYM or AF_PAD_CLAMP_TO_EDGE",
+             edge_pad);
     if (!ga_in_real(x, "in", AF_ERR_TYPE) || !x->count || height == 1) return ga_return(out, x);
-    return ga_return(
-        out, ga_bits_as(ga_median_filter(as_number(x), height, width, edge_pad == AF_PAD_SYM), x->type));
+    // The elements of b8 are ordered as bytes.
+    ga_array *numbers = x->type == b8 ? ga_bits_as(x, s8) : x;
+    return ga_return(out, ga_bits_as(ga_median_filter(numbers, height, width, edge_pad), x->type));
 }
 
 static af_err square_median(af_array *out, af_array in, dim_t length, dim_t width, af_border_type edge_pad) {

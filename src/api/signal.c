@@ -1,53 +1,62 @@
 // Fourier transforms.
+#include <math.h>
+
 #include "api/checks.h"
 #include "api/writes.h"
 #include "core/plans.h"
 #include "ops/fft.h"
+#include "ops/formula.h"
 
 #define SIZES(...) ((const dim_t[]){__VA_ARGS__})
 
-static ga_array *signal_of(af_array in, int rank, bool real, bool pairs) {
+// The input, cut or padded to the `sizes` that are not 0. They may be null.
+static ga_array *signal_of(af_array in, int rank, const dim_t *sizes, bool real, bool pairs) {
     ga_array *x = ga_in(in);
+    dim_t dims[GA_RANK];
+    for (int d = 0; d < GA_RANK; d++) {
+        dims[d] = sizes && d < rank && sizes[d] ? sizes[d] : x->dims[d];
+        ga_check(dims[d] >= 0, AF_ERR_SIZE,
+                 "the size for dimension %d is %lld; expected a length, or 0 for that of in", d, dims[d]);
+    }
     if (!x->count) return x;
     bool taken = ga_is_complex(x->type) ? pairs : real && (x->type == f32 || x->type == f64);
     ga_in_takes(x, "in", taken, !real ? "c32 or c64" : !pairs ? "f32 or f64" : "f32, f64, c32 or c64");
-    ga_check(ga_ndims(x->dims) >= rank, AF_ERR_SIZE, "in is " GA_SHAPE "; expected at least %d dimensions",
-             GA_SHAPE_OF(x->dims), rank);
-    return x;
-}
-
-static ga_array *sized(ga_array *x, int rank, const dim_t *sizes) {
-    for (int d = 0; d < rank; d++)
-        if (sizes[d] <= 0) return x;
-    return x->count ? ga_fft_resize(x, rank, sizes) : x;
+    ga_check(ga_ndims(x->dims) >= rank || (sizes && sizes[rank - 1]), AF_ERR_SIZE,
+             "in is " GA_SHAPE "; expected at least %d dimensions", GA_SHAPE_OF(x->dims), rank);
+    return ga_failed() ? ga_none() : ga_fft_resize(x, rank, dims);
 }
 
 static ga_array *scaled(ga_array *x, double factor) {
-    return factor == 1 || !x->count ? x : ga_binary(ga_op_mul, x, ga_number(x->type, factor));
+    if (factor == 1 || !x->count) return x;
+    if (ga_types[x->type].part == f64 || !isnormal(factor) || isnormal((float)factor))
+        return ga_times(x, factor);
+    // The result may fit f32 though the factor does not.
+    double root = sqrt(fabs(factor));
+    return ga_times(ga_times(x, root), copysign(root, factor));
 }
 
 static af_err complex_fft(af_array *out, af_array in, double factor, int rank, const dim_t *sizes,
                           bool inverse) {
-    ga_array *x = sized(signal_of(in, rank, true, true), rank, sizes);
+    ga_array *x = signal_of(in, rank, sizes, true, true);
     return ga_return(out, scaled(ga_fft(x, rank, inverse), factor));
 }
 
 // The result is stored back, because the user may hold the buffer's address.
 static af_err in_place(af_array in, double factor, int rank, bool inverse) {
-    ga_array *x = ga_writable(signal_of(in, rank, false, true));
+    ga_array *x = ga_writable(signal_of(in, rank, NULL, false, true));
     if (x->count) ga_store(x, scaled(ga_fft(x, rank, inverse), factor));
     return ga_return_in_place(in, x);
 }
 
 static af_err from_real(af_array *out, af_array in, double factor, int rank, const dim_t *sizes) {
-    ga_array *x = sized(signal_of(in, rank, true, false), rank, sizes);
+    ga_array *x = signal_of(in, rank, sizes, true, false);
     return ga_return(out, scaled(ga_fft_from_real(x, rank), factor));
 }
 
 static af_err to_real(af_array *out, af_array in, double factor, int rank, bool is_odd) {
-    ga_array *x = signal_of(in, rank, false, true);
+    ga_array *x = signal_of(in, rank, NULL, false, true);
     dim_t rows = x->dims[0] ? 2 * (x->dims[0] - 1) + is_odd : 0;
-    return ga_return(out, scaled(ga_fft_to_real(x, rank, rows), factor));
+    return ga_return(out, scaled(ga_fft_to_real_part(x, rank, rows), factor));
 }
 
 af_err af_fft(af_array *out, af_array in, double norm_factor, dim_t odim0) {

@@ -3,6 +3,7 @@
 
 #include "api/checks.h"
 #include "api/writes.h"
+#include "ops/exact.h"
 #include "ops/formula.h"
 
 static bool check_number(dim_t value, const char *name, dim_t least, dim_t most, af_err code) {
@@ -27,10 +28,8 @@ af_err af_unwrap(af_array *out, af_array in, dim_t wx, dim_t wy, dim_t sx, dim_t
     ga_windows w = {{wx, wy}, {sx, sy}, {px, py}, {1, 1}};
     if (!ga_given(out) || !check_windows(&w, AF_ERR_ARG)) return ga_end();
     if (!x->count) return ga_return(out, x);
-    for (int d = 0; d < 2; d++) {
-        check_number(w.padding[d], d ? "py" : "px", 0, w.size[d] - 1, AF_ERR_ARG);
+    for (int d = 0; d < 2; d++)
         check_number(w.size[d], d ? "wy" : "wx", 1, x->dims[d] + 2 * w.padding[d], AF_ERR_ARG);
-    }
     return ga_failed() ? ga_end() : ga_return(out, ga_unwrap(x, &w, is_column));
 }
 
@@ -46,7 +45,8 @@ static ga_array *wrap(af_array in, dim_t ox, dim_t oy, const ga_windows *w, bool
                   "in is " GA_SHAPE "; expected a %s of %lld elements for each of %lld by %lld windows",
                   GA_SHAPE_OF(x->dims), is_column ? "column" : "row", w->size[0] * w->size[1], down, across))
         return ga_none();
-    return x->count ? ga_wrap_windows(x, ox, oy, w, is_column) : x;
+    return x->count ? ga_wrap_windows(x, ox, oy, w, is_column)
+                    : ga_zeros(x->type, GA_DIMS(ox, oy, x->dims[2], x->dims[3]));
 }
 
 af_err af_wrap(af_array *out, af_array in, dim_t ox, dim_t oy, dim_t wx, dim_t wy, dim_t sx, dim_t sy,
@@ -99,7 +99,32 @@ static bool check_layer(const ga_array *x, const ga_array *f, ga_windows *w) {
     return !ga_failed();
 }
 
-static af_dtype layer_type(const ga_array *x) { return ga_is_floating(x->type) ? x->type : f32; }
+// What the sums of products below need besides their operands.
+typedef struct {
+    ga_windows windows;
+    const dim_t *signal_dims;
+} layer;
+
+static ga_array *forward(const void *data, ga_array *const *operands, bool finite) {
+    (void)finite;
+    return ga_convolve_layer(operands[0], operands[1], &((const layer *)data)->windows);
+}
+
+static ga_array *by_bias(const void *data, ga_array *const *operands, bool finite) {
+    (void)data, (void)finite;
+    return ga_reduce(ga_op_add, operands[0], GA_ALL_AXES & ~(1U << 2));
+}
+
+static ga_array *by_filter(const void *data, ga_array *const *operands, bool finite) {
+    (void)finite;
+    return ga_layer_filter_gradient(operands[0], operands[1], &((const layer *)data)->windows);
+}
+
+static ga_array *by_signal(const void *data, ga_array *const *operands, bool finite) {
+    (void)finite;
+    const layer *l = data;
+    return ga_layer_data_gradient(operands[0], l->signal_dims, operands[1], &l->windows);
+}
 
 af_err af_convolve2_nn(af_array *out, af_array signal, af_array filter, unsigned stride_dims,
                        const dim_t *strides, unsigned padding_dims, const dim_t *paddings,
@@ -108,8 +133,11 @@ af_err af_convolve2_nn(af_array *out, af_array signal, af_array filter, unsigned
     ga_array *x = ga_in(signal), *f = ga_in(filter);
     ga_windows w = layer_windows(stride_dims, strides, padding_dims, paddings, dilation_dims, dilations);
     if (!ga_given(out) || !check_layer(x, f, &w)) return ga_end();
-    af_dtype type = layer_type(x);
-    return ga_return(out, ga_cast(ga_convolve_layer(ga_cast(x, type), ga_cast(f, type), &w), x->type));
+    // One matrix product gives each result, and that adds in f32.
+    if (x->type == f16 && f->type == f16) return ga_return(out, ga_convolve_layer(x, f, &w));
+    layer l = {w, x->dims};
+    return ga_return(
+        out, ga_sums_of_products(&(ga_multilinear){forward, &l, 2, {x, f}, f->count / f->dims[3], 0}));
 }
 
 af_err af_convolve2_gradient_nn(af_array *out, af_array incoming_gradient, af_array original_signal,
@@ -131,13 +159,12 @@ af_err af_convolve2_gradient_nn(af_array *out, af_array incoming_gradient, af_ar
                   "incoming_gradient is " GA_SHAPE ", but the convolution is " GA_SHAPE,
                   GA_SHAPE_OF(incoming->dims), GA_SHAPE_OF(dims)))
         return ga_end();
-    af_dtype type = layer_type(incoming);
-    ga_array *g = ga_cast(incoming, type);
+    layer l = {w, x->dims};
+    dim_t for_each_filter = incoming->count / f->dims[3];
+    ga_multilinear gradient = {by_signal, &l, 2, {incoming, f}, f->count / f->dims[2], 0};
     if (grad_type == AF_CONV_GRADIENT_BIAS)
-        g = ga_reduce(ga_op_add, ga_floats(g), GA_ALL_AXES & ~(1U << 2));
-    else if (grad_type == AF_CONV_GRADIENT_FILTER)
-        g = ga_layer_filter_gradient(g, ga_cast(x, type), &w);
-    else
-        g = ga_layer_data_gradient(g, x->dims, ga_cast(f, type), &w);
-    return ga_return(out, ga_cast(g, incoming->type));
+        gradient = (ga_multilinear){by_bias, &l, 1, {incoming}, for_each_filter, 0};
+    if (grad_type == AF_CONV_GRADIENT_FILTER)
+        gradient = (ga_multilinear){by_filter, &l, 2, {incoming, x}, for_each_filter, 0};
+    return ga_return(out, ga_sums_of_products(&gradient));
 }

@@ -1,69 +1,119 @@
 #include "ops/convolve.h"
 
-#include <string.h>
-
 #include "jit/eval.h"
 #include "kernels/items/signal/items.def"
-#include "ops/fft.h"
+#include "ops/convolution.h"
+#include "ops/exact.h"
 #include "ops/formula.h"
 #include "ops/layout.h"
 #include "ops/tiles.h"
-#include "ops/windows.h"
 
-// The part of the whole convolution that is wanted.
-typedef struct {
-    int rank;
-    dim_t first[GA_RANK], dims[GA_RANK];
-} region;
-
-static region region_of(const ga_array *x, const dim_t filter[GA_RANK], int rank, bool expand) {
-    region r = {.rank = rank};
+static ga_convolution convolution_of(ga_array *x, ga_array *filter, int rank, bool expand) {
+    ga_convolution c = {.x = x, .filter = filter, .rank = rank};
     for (int d = 0; d < GA_RANK; d++) {
-        r.first[d] = d < rank && !expand ? filter[d] / 2 : 0;
-        r.dims[d] = d >= rank ? ga_max(x->dims[d], filter[d]) : x->dims[d] + (expand ? filter[d] - 1 : 0);
+        dim_t taps = filter->dims[d];
+        c.first[d] = d < rank && !expand ? taps / 2 : 0;
+        c.dims[d] = d >= rank ? ga_max(x->dims[d], taps) : x->dims[d] + (expand ? taps - 1 : 0);
     }
-    return r;
+    return c;
 }
 
-static dim_t elements_in_one(const ga_array *x, int rank) {
-    dim_t count = 1;
-    for (int d = 0; d < rank; d++) count *= x->dims[d];
-    return count;
+// The part of one operand that reaches the result along an axis, where the other has this length.
+static ga_array *reaching(ga_convolution *c, ga_array *x, int axis, dim_t other) {
+    dim_t begin = ga_max(c->first[axis] - (other - 1), 0),
+          end = ga_min(x->dims[axis], c->first[axis] + c->dims[axis]);
+    c->first[axis] -= begin;
+    return ga_failed() ? x : ga_part(x, axis, begin, end - begin);
 }
 
-// Sums of products.
-
-static dim_t step(const ga_array *x, int axis) { return x->dims[axis] == 1 ? 0 : elements_in_one(x, axis); }
-
-static ga_array *by_sums(ga_array *x, ga_array *filter, region r) {
-    // The smaller one slides, so that few tiles are at an edge.
-    if (elements_in_one(filter, r.rank) > elements_in_one(x, r.rank)) return by_sums(filter, x, r);
-    if (ga_suits_tiles_transposed(r.dims) && (r.rank > 1 || filter->dims[1] == 1)) {
-        region turned = {(int)ga_max(r.rank, 2),
-                         {r.first[1], r.first[0], r.first[2]},
-                         {r.dims[1], r.dims[0], r.dims[2], r.dims[3]}};
-        return ga_eval(
-            ga_swap_axes(by_sums(ga_swap_axes(x, 0, 1), ga_swap_axes(filter, 0, 1), turned), 0, 1));
+ga_convolution ga_trimmed(ga_convolution c) {
+    for (int d = 0; d < c.rank; d++) {
+        c.filter = reaching(&c, c.filter, d, c.x->dims[d]);
+        c.x = reaching(&c, c.x, d, c.filter->dims[d]);
     }
-    dim_t numbers[19] = {[3] = r.dims[2]}, *next = &numbers[4];
+    if (ga_volume(c.filter->dims, c.rank) > ga_volume(c.x->dims, c.rank)) {
+        ga_array *larger = c.filter;
+        c.filter = c.x, c.x = larger;
+    }
+    while (c.rank > 1 && c.filter->dims[c.rank - 1] == 1) c.rank--;
+    return c;
+}
+
+ga_convolution ga_transposed(const ga_convolution *c) {
+    return ga_trimmed((ga_convolution){ga_swap_axes(c->x, 0, 1),
+                                       ga_swap_axes(c->filter, 0, 1),
+                                       (int)ga_max(c->rank, 2),
+                                       {c->first[1], c->first[0], c->first[2]},
+                                       {c->dims[1], c->dims[0], c->dims[2], c->dims[3]}});
+}
+
+static dim_t step(const ga_array *x, int axis) { return x->dims[axis] == 1 ? 0 : ga_volume(x->dims, axis); }
+
+ga_array *ga_convolve_by_sums(const ga_convolution *c, ga_array *draft) {
+    if (ga_failed()) return ga_none();
+    if (ga_suits_tiles_transposed(c->dims) && (c->rank > 1 || c->filter->dims[1] == 1)) {
+        ga_convolution turned = ga_transposed(c);
+        if (draft) draft = ga_copy(ga_swap_axes(draft, 0, 1));
+        return ga_eval(ga_swap_axes(ga_convolve_by_sums(&turned, draft), 0, 1));
+    }
+    dim_t numbers[20] = {[3] = c->dims[2]}, *next = &numbers[4];
     for (int d = 0; d < 3; d++) {
-        *next++ = d < r.rank ? x->dims[d] : r.dims[d];
-        *next++ = d < r.rank ? filter->dims[d] : 1;
-        *next++ = r.first[d];
+        *next++ = d < c->rank ? c->x->dims[d] : c->dims[d];
+        *next++ = d < c->rank ? c->filter->dims[d] : 1;
+        *next++ = c->first[d];
     }
     for (int d = 1; d < GA_RANK; d++) {
-        *next++ = step(x, d);
-        *next++ = d < r.rank ? 0 : step(filter, d);
+        *next++ = step(c->x, d);
+        *next++ = d < c->rank ? 0 : step(c->filter, d);
     }
-    ga_array *arrays[] = {ga_new(x->type, r.dims), x, filter};
+    *next = draft != NULL;
+    ga_array *arrays[] = {draft ? draft : ga_new(c->x->type, c->dims), c->x, c->filter};
     ga_run_tiles(&ga_item_convolve, arrays, numbers);
     return arrays[0];
 }
 
+// The thresholds are from bench/crossover.c. On a GPU, the transforms' many launches outlast small sums.
+static bool prefers_fft(const ga_convolution *c) {
+    static const int on_host[][3] = {{90, 300, 300}, {50, 170, 170}}, on_device[] = {56, 176, 80};
+    dim_t taps = ga_volume(c->filter->dims, c->rank);
+    if (ga_this_host())
+        return taps > on_host[ga_is_complex(c->x->type) || ga_is_complex(c->filter->type)][c->rank - 1];
+    bool small = ga_max(c->x->count, c->filter->count) < 1 << 18;
+    return taps > (small ? 256 : on_device[c->rank - 1]);
+}
+
+// The operands may have any types here.
+typedef struct {
+    ga_convolution shape;
+    bool by_fft;
+} method;
+
+static ga_array *apply_method(const void *data, ga_array *const *operands, bool finite) {
+    const method *m = data;
+    ga_convolution c = m->shape;
+    c.x = operands[0], c.filter = operands[1];
+    c = ga_trimmed(c);
+    return m->by_fft ? ga_convolve_by_fft(&c, !finite) : ga_convolve_by_sums(&c, NULL);
+}
+
+static ga_array *in_type(ga_convolution c, af_conv_domain domain) {
+    ga_convolution least = ga_trimmed(c);
+    if (ga_failed()) return ga_none();
+    method m = {c, domain == AF_CONV_AUTO ? prefers_fft(&least) : domain == AF_CONV_FREQ};
+    return ga_sums_of_products(&(ga_multilinear){apply_method,
+                                                 &m,
+                                                 2,
+                                                 {c.x, c.filter},
+                                                 ga_volume(least.filter->dims, least.rank),
+                                                 m.by_fft ? GA_FFT_LOST_BITS : 0});
+}
+
 ga_array *ga_convolve(ga_array *x, ga_array *filter, int rank, bool expand) {
-    x = ga_floats(x);
-    return ga_failed() ? ga_none()
-                       : by_sums(x, ga_cast(filter, x->type), region_of(x, filter->dims, rank, expand));
+    return ga_convolve_in_type(ga_floats(x), filter, rank, expand, AF_CONV_SPATIAL);
+}
+
+ga_array *ga_convolve_in_type(ga_array *x, ga_array *filter, int rank, bool expand, af_conv_domain domain) {
+    return in_type(convolution_of(x, filter, rank, expand), domain);
 }
 
 ga_array *ga_convolve_separable(ga_array *x, ga_array *down, ga_array *across, bool expand) {
@@ -72,80 +122,20 @@ ga_array *ga_convolve_separable(ga_array *x, ga_array *down, ga_array *across, b
     return ga_scope_end(mark, ga_convolve(x, ga_along(across, 1), 2, expand));
 }
 
-// Through FFTs.
-
-enum { LEAST_BLOCK = 2048, FILTERS_IN_BLOCK = 8, LEAST_BLOCKS = 8 };
-
-// The next even length with no prime factor over 5.
-static dim_t fast_length(dim_t least) {
-    dim_t best = 2 * least;
-    for (dim_t fives = 2; fives < best; fives *= 5)
-        for (dim_t threes = fives; threes < best; threes *= 3) {
-            dim_t length = threes;
-            while (length < least) length *= 2;
-            best = ga_min(best, length);
-        }
-    return least == 1 ? 1 : best;
+static ga_array *apply_separable(const void *expand, ga_array *const *operands, bool finite) {
+    (void)finite;
+    return ga_convolve_separable(operands[0], operands[1], operands[2], *(const bool *)expand);
 }
 
-static ga_array *spectrum(ga_array *x, int rank, const dim_t *lengths) {
-    x = ga_fft_resize(x, rank, lengths);
-    return ga_is_complex(x->type) ? ga_fft(x, rank, false) : ga_fft_from_real(x, rank);
-}
-
-static ga_array *circular(ga_array *x, ga_array *filter, int rank, const dim_t *lengths) {
-    size_t mark = ga_scope();
-    bool pairs = ga_is_complex(x->type);
-    double count = 1;
-    for (int d = 0; d < rank; d++) count *= (double)lengths[d];
-    filter = ga_over(filter, count);
-    x = ga_scope_end(mark, ga_mul(spectrum(x, rank, lengths), spectrum(filter, rank, lengths)));
-    return ga_scope_end(mark, pairs ? ga_fft(x, rank, true) : ga_fft_to_real(x, rank, lengths[0]));
-}
-
-// Blocks of a long signal overlap by what wraps round in each.
-static ga_array *by_blocks(ga_array *x, ga_array *filter, const region *r, dim_t block) {
-    dim_t overlap = filter->dims[0] - 1, fresh = block - overlap, dims[GA_RANK];
-    dim_t length = ga_div_up(r->dims[0], fresh) * fresh, before = overlap - r->first[0];
-    size_t mark = ga_scope();
-    ga_dims_with(dims, x, 0, length + overlap);
-    x = ga_pad(x, dims, GA_DIMS(before, 0, 0, 0), GA_STRAIGHT);
-    x = ga_scope_end(mark, ga_unwrap(x, &(ga_windows){{block, 1}, {fresh, 1}, {0, 0}, {1, 1}}, true));
-    x = ga_scope_end(mark, ga_eval(circular(x, filter, 1, &block)));
-    if (ga_failed()) return x;
-    x = ga_reshape(ga_part(x, 0, overlap, fresh), GA_DIMS(length, r->dims[1], r->dims[2], r->dims[3]));
-    return ga_packed(ga_part(x, 0, 0, r->dims[0]));
-}
-
-// The length of those blocks, or 0 if one transform is better.
-static dim_t block_length(const ga_array *x, const ga_array *filter, int rank) {
-    dim_t block = LEAST_BLOCK;
-    while (block < FILTERS_IN_BLOCK * filter->dims[0]) block *= 2;
-    return rank == 1 && filter->dims[1] == 1 && x->dims[0] >= LEAST_BLOCKS * block ? block : 0;
-}
-
-static ga_array *by_fft(ga_array *x, ga_array *filter, const region *r) {
-    dim_t lengths[GA_RANK] = {0}, block = block_length(x, filter, r->rank);
-    if (block) return by_blocks(x, filter, r, block);
-    // What wraps round may land outside the region.
-    for (int d = 0; d < r->rank; d++)
-        lengths[d] =
-            fast_length(ga_max(x->dims[d] + filter->dims[d] - 1 - r->first[d], r->first[d] + r->dims[d]));
-    x = ga_eval(circular(x, filter, r->rank, lengths));
-    return ga_failed() ? x : ga_copy(ga_slice(x, r->dims, r->first, GA_DIMS(1, 1, 1, 1)));
-}
-
-ga_array *ga_convolve_fft(ga_array *x, ga_array *filter, int rank, bool expand) {
-    af_dtype type = ga_promote(x->type, f32);
-    region r = region_of(x, filter->dims, rank, expand);
-    return ga_failed() ? ga_none() : by_fft(ga_cast(x, type), ga_cast(filter, type), &r);
+ga_array *ga_convolve_separable_in_type(ga_array *x, ga_array *down, ga_array *across, bool expand) {
+    dim_t terms = ga_min(down->count, x->dims[0]) * ga_min(across->count, x->dims[1]);
+    return ga_sums_of_products(&(ga_multilinear){apply_separable, &expand, 3, {x, down, across}, terms, 0});
 }
 
 ga_array *ga_fir(ga_array *x, ga_array *filter) {
-    filter = ga_part(filter, 0, 0, ga_min(filter->dims[0], x->dims[0]));
-    region r = region_of(x, filter->dims, 1, false);
-    r.first[0] = 0;
-    return ga_prefers_fft(x, filter, 1) ? by_fft(x, filter, &r) : by_sums(x, filter, r);
+    ga_convolution c = convolution_of(x, filter, 1, false);
+    c.first[0] = 0;
+    return in_type(c, AF_CONV_AUTO);
 }
 
 ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back) {
@@ -156,13 +146,4 @@ ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back) {
     ga_run_item(&ga_item_feed_back, x->type, fed->count / fed->dims[0], arrays,
                 (dim_t[]){fed->dims[0], back->dims[0]});
     return arrays[0];
-}
-
-// The thresholds are from bench/crossover.c. On a GPU, the transforms' many launches outlast small sums.
-bool ga_prefers_fft(const ga_array *x, const ga_array *filter, int rank) {
-    static const int on_host[][3] = {{90, 300, 300}, {50, 170, 170}}, on_device[] = {56, 176, 80};
-    dim_t taps = ga_min(elements_in_one(x, rank), elements_in_one(filter, rank));
-    if (ga_this_host()) return taps > on_host[ga_is_complex(x->type)][rank - 1];
-    bool small = ga_max(x->count, filter->count) < 1 << 18;
-    return taps > (small ? 256 : on_device[rank - 1]);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "jit/eval.h"
+#include "ops/formula.h"
 #include "ops/layout.h"
 #include "ops/library.h"
 
@@ -57,12 +58,27 @@ static ga_array *doubled_and_padded(ga_array *x, dim_t rows) {
     return ga_fft_resize(ga_select(mirrored, ga_binary(ga_op_add, x, x), x), 1, &rows);
 }
 
-ga_array *ga_fft_to_real(ga_array *x, int rank, dim_t rows) {
+// A row that is its own mirror image should be conjugate-symmetric. The rest of it adds only to the imaginary
+// part, but cuFFT lets it into the result.
+static void make_symmetric(ga_array *x, int rank, dim_t row) {
+    ga_array *line = ga_part(x, 0, row, 1), *mirrored = line;
+    for (int d = 1; d < rank; d++) mirrored = ga_shift(ga_flip(mirrored, d), GA_DIMS(0, d == 1, d == 2, 0));
+    ga_store(line, ga_add(ga_times(line, 0.5), ga_times(ga_unary(ga_op_conj, mirrored), 0.5)));
+}
+
+static ga_array *to_real(ga_array *x, int rank, dim_t rows, bool symmetric) {
     af_dtype type = ga_types[x->type].part;
     dim_t dims[GA_RANK];
     ga_dims_with(dims, x, 0, rows);
     if (!ga_count(dims)) return ga_new(type, dims);
     if (rows == 1 || !ga_this_libraries()->real_fft)
         return ga_unary(ga_op_real, ga_fft(doubled_and_padded(x, rows), rank, true));
-    return transform(shape_of(GA_TO_REAL, rank, dims), ga_copy(x), type, dims);
+    x = ga_copy(x);
+    if (!symmetric && !ga_failed()) make_symmetric(x, rank, 0);
+    if (!symmetric && !ga_failed() && rows % 2 == 0) make_symmetric(x, rank, rows / 2);
+    return transform(shape_of(GA_TO_REAL, rank, dims), x, type, dims);
 }
+
+ga_array *ga_fft_to_real(ga_array *x, int rank, dim_t rows) { return to_real(x, rank, rows, true); }
+
+ga_array *ga_fft_to_real_part(ga_array *x, int rank, dim_t rows) { return to_real(x, rank, rows, false); }

@@ -12,3 +12,5 @@ ga_array *ga_fft(ga_array *x, int rank, bool inverse);
 ga_array *ga_fft_from_real(ga_array *x, int rank);
 // The inverse of that, with `rows` for n.
 ga_array *ga_fft_to_real(ga_array *x, int rank, dim_t rows);
+// The same for any x: the real part of the inverse, once the missing rows are filled in as conjugates.
+ga_array *ga_fft_to_real_part(ga_array *x, int rank, dim_t rows);

@@ -28,6 +28,9 @@ static inline ga_array *ga_only(ga_array *condition, ga_array *x) {
     return ga_select(condition, x, ga_number(x->type, 0));
 }
 
+// Which elements are neither NaN nor infinite.
+static inline ga_array *ga_finite(ga_array *x) { return ga_unary(ga_op_is_zero, ga_sub(x, x)); }
+
 // The real part of the first element.
 static inline double ga_first_real(ga_array *x) {
     double parts[2];

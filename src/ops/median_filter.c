@@ -42,9 +42,11 @@ static ga_array *reflected_positions(int axis, dim_t length, dim_t window, af_dt
     return ga_eval(ga_binary(ga_op_min, i, ga_sub(cycle, i)));
 }
 
-static ga_array *padded(ga_array *x, dim_t height, dim_t width, bool reflect) {
+static ga_array *padded(ga_array *x, dim_t height, dim_t width, af_border_type border) {
     const dim_t *dims = GA_DIMS(x->dims[0] + height - 1, x->dims[1] + width - 1, x->dims[2], x->dims[3]);
-    if (!reflect) return ga_pad(x, dims, GA_DIMS(height / 2, width / 2, 0, 0), GA_STRAIGHT);
+    if (border != AF_PAD_SYM)
+        return ga_pad(x, dims, GA_DIMS(height / 2, width / 2, 0, 0),
+                      border == AF_PAD_ZERO ? GA_STRAIGHT : GA_CLAMP);
     af_dtype type = ga_max(x->count, ga_max(dims[0], dims[1])) <= INT32_MAX / 2 ? s32 : s64;
     dim_t plane = x->dims[0] * x->dims[1];
     ga_array *places = ga_mul(reflected_positions(1, x->dims[1], width, type), ga_integer(type, x->dims[0]));
@@ -68,15 +70,19 @@ static ga_array *with_spare_tile(ga_array *keys) {
 
 // It cannot overflow.
 static ga_array *mean_of(ga_array *a, ga_array *b) {
-    if (ga_is_floating(a->type))
-        return ga_select(ga_binary(ga_op_eq, a, b), a, ga_add(ga_times(a, 0.5), ga_times(b, 0.5)));
+    if (ga_is_floating(a->type)) {
+        // Halving first would lose a bit of a subnormal number.
+        ga_array *sum = ga_add(a, b);
+        return ga_select(ga_unary(ga_op_is_inf, sum), ga_add(ga_times(a, 0.5), ga_times(b, 0.5)),
+                         ga_times(sum, 0.5));
+    }
     return ga_add(ga_binary(ga_op_bit_and, a, b),
                   ga_with(ga_op_shift_right, ga_binary(ga_op_bit_xor, a, b), 1));
 }
 
-static ga_array *by_tiles(ga_array *x, dim_t height, dim_t width, bool reflect) {
+static ga_array *by_tiles(ga_array *x, dim_t height, dim_t width, af_border_type border) {
     ordering o = ordering_of(x->type);
-    ga_array *keys = with_spare_tile(keys_of(padded(ga_bits_as(x, o.type), height, width, reflect), o));
+    ga_array *keys = with_spare_tile(keys_of(padded(ga_bits_as(x, o.type), height, width, border), o));
     dim_t count = height * width;
     const ga_item *item = count == 25               ? &ga_item_median_of_25
                           : count % 2 && count <= 9 ? &ga_item_median_of_few
@@ -91,14 +97,14 @@ static ga_array *by_tiles(ga_array *x, dim_t height, dim_t width, bool reflect) 
     return count % 2 ? middles[0] : mean_of(ga_cast(middles[0], wide), ga_cast(middles[1], wide));
 }
 
-ga_array *ga_median_filter(ga_array *x, dim_t height, dim_t width, bool reflect) {
+ga_array *ga_median_filter(ga_array *x, dim_t height, dim_t width, af_border_type border) {
     if (ga_failed()) return ga_none();
     if (ga_suits_tiles_transposed(x->dims))
         // NOLINTNEXTLINE(readability-suspicious-call-argument)
-        return ga_eval(ga_swap_axes(ga_median_filter(ga_swap_axes(x, 0, 1), width, height, reflect), 0, 1));
+        return ga_eval(ga_swap_axes(ga_median_filter(ga_swap_axes(x, 0, 1), width, height, border), 0, 1));
     // A window's elements are counted in the keys' type.
     af_dtype type = x->type;
     if (ga_size(type) == 1 && height * width > INT8_MAX) type = s16;
     if (ga_size(type) == 2 && height * width > INT16_MAX) type = ga_types[type].compute;
-    return ga_eval(ga_cast(by_tiles(ga_cast(x, type), height, width, reflect), x->type));
+    return ga_eval(ga_cast(by_tiles(ga_cast(x, type), height, width, border), x->type));
 }
