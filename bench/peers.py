@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The workloads of bench.c and programs.c for other array libraries.
+"""The workloads of bench.c and loops.c for other array libraries.
 
 Each line gives a name, microseconds a step and the first call's milliseconds; a program's adds its steps and
 its result. These libraries are row-major, so every shape and axis here is the reverse of bench.c's.

@@ -115,8 +115,8 @@ class Run:
             for name in rows.keys() & again:
                 rows[name]["from_disk"] = again[name]["first"]
         if programs:
-            command = [str(self.args.bin / "programs"), size, *self.matrix_option(), *programs]
-            rows |= parse(self.call(f"{backend}, programs", command, backend), PROGRAM_COLUMNS)
+            command = [str(self.args.bin / "loops"), size, *self.matrix_option(), *programs]
+            rows |= parse(self.call(f"{backend}, loops", command, backend), PROGRAM_COLUMNS)
         self.save()
 
     def matrix_option(self) -> list[str]:
@@ -189,7 +189,7 @@ def arguments() -> argparse.Namespace:
         parser.error("cg_file needs --mtx")
     args.names = args.names or [name for name in known if args.mtx or name != "cg_file"]
     args.bin = args.bin.resolve()
-    for path in (args.load,) if args.load else (args.mtx, args.bin / "bench", args.bin / "programs"):
+    for path in (args.load,) if args.load else (args.mtx, args.bin / "bench", args.bin / "loops"):
         if path and not path.is_file():
             parser.error(f"{path} is missing")
     for path in (args.save, args.chart):

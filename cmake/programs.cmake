@@ -7,6 +7,11 @@ foreach(source IN LISTS programs)
     target_link_libraries(${name} PRIVATE gpuarray)
 endforeach()
 
+foreach(name sci ml)
+    add_executable(programs_${name} bench/programs/${name}.c)
+    target_link_libraries(programs_${name} PRIVATE gpuarray)
+endforeach()
+
 # These two call a vendor's API themselves.
 find_package(OpenCL REQUIRED)
 add_executable(opencl_queue examples/sharing/opencl_queue.c)

@@ -121,6 +121,10 @@ gpuarray_test_example(matches cpu "wrote matches.png")
 # The system's first, since that is the one for which packages install NumPy.
 find_program(GPUARRAY_PYTHON python3 HINTS /usr/bin)
 
+# Each whole program's check must agree with NumPy's.
+gpuarray_add_test(bench.programs BACKEND cpu COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_programs.py
+    --bin $<TARGET_FILE_DIR:programs_sci> --size small --peers numpy --rounds 1)
+
 gpuarray_add_test(exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:gpuarray>
     -DHEADERS=${PROJECT_SOURCE_DIR}/include -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
 

@@ -126,7 +126,7 @@ static bool measure(const char *name, answer (*program)(const problem *), const 
 }
 
 static int usage(FILE *stream, int status) {
-    fputs("usage: programs [--size=gpu|cpu] [--mtx=FILE] [NAME...]\n"
+    fputs("usage: loops [--size=gpu|cpu] [--mtx=FILE] [NAME...]\n"
           "Times the named programs, or all. A result is the relative residual, or the highest temperature.\n"
           "  cg_file     up to 1,000 iterations on the file's symmetric positive definite matrix\n"
           "  cg_poisson  50 iterations on 4 million unknowns, at either size\n"
@@ -152,15 +152,15 @@ int main(int argc, char **argv) {
         } else if (is_help_option(argv[i])) {
             return usage(stdout, 0);
         } else {
-            fprintf(stderr, "programs: '%s' is not a program or an option\n", argv[i]);
+            fprintf(stderr, "loops: '%s' is not a program or an option\n", argv[i]);
             return usage(stderr, 2);
         }
     }
     if (chosen[CG_FILE] && !path) {
-        fputs("programs: cg_file needs --mtx\n", stderr);
+        fputs("loops: cg_file needs --mtx\n", stderr);
         return 2;
     }
-    if (!start("programs", size, &gpu)) return 1;
+    if (!start("loops", size, &gpu)) return 1;
     printf("%-14s %12s %9s %8s %6s %12s\n", "name", "us/step", "first ms", "kernels", "steps", "result");
     for (int k = path ? CG_FILE : CG_POISSON; k < PROGRAMS; k++) {
         if (any_named && !chosen[k]) continue;
@@ -169,7 +169,7 @@ int main(int argc, char **argv) {
                      : k == CG_POISSON ? poisson()
                                        : hot_disc(gpu ? 4096 : 1024);
         all_right &= measure(names[k], k == HEAT_LOOP ? cool : solve, &in);
-        all_right &= finish("programs", names[k]);
+        all_right &= finish("loops", names[k]);
     }
     return !all_right;
 }

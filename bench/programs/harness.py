@@ -1,0 +1,205 @@
+"""The peers' twin of harness.h: NAME_peers.py {numpy|cupy|torch|compile|jax} [small|medium|full] [NAME...]
+
+Shapes are the reverse of C's, so memory is laid out alike, and "check" should agree. A workload returns its
+state, and a function from the state and the step's number to the next state.
+"""
+
+import gc
+import importlib
+import math
+import os
+import statistics
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+np: Any = importlib.import_module("numpy")
+F = np.float32
+Step = Callable[..., Any]
+
+SIZES = ("small", "medium", "full")
+SIZE = next((word for word in sys.argv[2:] if word in SIZES), "full")
+PICKED = [word for word in sys.argv[2:] if word not in SIZES]
+
+ALL, MID = slice(None), slice(1, -1)
+HI, LO, UP, DN = slice(2, None), slice(0, -2), slice(1, None), slice(0, -1)
+
+
+def size(small: Any, medium: Any, full: Any) -> Any:
+    return (small, medium, full)[SIZES.index(SIZE)]
+
+
+def assign(a: Any, key: Any, value: Any) -> Any:
+    a[key] = value
+    return a
+
+
+def unchanged(f: Step, donate: tuple[int, ...] = ()) -> Step:
+    return f
+
+
+@dataclass
+class Peer:
+    """A library: its NumPy-like module, and what that spells differently."""
+
+    xp: Any
+    dev: Step
+    host: Step
+    scatter_add: Step
+    randn: Step
+    zeros: Step
+    floor_at: Step
+    sync: Step = lambda state: None
+    free: Step = lambda: None
+    put: Step = assign
+    cast: Step = lambda a, dtype: a.astype(dtype)
+    scalar: Step = lambda x: x
+    jit: Step = unchanged  # compiles a step with no long inner loop
+    outer: Step = unchanged  # compiles a step around an inner loop
+    piece: Step = unchanged  # compiles a part of such a step
+    jax: Any = None
+
+    def looper(self, body: Step, count: int, unroll: int) -> Step:
+        if self.jax:
+            return lambda state, *args: self.jax.lax.fori_loop(
+                0, count, lambda _, s: body(s, *args), state, unroll=unroll
+            )
+
+        def many(state: Any, *args: Any) -> Any:
+            for _ in range(unroll):
+                state = body(state, *args)
+            return state
+
+        compiled = self.piece(many)
+
+        def loop(state: Any, *args: Any) -> Any:
+            for _ in range(count // unroll):
+                state = compiled(state, *args)
+            return state
+
+        return loop
+
+
+def numpy_like(xp: Any, host: Step, randn: Step) -> Peer:
+    def scatter_add(a: Any, i: Any, v: Any) -> Any:
+        xp.add.at(a, i, v)
+        return a
+
+    return Peer(xp, xp.array, host, scatter_add, randn, xp.zeros, xp.maximum)
+
+
+def numpy_peer() -> Peer:
+    rng = np.random.default_rng(0)
+    return numpy_like(np, np.asarray, lambda n: rng.standard_normal(n, dtype=F))
+
+
+def cupy_peer() -> Peer:
+    cp = importlib.import_module("cupy")
+    made = numpy_like(cp, cp.asnumpy, lambda n: cp.random.standard_normal(n, dtype=F))
+    made.sync = lambda state: cp.cuda.Device().synchronize()
+    made.free = cp.get_default_memory_pool().free_all_blocks
+    return made
+
+
+def torch_peer() -> Peer:
+    torch = importlib.import_module("torch")
+    gpu = torch.cuda.is_available()
+    device = "cuda" if gpu else "cpu"
+    return Peer(
+        torch,
+        dev=lambda a: torch.from_numpy(np.array(a)).to(device),
+        host=lambda a: a.cpu().numpy(),
+        scatter_add=lambda a, i, v: a.index_add_(0, i.long(), v),
+        randn=lambda n: torch.randn(n, device=device),
+        zeros=lambda shape, dtype: torch.zeros(shape, dtype=dtype, device=device),
+        floor_at=lambda a, low: torch.clamp(a, min=low),
+        sync=lambda state: torch.cuda.synchronize() if gpu else None,
+        free=torch.cuda.empty_cache,
+        cast=lambda a, dtype: a.to(dtype),
+        scalar=lambda x: torch.full((), x, device=device),
+    )
+
+
+def compile_peer() -> Peer:
+    made = torch_peer()
+    torch = made.xp
+    made.jit = made.piece = lambda f, donate=(): torch.compile(f, dynamic=False)
+    made.free = lambda: (torch.compiler.reset(), torch.cuda.empty_cache())
+    return made
+
+
+def jax_peer() -> Peer:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax, jnp = map(importlib.import_module, ("jax", "jax.numpy"))
+    made = numpy_like(jnp, np.asarray, lambda key, n: jax.random.normal(key, (n,)))
+    made.jax, made.sync = jax, jax.block_until_ready
+    made.put = lambda a, key, value: a.at[key].set(value)
+    made.scatter_add = lambda a, i, v: a.at[i].add(v)
+    made.jit = made.outer = lambda f, donate=(): jax.jit(f, donate_argnums=donate)
+    return made
+
+
+PEERS = {
+    "numpy": numpy_peer,
+    "cupy": cupy_peer,
+    "torch": torch_peer,
+    "compile": compile_peer,
+    "jax": jax_peer,
+}
+if len(sys.argv) < 2 or sys.argv[1] not in PEERS:
+    sys.exit(__doc__)
+peer = PEERS[sys.argv[1]]()
+
+
+def noise(seed: int, *shape: int) -> Any:
+    h = np.arange(math.prod(shape), dtype=np.uint32)
+    h += np.uint32(seed * 0x9E3779B9 & 0xFFFFFFFF)
+    h ^= h >> 16
+    h *= np.uint32(0x7FEB352D)
+    h ^= h >> 15
+    h *= np.uint32(0x846CA68B)
+    h ^= h >> 16
+    h >>= 8
+    return (h.astype(F) / F(16777216)).reshape(shape)
+
+
+def measure(work: Step) -> None:
+    state, step = work()
+    tick = 0
+    peer.sync(state)
+
+    def run(steps: int) -> float:
+        nonlocal state, tick
+        start = time.perf_counter()
+        for _ in range(steps):
+            state, tick = step(state, tick), tick + 1
+        peer.sync(state)
+        return (time.perf_counter() - start) / steps
+
+    first, _, warm = run(1), run(1), run(1)
+    lead = peer.host(state[0])
+    check = lead.item() if lead.size == 1 else float(np.mean(np.square(np.abs(lead)), dtype=np.float64))
+    steps = 1 if warm > 0.1 else 3 if warm > 0.01 else 10
+    each = statistics.median(run(steps) for _ in range(5))
+    print(
+        f"{work.__name__:12} {1e6 * each:11.1f} us/step  first {1e3 * first:8.1f} ms  check {check:.6g}",
+        flush=True,
+    )
+
+
+def main(works: list[Step]) -> int:
+    failed = False
+    for work in works:
+        if PICKED and work.__name__ not in PICKED:
+            continue
+        try:
+            measure(work)
+        except Exception:
+            traceback.print_exc(limit=-2)
+            failed = True
+        gc.collect()
+        peer.free()
+    return failed

@@ -1,0 +1,256 @@
+/* ML workloads in gpuarray, written as a user would.
+ *   programs_ml [small|full] [workload...]
+ * Weights come from the same hash as in ml_torch.py and ml_numpy.py, so "check" (taken from the first step)
+ * should agree. "launched" is afx_get_stats' count, which leaves out BLAS calls. For cold first calls set
+ * AF_JIT_MAX_CACHE_MB=0. */
+#include <gpuarray.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define N AF_MAT_NONE
+#define T_ AF_MAT_TRANS
+static bool small;
+static uint32_t seed;
+static af_array result; /* of the latest step, for the check */
+
+static double now(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return t.tv_sec + 1e-9 * t.tv_nsec;
+}
+static af_seq span(dim_t first, dim_t count) { return af_make_seq(first, first + count - 1, 1); }
+static void hold(af_array *slot, af_array value) { /* state that outlives a step's scope */
+    af_array kept = afx_keep(value);
+    if (*slot) af_release_array(*slot);
+    *slot = kept;
+}
+/* Uniform, with mean `mean` and standard deviation `sd`. */
+static af_array rnd(double mean, double sd, dim_t a, dim_t b, dim_t c, dim_t d) {
+    size_t n = a * b * c * d;
+    float *h = malloc(n * sizeof *h);
+    if (!h) exit(2);
+    seed++;
+    for (size_t i = 0; i < n; i++) {
+        uint32_t x = (uint32_t)i + seed * 0x9e3779b9u;
+        x = (x ^ x >> 16) * 0x45d9f3bu, x = (x ^ x >> 16) * 0x45d9f3bu, x ^= x >> 16;
+        h[i] = (float)((x / 4294967296.0 - 0.5) * sqrt(12.0) * sd + mean);
+    }
+    af_array out = afx_create_array(h, afx_dims(a, b, c, d), f32);
+    free(h);
+    return out;
+}
+static af_array linear(af_array w, af_array b, af_array x) { return afx_add(afx_matmul(w, x, N, N), b); }
+static af_array softmax(af_array x) {
+    af_array e = afx_exp(afx_sub(x, afx_max(x, 0)));
+    return afx_div(e, afx_sum(e, 0));
+}
+static af_array causal(af_array s, dim_t keys, dim_t queries) {
+    af_array k = afx_range(afx_dims(keys, queries), 0, s32), q = afx_range(afx_dims(keys, queries), 1, s32);
+    return afx_select(afx_le(k, afx_add(q, (int)(keys - queries))), s, -INFINITY);
+}
+
+/* ---- GPT-2: activations are features x tokens ---- */
+static struct {
+    int L, D, H, V, ctx, tokens;
+    af_array wte, wpe, gf, bf, prompt;
+    struct {
+        af_array g1, b1, wqkv, bqkv, wo, bo, g2, b2, wfc, bfc, wpr, bpr, K, V;
+    } l[12];
+} g;
+
+static af_array layer_norm(af_array x, af_array gain, af_array bias) {
+    af_array c = afx_sub(x, afx_mean(x, 0));
+    return afx_add(afx_mul(afx_mul(c, afx_rsqrt(afx_add(afx_mean(afx_mul(c, c), 0), 1e-5))), gain), bias);
+}
+static af_array gelu(af_array x) {
+    af_array u = afx_mul(0.7978845608028654, afx_add(x, afx_mul(0.044715, afx_mul(x, afx_mul(x, x)))));
+    return afx_mul(afx_mul(0.5, x), afx_add(1, afx_tanh(u)));
+}
+static af_array heads(af_array qkv, int which, dim_t T) { /* head size x tokens x heads */
+    af_array part = afx_index(qkv, afx_seqs(span(which * g.D, g.D), af_span));
+    return afx_reorder(afx_moddims(part, afx_dims(g.D / g.H, g.H, T)), 0, 2, 1, 3);
+}
+static af_array gpt2(af_array tokens, dim_t pos, dim_t T) { /* the last token's logits */
+    afx_begin();
+    af_array x = afx_add(afx_lookup(g.wte, tokens, 1), afx_index(g.wpe, afx_seqs(af_span, span(pos, T))));
+    for (int i = 0; i < g.L; i++) {
+        __typeof__(&g.l[0]) l = &g.l[i];
+        af_array qkv = linear(l->wqkv, l->bqkv, layer_norm(x, l->g1, l->b1));
+        afx_assign_seq(l->K, afx_seqs(af_span, span(pos, T), af_span), heads(qkv, 1, T));
+        afx_assign_seq(l->V, afx_seqs(af_span, span(pos, T), af_span), heads(qkv, 2, T));
+        af_array K = afx_index(l->K, afx_seqs(af_span, span(0, pos + T), af_span));
+        af_array V = afx_index(l->V, afx_seqs(af_span, span(0, pos + T), af_span));
+        af_array s = afx_mul(afx_matmul(K, heads(qkv, 0, T), T_, N), 1 / sqrt((double)g.D / g.H));
+        if (T > 1) s = causal(s, pos + T, T);
+        af_array y = afx_moddims(afx_reorder(afx_matmul(V, softmax(s), N, N), 0, 2, 1, 3), afx_dims(g.D, T));
+        x = afx_add(x, linear(l->wo, l->bo, y));
+        x = afx_add(x, linear(l->wpr, l->bpr, gelu(linear(l->wfc, l->bfc, layer_norm(x, l->g2, l->b2)))));
+        afx_carry(x);
+    }
+    x = layer_norm(afx_index(x, afx_seqs(af_span, span(T - 1, 1))), g.gf, g.bf);
+    return afx_return(afx_matmul(g.wte, x, T_, N));
+}
+static void gpt2_setup(int ctx) {
+    g.L = 12, g.D = small ? 64 : 768, g.H = small ? 4 : 12, g.V = small ? 1000 : 50257, g.ctx = ctx;
+    int D = g.D;
+    g.wte = rnd(0, .02, D, g.V, 1, 1), g.wpe = rnd(0, .02, D, 1024, 1, 1);
+    g.gf = rnd(1, .02, D, 1, 1, 1), g.bf = rnd(0, .02, D, 1, 1, 1);
+    for (int i = 0; i < g.L; i++) {
+        __typeof__(&g.l[0]) l = &g.l[i];
+        l->g1 = rnd(1, .02, D, 1, 1, 1), l->b1 = rnd(0, .02, D, 1, 1, 1);
+        l->wqkv = rnd(0, .02, 3 * D, D, 1, 1), l->bqkv = rnd(0, .02, 3 * D, 1, 1, 1);
+        l->wo = rnd(0, .02, D, D, 1, 1), l->bo = rnd(0, .02, D, 1, 1, 1);
+        l->g2 = rnd(1, .02, D, 1, 1, 1), l->b2 = rnd(0, .02, D, 1, 1, 1);
+        l->wfc = rnd(0, .02, 4 * D, D, 1, 1), l->bfc = rnd(0, .02, 4 * D, 1, 1, 1);
+        l->wpr = rnd(0, .02, D, 4 * D, 1, 1), l->bpr = rnd(0, .02, D, 1, 1, 1);
+        l->K = rnd(0, .5, D / g.H, ctx, g.H, 1), l->V = rnd(0, .5, D / g.H, ctx, g.H, 1);
+    }
+    g.prompt = afx_eval(afx_mod(afx_mul(afx_range(afx_dims(ctx), 0, s32), 37), g.V));
+}
+static unsigned token;
+static void decode_setup(void) { gpt2_setup(small ? 32 : 256), token = 7; }
+static void decode_step(void) { /* the cache holds 255 tokens, and this is the 256th */
+    hold(&result, gpt2(afx_create_array(&token, afx_dims(1), u32), g.ctx - 1, 1));
+    afx_imax_all(&token, result);
+}
+static void prefill_setup(void) { gpt2_setup(small ? 64 : 1024); }
+static void prefill_step(void) { /* fills the cache; logits and argmax of the last token only */
+    hold(&result, gpt2(g.prompt, 0, g.ctx));
+    afx_imax_all(&token, result);
+}
+
+/* ---- causal attention in f16 ---- */
+static af_array aq, ak, av;
+static dim_t an;
+static void attention_setup(void) {
+    dim_t H = small ? 4 : 16;
+    an = small ? 128 : 4096;
+    aq = afx_eval(afx_cast(rnd(0, 1, 64, an, H, 1), f16));
+    ak = afx_eval(afx_cast(rnd(0, 1, 64, an, H, 1), f16));
+    av = afx_eval(afx_cast(rnd(0, 1, 64, an, H, 1), f16));
+}
+static void attention_step(void) {
+    af_array s = causal(afx_mul(afx_matmul(ak, aq, T_, N), 0.125), an, an);
+    af_array p = afx_cast(softmax(afx_cast(s, f32)), f16); /* in f32 inside, as PyTorch's is */
+    hold(&result, afx_eval(afx_matmul(av, p, N, N)));
+}
+
+/* ---- an MLP's training step ---- */
+static af_array P[6], M[6], S[6], mx, my;
+static int steps, batch;
+static void mlp_setup(void) {
+    dim_t n[] = {784, small ? 64 : 1024, small ? 64 : 1024, 10};
+    batch = small ? 32 : 256, steps = 0;
+    for (int i = 0; i < 3; i++) {
+        hold(&P[2 * i], rnd(0, 1 / sqrt(n[i]), n[i + 1], n[i], 1, 1));
+        hold(&P[2 * i + 1], rnd(0, .02, n[i + 1], 1, 1, 1));
+        for (int j = 2 * i; j < 2 * i + 2; j++) {
+            hold(&M[j], afx_eval(afx_constant(0, afx_dims(n[i + 1], j % 2 ? 1 : n[i]), f32)));
+            hold(&S[j], afx_eval(afx_constant(0, afx_dims(n[i + 1], j % 2 ? 1 : n[i]), f32)));
+        }
+    }
+    mx = rnd(0, 1, 784, batch, 1, 1);
+    my = afx_eval(afx_mod(afx_range(afx_dims(1, batch), 1, s32), 10));
+}
+static void mlp_step(void) {
+    af_array h1 = afx_maxof(linear(P[0], P[1], mx), 0), h2 = afx_maxof(linear(P[2], P[3], h1), 0);
+    af_array z = linear(P[4], P[5], h2), hot = afx_eq(afx_range(afx_dims(10, batch), 0, s32), my);
+    z = afx_sub(z, afx_max(z, 0));
+    af_array logp = afx_sub(z, afx_log(afx_sum(afx_exp(z), 0)));
+    af_array loss = afx_div(afx_sum_all_array(afx_select(hot, logp, 0)), -batch);
+    af_array d3 = afx_div(afx_sub(afx_exp(logp), hot), batch);
+    af_array d2 = afx_select(afx_gt(h2, 0), afx_matmul(P[4], d3, T_, N), 0);
+    af_array d1 = afx_select(afx_gt(h1, 0), afx_matmul(P[2], d2, T_, N), 0);
+    af_array G[] = {afx_matmul(d1, mx, N, T_), afx_sum(d1, 1), afx_matmul(d2, h1, N, T_), afx_sum(d2, 1),
+                    afx_matmul(d3, h2, N, T_), afx_sum(d3, 1)};
+    steps++;
+    for (int i = 0; i < 6; i++) {
+        af_array m = afx_add(afx_mul(0.9, M[i]), afx_mul(0.1, G[i]));
+        af_array s = afx_add(afx_mul(0.999, S[i]), afx_mul(0.001, afx_mul(G[i], G[i])));
+        af_array u = afx_div(afx_div(m, 1 - pow(0.9, steps)),
+                             afx_add(afx_sqrt(afx_div(s, 1 - pow(0.999, steps))), 1e-8));
+        hold(&P[i], afx_sub(P[i], afx_mul(1e-3, u))), hold(&M[i], m), hold(&S[i], s);
+        afx_check(
+            af_eval_multiple(3, (af_array[]){P[i], M[i], S[i]})); /* or the update would be left pending */
+    }
+    hold(&result, afx_eval(loss));
+}
+
+/* ---- a convolution ---- */
+static af_array cx, cw;
+static void conv_setup(void) {
+    dim_t C = small ? 8 : 64, n = small ? 14 : 56, B = small ? 4 : 64;
+    cx = rnd(0, 1, n, n, C, B), cw = rnd(0, .05, 3, 3, C, C);
+}
+static void conv_step(void) {
+    hold(&result, afx_eval(afx_convolve2_nn(cx, cw, afx_dims(1, 1), afx_dims(1, 1), afx_dims(1, 1))));
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
+}
+static afx_stats stats(void) {
+    afx_stats s = AFX_STATS_INIT;
+    afx_get_stats(&s);
+    return s;
+}
+static double timed(void (*step)(void)) {
+    double t = now();
+    afx_begin();
+    step();
+    afx_end();
+    afx_check(af_sync(-1));
+    return now() - t;
+}
+static int run(const char *name, void (*setup)(void), void (*step)(void)) {
+    double t[200], began;
+    size_t before, after, unused;
+    int n = 0;
+    afx_begin();
+    seed = 0;
+    setup();
+    af_sync(-1), af_device_gc(), af_device_mem_info(&before, &unused, &unused, &unused);
+    afx_stats s0 = stats();
+    double first = timed(step);
+    af_array r = afx_keep(result);
+    for (int i = 0; i < 4 && (i < 1 || first < 2); i++) timed(step);
+    afx_stats s1 = stats();
+    for (began = now(); n < 200 && (n < 3 || now() - began < (small ? 0.2 : 2)); n++) t[n] = timed(step);
+    afx_stats s2 = stats();
+    af_device_mem_info(&after, &unused, &unused, &unused);
+    af_array wide = afx_cast(r, f32);
+    double check = sqrt(afx_mean_all(afx_mul(wide, wide)));
+    af_release_array(r), af_release_array(result), result = NULL;
+    if (afx_end()) return printf("%-16s FAILED: %s\n", name, afx_error_message()), 1;
+    qsort(t, n, sizeof *t, by_value);
+    printf("%-16s %10.1f us/step  first %8.1f ms  launched/step %6.1f  compiled %llu (+%llu from disk)  pool "
+           "+%.0f MiB  check %.5g\n",
+           name, 1e6 * t[n / 2], 1e3 * first, (double)(s2.kernels_launched - s1.kernels_launched) / n,
+           s2.kernels_compiled - s0.kernels_compiled, s2.kernels_loaded - s0.kernels_loaded,
+           ((double)after - (double)before) / 1048576, check);
+    fflush(stdout);
+    return 0;
+}
+
+int main(int argc, char **argv) {
+    static const struct {
+        const char *name;
+        void (*setup)(void), (*step)(void);
+    } all[] = {{"gpt2_decode", decode_setup, decode_step},
+               {"gpt2_prefill", prefill_setup, prefill_step},
+               {"attention", attention_setup, attention_step},
+               {"mlp_train", mlp_setup, mlp_step},
+               {"conv_layer", conv_setup, conv_step}};
+    small = argc > 1 && !strcmp(argv[1], "small");
+    int from = 1 + (small || (argc > 1 && !strcmp(argv[1], "full"))), failed = 0;
+    for (int i = 0; i < 5; i++) {
+        bool wanted = from >= argc;
+        for (int a = from; a < argc; a++) wanted |= !strcmp(argv[a], all[i].name);
+        if (wanted) failed |= run(all[i].name, all[i].setup, all[i].step);
+    }
+    return failed;
+}

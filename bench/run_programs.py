@@ -1,0 +1,212 @@
+#!/usr/bin/env python3
+"""Times the whole programs of bench/programs beside the installed peers, and compares their checks.
+
+The table goes to standard output, and progress to standard error. It fails if a check disagrees.
+"""
+
+import argparse
+import importlib.util
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from report import Rows, cell, print_mean, print_table, value
+from run import HERE, Child
+
+SCI = [
+    "lbm",
+    "heat3d",
+    "heat3d_self",
+    "fdtd2d",
+    "hdiff",
+    "spectral",
+    "mandelbrot",
+    "heston",
+    "deposit",
+    "kmeans_full",
+    "cavity",
+]
+ML = ["gpt2_decode", "mlp_train", "gpt2_prefill", "attention", "conv_layer"]
+# Other ways in which a peer's users would write a program. The peer's time is that of its fastest way.
+VARIANTS = {"kmeans_full": "kmeans_scatter", "attention": "attention_sdpa", "mlp_train": "mlp_train_manual"}
+
+# For each peer, the command that runs SCI and the one that runs ML, where it has them.
+COMMANDS = {
+    "numpy": ("sci_peers.py numpy", "ml_numpy.py"),
+    "cupy": ("sci_peers.py cupy", ""),
+    "torch": ("", "ml_torch.py eager"),
+    "torch.compile": ("sci_peers.py compile", "ml_torch.py compile"),
+    "torch.graphs": ("", "ml_torch.py reduce-overhead"),  # torch.compile, replaying CUDA graphs
+    "jax": ("sci_peers.py jax", ""),
+}
+USUAL_PEERS = {
+    "cpu": ["numpy", "torch", "torch.compile", "jax"],
+    "gpu": ["cupy", "torch", "torch.compile", "torch.graphs", "jax"],
+}
+
+# How far two checks may differ, relatively. They are printed to five digits, and computed in f32.
+TOLERANCE = 2e-4
+TOLERANCES = {
+    "attention": 2e-3,  # two roundings to f16
+    "heston": 0.034,  # each library has its own draws: four standard errors of a difference at 2^15 paths
+}
+LINE = re.compile(r"(\w+) +([\d.]+) us/step(?:.*launched/step +([\d.]+))?.* check (\S+)")
+
+
+def agree(name: str, ours: float, theirs: float) -> bool:
+    return abs(ours - theirs) <= TOLERANCES.get(name, TOLERANCE) * abs(theirs)
+
+
+def headers_of(library: Path) -> Path | None:
+    """Those of an installation, or of the source tree around a build folder."""
+    folders = (parent / "include" for parent in library.parents[:2])
+    return next((folder for folder in folders if (folder / "gpuarray.h").is_file()), None)
+
+
+@dataclass
+class Run:
+    args: argparse.Namespace
+    folder: Path
+    columns: dict[str, Rows] = field(default_factory=dict)
+    all_ran: bool = True
+
+    def call(self, column: str, command: list[str], settings: dict[str, str]) -> None:
+        """Keeps each program's least time, and every check."""
+        child = Child(column, command, self.folder, settings)
+        self.all_ran &= child.finish(self.args.timeout)
+        programs = {variant: name for name, variant in VARIANTS.items()}
+        rows = self.columns.setdefault(column, {})
+        for match in filter(None, map(LINE.match, child.lines())):
+            row = rows.setdefault(programs.get(match[1], match[1]), {"us": float(match[2]), "checks": []})
+            row["us"] = min(row["us"], float(match[2]))
+            row["kernels"] = float(match[3]) if match[3] else None
+            row["checks"].append(float(match[4]))
+
+    def size(self, name: str) -> str:
+        return "small" if name in ML and self.args.size == "medium" else str(self.args.size)
+
+    def build_baseline(self) -> None:
+        """Compiles the programs again, since a version's inline functions go with its library."""
+        library, headers = self.args.baseline, headers_of(self.args.baseline)
+        for group in ("sci", "ml"):
+            files = [f"{HERE}/programs/{group}.c", "-o", f"{self.folder}/programs_{group}"]
+            link = [f"{library}/libgpuarray.so.1", f"-Wl,-rpath,{library}", "-lm"]
+            if subprocess.run([os.environ.get("CC", "cc"), "-O2", f"-I{headers}", *files, *link]).returncode:
+                sys.exit(f"{group}.c does not compile against {headers} and {library}")
+
+    def time_ours(self, name: str) -> None:
+        """The two builds take turns, and turns at going first."""
+        builds = [("gpuarray", self.args.bin), *([("baseline", self.folder)] if self.args.baseline else [])]
+        for _ in range(self.args.rounds):
+            for column, folder in builds:
+                command = [
+                    str(folder / ("programs_ml" if name in ML else "programs_sci")),
+                    self.size(name),
+                    name,
+                ]
+                self.call(column, command, {"AF_DEFAULT_BACKEND": self.args.backend})
+            builds.reverse()
+
+    def time_peer(self, peer: str) -> None:
+        settings = {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu"} if self.args.device == "cpu" else {}
+        for command, group in zip(COMMANDS[peer], (SCI, ML), strict=True):
+            names = [name for name in self.args.names if name in group]
+            if command and names:
+                script, *words = command.split()
+                if script != "ml_numpy.py":
+                    names += [VARIANTS[name] for name in names if name in VARIANTS]
+                start = [sys.executable, "-B", str(HERE / "programs" / script), *words]
+                self.call(peer, [*start, self.size(names[0]), *names], settings)
+
+    def report(self) -> bool:
+        """Returns whether every program ran, and its checks agree."""
+        ours = self.columns["gpuarray"]
+        rivals = {"the best peer": [self.columns[peer] for peer in self.args.peers if peer in self.columns]}
+        rivals["the baseline"] = [self.columns["baseline"]] if self.args.baseline else []
+        ratios: dict[str, list[float | None]] = {against: [] for against, rows in rivals.items() if rows}
+        table, all_agree = [], True
+        for name in self.args.names:
+            checks = {column: rows[name]["checks"] for column, rows in self.columns.items() if name in rows}
+            mine = checks.get("gpuarray", [float("nan")])[0]
+            others = [column for column in checks if not all(agree(name, mine, x) for x in checks[column])]
+            right = name in ours and not others
+            all_agree &= right
+            for against, figures in ratios.items():
+                best = min(filter(None, (value(rows, name) for rows in rivals[against])), default=None)
+                figures.append(value(ours, name) / best if best and right else None)
+            outcome = "FAILED" if name not in ours else "agree" if len(checks) > 1 else "not compared"
+            table.append(
+                [
+                    name,
+                    *(cell(value(rows, name)) for rows in self.columns.values()),
+                    *(cell(figures[-1], ".3f") for figures in ratios.values()),
+                    cell(value(ours, name, "kernels")),
+                    "DIFFER: " + ", ".join(others) if others and name in ours else outcome,
+                ]
+            )
+        heads = ["name", *self.columns, *(f"to {against}" for against in ratios), "kernels", "checks"]
+        print_table(f"Microseconds a step on {self.args.backend}, at size {self.args.size}", heads, table)
+        for against, figures in ratios.items():
+            print_mean(against, figures, None)
+        return all_agree and self.all_ran
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help=", ".join(SCI + ML) + "; default: all")
+    add("--backend", choices=("cpu", "cuda", "opencl"), default="cpu")
+    add("--device", choices=USUAL_PEERS, help="picks the size and the peers; default: by the backend")
+    add(
+        "--size",
+        choices=("small", "medium", "full"),
+        help="at medium, the CPU's default, the last five run small",
+    )
+    add("--peers", help="a list with commas, or none; default: all that are installed")
+    add("--baseline", type=Path, metavar="FOLDER", help="has another build of libgpuarray.so.1 to time too")
+    add("--rounds", type=int, default=3, help="runs of each build, of which the fastest counts; default: 3")
+    add("--timeout", type=float, default=600, metavar="SECONDS", help="for each process; default: 600")
+    add("--bin", type=Path, default=HERE.parent / "build" / "bin", help="the folder of the built programs")
+    args = parser.parse_intermixed_args()
+
+    args.device = args.device or ("cpu" if args.backend == "cpu" else "gpu")
+    args.size = args.size or ("medium" if args.device == "cpu" else "full")
+    usual = USUAL_PEERS[args.device]
+    installed = [peer for peer in usual if importlib.util.find_spec(peer.partition(".")[0])]
+    args.peers = installed if args.peers is None else [] if args.peers == "none" else args.peers.split(",")
+    for kind, given, allowed in (("program", args.names, SCI + ML), ("peer", args.peers, usual)):
+        for name in given:
+            if name not in allowed:
+                parser.error(f"'{name}' is not a {kind} here; expected one of {', '.join(allowed)}")
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    args.names, args.bin = args.names or SCI + ML, args.bin.resolve()
+    args.baseline = args.baseline and args.baseline.resolve()
+    if args.baseline and not headers_of(args.baseline):
+        parser.error(f"include/gpuarray.h is in neither of the two folders above {args.baseline}")
+    library = args.baseline and args.baseline / "libgpuarray.so.1"
+    for path in (args.bin / "programs_sci", args.bin / "programs_ml", library):
+        if path and not path.is_file():
+            parser.error(f"{path} is missing")
+    return args
+
+
+def main() -> int:
+    args = arguments()
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run(args, Path(folder))
+        if args.baseline:
+            run.build_baseline()
+        for name in args.names:
+            run.time_ours(name)
+        for peer in args.peers:
+            run.time_peer(peer)
+    return 0 if run.report() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
