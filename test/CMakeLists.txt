@@ -47,6 +47,8 @@ target_precompile_headers(gpuarray_harness_header PRIVATE <gtest/gtest.h> <compl
 set(options_linear_bounds HEAVY)
 set(options_regression HEAVY)
 set(options_sort HEAVY)
+# For its many rounds.
+set(options_scenario HEAVY)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 foreach(source IN LISTS tests)
@@ -86,9 +88,13 @@ target_link_libraries(image_file_test PRIVATE ${GPUARRAY_CODECS_LINK_LIBRARIES})
 
 # The random programs' reference loops are worth optimising.
 add_library(gpuarray_programs OBJECT program/generate.cpp program/moves.cpp program/run.cpp program/scalars.cpp)
-target_compile_options(gpuarray_programs PRIVATE $<$<NOT:$<BOOL:${GPUARRAY_SANITIZE}>>:-O1>)
-target_link_libraries(gpuarray_programs PRIVATE gpuarray_harness)
-target_link_libraries(program_test PRIVATE gpuarray_programs)
+add_library(gpuarray_scenarios OBJECT
+    program/actions.cpp program/choices.cpp program/mirror.cpp program/one_value.cpp program/scenario.cpp)
+foreach(name program scenario)
+    target_compile_options(gpuarray_${name}s PRIVATE $<$<NOT:$<BOOL:${GPUARRAY_SANITIZE}>>:-O1>)
+    target_link_libraries(gpuarray_${name}s PRIVATE gpuarray_harness)
+    target_link_libraries(${name}_test PRIVATE gpuarray_${name}s)
+endforeach()
 
 # Tests of the inner parts. NAME_test.c and NAME_test.cpp, either or both, make one program.
 file(GLOB tests CONFIGURE_DEPENDS internal/*_test.c internal/*_test.cpp)

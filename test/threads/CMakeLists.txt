@@ -77,6 +77,18 @@ foreach(symbol malloc calloc realloc aligned_alloc posix_memalign strdup tsearch
 endforeach()
 threads_test(faults_allocations)
 
+# The fake device's own allocations must not fail.
+add_library(unfailing_device OBJECT fake_device.c)
+target_link_libraries(unfailing_device PRIVATE gpuarray_harness gpuarray_objects)
+threads_program(faults_scenarios gpuarray_objects scenarios.cpp)
+target_link_libraries(faults_scenarios PRIVATE gpuarray_scenarios unfailing_device)
+target_link_options(faults_scenarios PRIVATE LINKER:--wrap=ga_opencl_backend)
+foreach(symbol malloc calloc realloc aligned_alloc)
+    target_link_options(faults_scenarios PRIVATE LINKER:--wrap=${symbol})
+    target_compile_definitions(unfailing_device PRIVATE ${symbol}=__real_${symbol})
+endforeach()
+gpuarray_add_test(faults_scenarios HEAVY LABELS internal threads COMMAND faults_scenarios)
+
 threads_program(faults_cuda gpuarray provoke.c)
 target_link_libraries(faults_cuda PRIVATE ${CMAKE_DL_LIBS})
 gpuarray_add_test(faults_cuda BACKEND cuda COMMAND faults_cuda)
@@ -100,7 +112,7 @@ endforeach()
 # What the tests labelled "threads" need.
 add_custom_target(threads_programs)
 add_dependencies(threads_programs threading_cpu threads_sharing threads_growth threads_model threads_team
-    exit_api exit_dlopen gpuarray-info)
+    faults_scenarios exit_api exit_dlopen gpuarray-info)
 
 if(GPUARRAY_WITH_CUDA)
     add_executable(exit_nvrtc work_nvrtc.c)
