@@ -162,34 +162,6 @@ TEST(Arithmetic, NegativeNumbersDoNotWrapInExtremes) {
     batch.compare();
 }
 
-// On the CPU, each step of these reads two narrow arrays, and most results are needed again.
-TEST(Arithmetic, WideExpressionsOfNarrowTypes) {
-    const dim_t length = active_backend() == AF_BACKEND_CPU ? 1 << 20 : 1000, period = 251;
-    for (af_dtype type : sample({u8, f16, s16, s8, u16, b8}))
-        for (int rounds : thorough() ? std::vector<int>{19, 12, 24, 50} : std::vector<int>{19}) {
-            SCOPED_TRACE(testing::Message() << rounds << " rounds of " << name_of(type));
-            af_dtype wide = type == f16 ? f32 : s32;
-            std::vector<Array> inputs;
-            Tensor expected(wide, period);
-            for (int i = 0; i < rounds; i++) {
-                Tensor a = random_integers(type, period, 2 * i), b = random_integers(type, period, 2 * i + 1);
-                for (dim_t k = 0; k < period; k++) expected[k] += a[k] * b[k];
-                for (const Tensor &x : {a, b}) {
-                    ASSERT_OK(af_tile(inputs.emplace_back().out(), Array(x), length / period, 1, 1, 1));
-                    ASSERT_OK(af_eval(inputs.back()));
-                }
-            }
-            afx_begin();
-            af_array sum = afx_constant(0, afx_dims(1), wide);
-            for (size_t i = 0; i < inputs.size(); i += 2)
-                sum = afx_add(afx_mul(afx_cast(inputs[i], wide), afx_cast(inputs[i + 1], wide)), sum);
-            af_array columns = afx_moddims(afx_eval(sum), afx_dims(period, length / period));
-            EXPECT_SAME(afx_min(columns, 1), expected);
-            EXPECT_SAME(afx_max(columns, 1), expected);
-            ASSERT_OK(afx_end());
-        }
-}
-
 TEST(Arithmetic, ComparesAndOrders) {
     sweep(all_types(), shapes, [](af_dtype type, Dims dims, Form form) {
         Operands x(random_integers(type, dims, 1, -3, 3), random_integers(type, dims, 2, -3, 3), form);

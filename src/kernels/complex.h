@@ -37,44 +37,66 @@ GA_FN int OP(eq)(T a, T b) { return (a.re == b.re) & (a.im == b.im); }
 GA_FN T OP(scaled)(T z, R factor) { return Z(z.re * factor, z.im * factor); }
 GA_FN R OP(larger_part)(T z) { return PART(max)(MATH(fabs)(z.re), MATH(fabs)(z.im)); }
 
-// A power of 4 that moves z away from the ends of the range, where a sum of its parts would overflow or lose
-// digits. It is 1 elsewhere.
-GA_FN R OP(safe_scale)(T z) {
-    R size = OP(larger_part)(z);
+// Near the ends of the range, a sum of two parts of this size would overflow or lose digits. Times this power
+// of 4 it does neither. It is 1 elsewhere.
+GA_FN R OP(safe_scale)(R size) {
     return size > 1 / LEAST ? (R)0.25f : size < LEAST / EPSILON ? 4 / (EPSILON * EPSILON) : 1;
 }
 
-// Smith's method, which squares nothing. A real divisor divides each part, even if it is 0 or a part is
-// infinite.
-GA_FN T OP(div)(T a, T b) {
+// A real divisor divides each part, even if it is 0 or a part is infinite. Otherwise this is Smith's method,
+// which squares nothing.
+GA_FN T OP(plain_div)(T a, T b) {
     if (b.im == 0) return Z(a.re / b.re, a.im / b.re);
-    R above = OP(safe_scale)(a), below = OP(safe_scale)(b);
-    a = OP(scaled)(a, above), b = OP(scaled)(b, below);
     if (MATH(fabs)(b.re) < MATH(fabs)(b.im)) a = OP(over_i)(a), b = OP(over_i)(b);
-    // Two infinite parts have no ratio, but any gives the quotient 0.
-    R ratio = PART(is_inf)(b.im) & PART(is_inf)(b.re) ? 0 : b.im / b.re;
-    R scale = b.re + (ratio == 0 ? 0 : b.im * ratio);
-    return OP(scaled)(Z((a.re + a.im * ratio) / scale, (a.im - a.re * ratio) / scale), below / above);
+    R ratio = b.im / b.re, scale = b.re + b.im * ratio;
+    return Z((a.re + a.im * ratio) / scale, (a.im - a.re * ratio) / scale);
+}
+
+// Whether z lies where it may need scaling.
+GA_FN int OP(is_extreme)(T z) {
+    R size = MATH(fabs)(z.re) + MATH(fabs)(z.im);
+    return (size > 1 / LEAST) | ((size < LEAST / EPSILON) & (size > 0));
+}
+
+GA_FN T OP(div)(T a, T b) {
+    R factor = 1;
+    if ((OP(is_extreme)(a) | OP(is_extreme)(b)) && b.im != 0) {
+        // Two infinite parts have no ratio.
+        if (PART(is_inf)(b.re) & PART(is_inf)(b.im)) b.im = 0;
+        R above = OP(safe_scale)(OP(larger_part)(a)), below = OP(safe_scale)(OP(larger_part)(b));
+        a = OP(scaled)(a, above), b = OP(scaled)(b, below), factor = below / above;
+    }
+    return OP(scaled)(OP(plain_div)(a, b), factor);
 }
 
 // The order is by magnitude. hypot() alone would let an infinite part hide a NaN.
 GA_FN R OP(rank)(T z) { return OP(is_nan)(z) ? z.re + z.im : OP(abs)(z); }
-GA_FN R OP(shared_scale)(T a, T b) { return OP(safe_scale)(Z(OP(larger_part)(a), OP(larger_part)(b))); }
+
+// Two reals in the order of a and b, as the parts of the result. Magnitudes that overflow or underflow tie.
+GA_FN T OP(ranks)(T a, T b) {
+    T ranks = Z(OP(rank)(a), OP(rank)(b));
+    if (ranks.re != ranks.im || !OP(is_extreme)(a)) return ranks;
+    R scale = OP(safe_scale)(ranks.re);
+    return Z(OP(abs)(OP(scaled)(a, scale)), OP(abs)(OP(scaled)(b, scale)));
+}
 GA_FN int OP(lt)(T a, T b) {
-    R scale = OP(shared_scale)(a, b);
-    return OP(rank)(OP(scaled)(a, scale)) < OP(rank)(OP(scaled)(b, scale));
+    T ranks = OP(ranks)(a, b);
+    return ranks.re < ranks.im;
 }
 GA_FN int OP(le)(T a, T b) {
-    R scale = OP(shared_scale)(a, b);
-    return OP(rank)(OP(scaled)(a, scale)) <= OP(rank)(OP(scaled)(b, scale));
+    T ranks = OP(ranks)(a, b);
+    return ranks.re <= ranks.im;
 }
 
 GA_FN T OP(sqrt)(T z) {
     if (z.re == 0 && z.im == 0) return Z(0, z.im);
     if (PART(is_inf)(z.im)) return Z((R)INFINITY, z.im);
-    R scale = OP(safe_scale)(z);
-    R large = MATH(sqrt)(MATH(fabs)(z.re) * scale / 2 + OP(abs)(OP(scaled)(z, scale)) / 2);
-    if (scale != 1) large /= MATH(sqrt)(scale);
+    R size = OP(abs)(z), large = MATH(sqrt)(MATH(fabs)(z.re) / 2 + size / 2);
+    if (OP(is_extreme)(z)) {
+        R scale = OP(safe_scale)(size);
+        T safe = OP(scaled)(z, scale);
+        large = MATH(sqrt)(MATH(fabs)(safe.re) / 2 + OP(abs)(safe) / 2) / MATH(sqrt)(scale);
+    }
     R small = z.im / (2 * large);
     return z.re >= 0 ? Z(large, small) : Z(MATH(fabs)(small), MATH(copysign)(large, z.im));
 }
@@ -85,19 +107,15 @@ GA_FN R OP(product)(R a, R b) {
     return product == product ? product : a == 0 ? a : b == 0 ? b : product;
 }
 
-// z * exp(x), whose parts may fit where exp(x) does not. z may be as small as a subnormal number.
-GA_FN T OP(times_large_exp)(T z, R x) {
-    R quarter = MATH(exp)(x / 4);
-    for (int i = 0; i < 4; i++) z = Z(OP(product)(z.re, quarter), OP(product)(z.im, quarter));
-    return z;
-}
-
+// Past EXP_LIMIT a part may fit where exp() does not, even beside a subnormal sine, so it takes four factors.
+// For GCC to make one vector call of each function, the share is found without a branch, and adding 0 keeps
+// it from merging the sine and the cosine into a scalar call.
 GA_FN T OP(exp)(T z) {
-    T turn = Z(MATH(cos)(z.im), MATH(sin)(z.im));
-    if (z.re > EXP_LIMIT) return OP(times_large_exp)(turn, z.re);
-    if (z.re == -(R)INFINITY && OP(is_nan)(turn)) return Z(0, 0);
-    R size = MATH(exp)(z.re);
-    return Z(size * turn.re, z.im == 0 ? z.im : size * turn.im);
+    R share = 0.625f + MATH(copysign)((R)0.375f, EXP_LIMIT - z.re); // 1, or a quarter past the limit
+    R size = MATH(exp)(z.re * share), rest = share < 1 ? size : 1;
+    R re = size * MATH(cos)(z.im + 0) * rest * rest * rest, im = size * MATH(sin)(z.im) * rest * rest * rest;
+    if ((z.re == -(R)INFINITY) & (re != re)) return Z(0, 0);
+    return Z(re, z.im == 0 ? z.im : im);
 }
 
 // The logarithm of the magnitude. Near 1, rounding the magnitude would lose most of its digits.
@@ -105,8 +123,9 @@ GA_FN R OP(log_abs)(T z) {
     R large = OP(larger_part)(z), small = PART(min)(MATH(fabs)(z.re), MATH(fabs)(z.im));
     if (large > 0.75f && large < 1.25f && !OP(is_nan)(z))
         return MATH(log1p)((large - 1) * (large + 1) + small * small) / 2;
-    R scale = OP(safe_scale)(z), logarithm = MATH(log)(OP(abs)(OP(scaled)(z, scale)));
-    return scale == 1 ? logarithm : logarithm - MATH(log)(scale);
+    if (!OP(is_extreme)(z)) return MATH(log)(OP(abs)(z));
+    R scale = OP(safe_scale)(large);
+    return MATH(log)(OP(abs)(OP(scaled)(z, scale))) - MATH(log)(scale);
 }
 
 GA_FN T OP(log)(T z) { return Z(OP(log_abs)(z), OP(arg)(z)); }
@@ -131,7 +150,7 @@ GA_FN T OP(pow)(T a, T b) {
             if (!OP(is_nan)(power) && !OP(is_inf)(power)) return power;
         }
         R size = MATH(pow)(OP(abs)(a), b.re), angle = OP(product)(b.re, OP(arg)(a));
-        if (OP(safe_scale)(a) != 1 || PART(is_inf)(size)) return OP(exp)(Z(b.re * OP(log_abs)(a), angle));
+        if (OP(is_extreme)(a) || PART(is_inf)(size)) return OP(exp)(Z(b.re * OP(log_abs)(a), angle));
         return Z(size * MATH(cos)(angle), angle == 0 ? angle : size * MATH(sin)(angle));
     }
     return a.re == 0 && a.im == 0 && b.re > 0 ? a : OP(exp)(OP(mul)(b, OP(log)(a)));
@@ -139,17 +158,20 @@ GA_FN T OP(pow)(T a, T b) {
 
 GA_FN T OP(root)(T n, T z) { return OP(pow)(z, OP(div)(Z(1, 0), n)); }
 
-// sinh(x) * a + i * cosh(x) * b.
-GA_FN T OP(hyperbolic)(R x, R a, R b) {
-    if (MATH(fabs)(x) > EXP_LIMIT)
-        return OP(scaled)(OP(times_large_exp)(Z(x < 0 ? -a : a, b), MATH(fabs)(x) - 1), EULER / 2);
-    return Z(OP(product)(MATH(sinh)(x), a), OP(product)(MATH(cosh)(x), b));
+// Past EXP_LIMIT, cosh() is exp() / 2, and sinh() is that with a sign.
+GA_FN T OP(half_exp)(T z) { return OP(scaled)(OP(exp)(Z(MATH(fabs)(z.re) - 1, z.im)), EULER / 2); }
+
+GA_FN T OP(sinh)(T z) {
+    if (MATH(fabs)(z.re) > EXP_LIMIT) {
+        T large = OP(half_exp)(z);
+        return Z(z.re < 0 ? -large.re : large.re, large.im);
+    }
+    return Z(OP(product)(MATH(sinh)(z.re), MATH(cos)(z.im)), OP(product)(MATH(cosh)(z.re), MATH(sin)(z.im)));
 }
 
-GA_FN T OP(sinh)(T z) { return OP(hyperbolic)(z.re, MATH(cos)(z.im), MATH(sin)(z.im)); }
 GA_FN T OP(cosh)(T z) {
-    T swapped = OP(hyperbolic)(z.re, MATH(sin)(z.im), MATH(cos)(z.im));
-    return Z(swapped.im, swapped.re);
+    if (MATH(fabs)(z.re) > EXP_LIMIT) return OP(half_exp)(z.re < 0 ? OP(conj)(z) : z);
+    return Z(MATH(cosh)(z.re) * MATH(cos)(z.im), OP(product)(MATH(sinh)(z.re), MATH(sin)(z.im)));
 }
 
 // This and the inverses follow Kahan's "Branch Cuts for Complex Elementary Functions". Past 20, the real

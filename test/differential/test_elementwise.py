@@ -14,8 +14,11 @@ from inputs import COMPLEXES, INTEGERS, ORDERED, REALS, assert_same, exact, kind
 from library import TYPES, af
 from scipy import special
 
-BOOL, HALF, SINGLE, DOUBLE = (np.dtype(code) for code in ["?", "f2", "f4", "f8"])
-PROMOTION = [np.dtype(code) for code in "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split()]
+BOOL, SINGLE, DOUBLE = (np.dtype(code) for code in ["?", "f4", "f8"])
+PROMOTION = [
+    np.dtype(code)
+    for code in ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"]
+]
 
 
 def promoted(*dtypes):
@@ -40,12 +43,40 @@ def edges(dtype):
         return np.array([False, True])
     if dtype.kind in "iu":
         limits = np.iinfo(dtype)
-        near = {s * 2**k + d for k in (1, 7, 8, 11, 15, 16, 24, 31, 32, 53, 63, 64) for s in (1, -1) for d in (-2, -1, 0, 1)}
+        near = {
+            s * 2**k + d
+            for k in (1, 7, 8, 11, 15, 16, 24, 31, 32, 53, 63, 64)
+            for s in (1, -1)
+            for d in (-2, -1, 0, 1)
+        }
         return np.array(sorted(n for n in near if limits.min <= n <= limits.max), dtype)
     limits = np.finfo(dtype)
     most, least, eps = float(limits.max), float(limits.tiny), float(limits.eps)
-    sizes = [0, least * eps, least / 3, least, math.sqrt(least) / 9, eps / 3, 1e-3, 0.5, 1 - eps, 1, 1 + eps, 1.5, 3]
-    sizes += [21, math.log(most) + 0.3, math.log(most) + 9, 3 / eps, math.sqrt(most) * 9, most * 0.8, most, np.inf]
+    sizes = [
+        0,
+        least * eps,
+        least / 3,
+        least,
+        math.sqrt(least) / 9,
+        eps / 3,
+        1e-3,
+        0.5,
+        1 - eps,
+        1,
+        1 + eps,
+        1.5,
+        3,
+    ]
+    sizes += [
+        21,
+        math.log(most) + 0.3,
+        math.log(most) + 9,
+        3 / eps,
+        math.sqrt(most) * 9,
+        most * 0.8,
+        most,
+        np.inf,
+    ]
     if dtype.kind == "f":
         sizes += [2.0**k for k in (7, 8, 15, 16, 24, 31, 32, 53, 63, 64)] + [2.5, 127.5, 255.5, 40000]
     numbers = np.array(sizes + [-size for size in sizes] + [-0.0, np.nan]).astype(limits.dtype)
@@ -105,7 +136,23 @@ REAL_FUNCTIONS = {
     "erfc": (in_doubles(special.erfc), 32),
     "tgamma": (gamma, 32),
 }
-COMPLEX_FUNCTIONS = "sqrt exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split()
+COMPLEX_FUNCTIONS = [
+    "sqrt",
+    "exp",
+    "log",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "asinh",
+    "acosh",
+    "atanh",
+]
 COMPLEX_EPSILONS = 16
 
 
@@ -133,7 +180,10 @@ def assert_complex(actual, expected, operands, epsilons, about):
     right beside the greatest number."""
     rounded, limits = expected.astype(actual.dtype), np.finfo(actual.dtype)
     undefined = np.isnan(rounded)
-    finite = np.nan_to_num(exact(rounded.real), posinf=0, neginf=0), np.nan_to_num(exact(rounded.imag), posinf=0, neginf=0)
+    finite = (
+        np.nan_to_num(exact(rounded.real), posinf=0, neginf=0),
+        np.nan_to_num(exact(rounded.imag), posinf=0, neginf=0),
+    )
     bound = np.maximum(np.hypot(*finite), limits.tiny) * exact(limits.eps) * epsilons
     right = np.ones(actual.shape, bool)
     for part in (np.real, np.imag):
@@ -190,7 +240,9 @@ def test_complex_arithmetic(dtype):
     first, second = abs(exact(a)), abs(exact(b))
     apart = (abs(first - second) > first * 8 * exact(np.finfo(dtype).eps)) | (a == b)
     for name in ["lt", "le", "gt", "ge"]:
-        assert_same(getattr(af, name)(a, b, False)[apart], getattr(operator, name)(first, second)[apart], about=name)
+        assert_same(
+            getattr(af, name)(a, b, False)[apart], getattr(operator, name)(first, second)[apart], about=name
+        )
     assert_same(af.minof(a, b, False)[apart], np.where(second < first, b, a)[apart])
     assert_same(af.maxof(a, b, False)[apart], np.where(second > first, b, a)[apart])
 
@@ -236,7 +288,9 @@ def test_real_arithmetic(dtype):
         ("hypot", np.hypot, 4),
         ("pow", power, 16),
     ]:
-        assert_same(getattr(af, name)(a, b, False), reference(exact(a), exact(b)), dtype, epsilons, about=name)
+        assert_same(
+            getattr(af, name)(a, b, False), reference(exact(a), exact(b)), dtype, epsilons, about=name
+        )
     assert_same(af.pow2(a), np.exp2(exact(a)), dtype, 16)
     assert_same(af.clamp(a, b, np.array([3], dtype), True), np.minimum(np.maximum(a, b), 3), dtype)
     assert_same(af.clamp(a, np.array([-3], dtype), b, True), np.minimum(np.maximum(a, -3), b), dtype)
@@ -311,7 +365,9 @@ def test_casts_and_constants(dtype):
 
 @pytest.mark.parametrize("first", ORDERED, ids=str)
 def test_mixed_types(first):
-    for second in ORDERED:
+    # On a device each pair is a dozen kernels to compile, so there a third of them do.
+    step = 1 if af.get_active_backend() == af.AF_BACKEND_CPU else 3
+    for second in ORDERED[(ORDERED.index(first) + 1) % step :: step]:
         a, b = every_pair(edges(first), edges(second))
         x, y, result = exact(a), exact(b), promoted(first, second)
         for name in ["lt", "le", "gt", "ge", "eq", "ne"]:
@@ -329,4 +385,6 @@ def test_mixed_types(first):
 def test_sequences():
     for dtype, axis in itertools.product(set(ORDERED) - {BOOL}, (0, 1)):
         assert_same(af.range(2, [3000, 3], axis, dtype), np.indices((3000, 3))[axis], dtype)
-        assert_same(af.iota(2, [700, 3], 1, [2], dtype), np.tile(np.arange(2100).reshape(3, 700).T, (2, 1)), dtype)
+        assert_same(
+            af.iota(2, [700, 3], 1, [2], dtype), np.tile(np.arange(2100).reshape(3, 700).T, (2, 1)), dtype
+        )

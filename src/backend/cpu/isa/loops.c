@@ -81,9 +81,15 @@ static void exponentials(void *out, const void *a, const void *b, const void *c,
 #define IF_f64 DROP
 #undef IF_COMPLEX
 #define IF_COMPLEX KEEP
+#undef FASTEST
+#define FASTEST(name) (ga_op_##name == ga_op_div ? OP(quotients) : OP(loop_##name))
 #define GA_TYPE c32
+#include "backend/cpu/isa/quotients.h"
+
 #include "backend/cpu/isa/arithmetic.h"
 #define GA_TYPE c64
+#include "backend/cpu/isa/quotients.h"
+
 #include "backend/cpu/isa/arithmetic.h"
 // NOLINTEND(readability-duplicate-include)
 
