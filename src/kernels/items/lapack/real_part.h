@@ -9,7 +9,7 @@
 #define GA_MATH_OF_f32(name) GA_FLOAT_MATH(name)
 #define GA_MATH_OF_f64(name) name
 #define REAL_MATH GA_JOIN(GA_MATH_OF_, GA_JOIN(GA_PART_OF_, GA_TYPE))
-#define PARTS ((int)(sizeof(T) / sizeof(REAL)))
+#define PARTS (sizeof(T) > sizeof(REAL) ? 2 : 1)
 #define EPSILON ((REAL)(sizeof(REAL) == 4 ? 0x1p-23f : 0x1p-52f))
 #endif
 typedef union {
