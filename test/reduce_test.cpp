@@ -168,12 +168,33 @@ TEST(Reduce, FindsTheLastLeastAndTheFirstGreatest) {
               });
 }
 
-TEST(Reduce, NothingButNaNGivesAnInfinity) {
-    Array x(column(f32, {NAN, NAN})), result;
-    ASSERT_OK(af_min(result.out(), x, 0));
-    EXPECT_SAME(result, column(f32, {INFINITY}));
-    ASSERT_OK(af_max(result.out(), x, 0));
-    EXPECT_SAME(result, column(f32, {-INFINITY}));
+// The columns hold only NaN, NaN and the worst number, and NaN and one ordinary number at the end.
+TEST(Reduce, AnExtremeIsNaNOnlyIfThereIsNoNumber) {
+    sweep(thorough() ? floating_types() : Types{f32}, thorough() ? Shapes{5, 70, 1000, 40000} : Shapes{70},
+          [](af_dtype type, Dims dims, Form form) {
+              dim_t n = dims[0], middle = n / 2;
+              for (bool least : {true, false}) {
+                  Value worst = least ? INFINITY : is_complex(type) ? 0 : -INFINITY;
+                  Tensor x = generate(type, {n, 3}, [](dim_t) { return NAN; });
+                  x.at({middle, 1, 0, 0}) = worst, x.at({n - 1, 2, 0, 0}) = -7;
+                  Tensor rows = generate(type, {3, n}, [&](dim_t i) { return x.at({i / 3, i % 3, 0, 0}); });
+                  for (int axis = 0; axis < (thorough() ? 2 : 1); axis++) {
+                      Dims shape = axis ? Dims(3) : Dims(1, 3);
+                      Tensor values(type, shape, {NAN, worst, -7});
+                      auto find = [&](af_array *out, const af_array *in) {
+                          af_err error = (least ? af_min : af_max)(out, in[0], axis);
+                          return error ? error : (least ? af_imin : af_imax)(out + 1, out + 2, in[0], axis);
+                      };
+                      check(form, {axis ? rows : x}, find,
+                            {values, values, Tensor(u32, shape, {0, Real(middle), Real(n - 1)})});
+                  }
+              }
+          });
+    double value = 0;
+    for (dim_t n : {1, 5}) {
+        ASSERT_OK(af_min_all(&value, nullptr, Array(generate(f32, n, [](dim_t) { return NAN; }))));
+        EXPECT_TRUE(std::isnan(value));
+    }
 }
 
 TEST(Reduce, ReplacesNaN) {
@@ -197,12 +218,24 @@ TEST(Reduce, ReplacesNaN) {
     }
 }
 
-TEST(Reduce, EmptyInput) {
+TEST(Reduce, OfNothingIsTheIdentity) {
     Array empty(Tensor(f32, 0)), result;
-    for (auto [reduce, type] : {std::pair{&af_sum, f32}, {af_min, f32}, {af_count, u32}, {af_all_true, b8}}) {
+    for (auto [reduce, type, identity] : {std::tuple{&af_sum, f32, 0.0F},
+                                          {af_product, f32, 1},
+                                          {af_min, f32, INFINITY},
+                                          {af_max, f32, -INFINITY},
+                                          {af_count, u32, 0},
+                                          {af_all_true, b8, 1},
+                                          {af_any_true, b8, 0}}) {
         ASSERT_OK(reduce(result.out(), empty, 0));
-        EXPECT_SAME(result, Tensor(type, 0));
+        EXPECT_SAME(result, column(type, {identity}));
+        ASSERT_OK(reduce(result.out(), Array(Tensor(f32, {3, 0})), 1));
+        EXPECT_SAME(result, column(type, {identity, identity, identity}));
+        ASSERT_OK(reduce(result.out(), Array(Tensor(f32, {3, 0})), 0));
+        EXPECT_SAME(result, Tensor(type, {1, 0}));
     }
+    ASSERT_OK(af_min(result.out(), Array(Tensor(b8, 0)), 0));
+    EXPECT_SAME(result, column(b8, {1}));
     double value = -1;
     for (auto [reduce, identity] : {std::pair{&af_sum_all, 0},
                                     {af_product_all, 1},
@@ -217,6 +250,57 @@ TEST(Reduce, EmptyInput) {
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "empty", af_max_all_array(out, empty));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "empty", af_imax(out, out + 1, empty, 0));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "empty", af_imin_all(&value, nullptr, &index, empty));
+}
+
+TEST(Reduce, WidensAlongEveryAxis) {
+    Array x(column(u8, {200, 255})), result;
+    for (auto reduce : {af_sum, af_product, af_accum}) {
+        ASSERT_OK(reduce(result.out(), x, 1));
+        EXPECT_SAME(result, column(u32, {200, 255}));
+    }
+}
+
+TEST(Reduce, AResultOnTheHostNeedNotFitTheType) {
+    auto total = [](auto reduce, af_array x) {
+        double value = 0;
+        EXPECT_OK(reduce(&value, nullptr, x));
+        return value;
+    };
+    for (Dims dims : {Dims(5000, 5000), Dims(25000000)}) {
+        Array image;
+        ASSERT_OK(af_constant(image.out(), 255, AF_MAX_DIMS, dims.data(), u8));
+        EXPECT_EQ(total(af_sum_all, image), 6375000000.0);
+    }
+    EXPECT_EQ(total(af_sum_all, Array(column(s32, {-2e9, -2e9, -1}))), -4000000001.0);
+    EXPECT_EQ(total(af_sum_all, Array(column(u64, {0x1p63, 0x1p63, 0x1p63}))), 0x3p63);
+    EXPECT_EQ(total(af_sum_all, Array(column(s64, {0x1p62L + 1, 0x1p62, -0x1p63}))), 1);
+    EXPECT_EQ(total(af_sum_all, Array(column(f32, {0x1p127, 0x1p127}))), 0x1p128);
+    EXPECT_EQ(total(af_product_all, Array(column(s32, {100001, -100001}))), -10000200001.0);
+    EXPECT_EQ(total(af_product_all, Array(generate(u8, 300, [](dim_t i) { return i < 299 ? 255 : 0; }))), 0);
+    if (sample({f64}).empty()) return;
+    EXPECT_EQ(total(af_sum_all, Array(column(f64, {0x1p1023, 0x1p1023, -0x1p1023}))), 0x1p1023);
+    EXPECT_EQ(total(af_product_all, Array(column(f32, {0x1p100, 0x1p100}))), 0x1p200);
+}
+
+TEST(Reduce, AProductLeavesTheRangeOnlyIfItsResultDoes) {
+    sweep(thorough() ? Types{f32, f64, c32} : Types{f32},
+          thorough() ? Shapes{800, 70000} : Shapes{800, 20000}, [](af_dtype type, Dims dims, Form form) {
+              Tensor x = generate(type, dims, [](dim_t i) { return i % 2 ? 0.1L : 10; });
+              Value product = 1;
+              for (Value factor : x.values) product *= factor;
+              Tolerance rounding = {Real(x.size())};
+              Array in(x, form), result;
+              ASSERT_OK(af_product(result.out(), in, 0));
+              EXPECT_SAME(result, column(type, {product}), rounding);
+              double value = 0;
+              ASSERT_OK(af_product_all(&value, nullptr, in));
+              EXPECT_SAME(column(type, {value}), column(type, {product}), rounding);
+          });
+    for (af_dtype type : sample({f64})) {
+        Array result;
+        ASSERT_OK(af_product(result.out(), Array(column(type, {0x3p-540, 0x5p-540, 0x1p540, -0x1p540})), 0));
+        EXPECT_SAME(result, column(type, {-15}));
+    }
 }
 
 TEST(Reduce, Differences) {
@@ -236,8 +320,10 @@ TEST(Reduce, Differences) {
                   }
               });
     Array result;
-    ASSERT_OK(af_diff2(result.out(), Array(column(f32, {1, 2})), 0));
-    EXPECT_SAME(result, Tensor(f32, 0));
+    ASSERT_OK(af_diff2(result.out(), Array(Tensor(f32, {3, 2})), 1));
+    EXPECT_SAME(result, Tensor(f32, {3, 0}));
+    ASSERT_OK(af_diff2(result.out(), Array(column(f16, {-40000, 40000, 64000})), 0));
+    EXPECT_SAME(result, column(f16, {-56000}));
 }
 
 TEST(Reduce, RefusesBadArguments) {

@@ -3,7 +3,7 @@
 
 namespace {
 
-const Types scan_types = without(all_types(), {f16});
+const Types scan_types = all_types();
 const std::array<af_binary_op, 4> binary_ops{AF_BINARY_ADD, AF_BINARY_MUL, AF_BINARY_MIN, AF_BINARY_MAX};
 
 af_dtype widened(af_dtype type) {
@@ -31,11 +31,8 @@ dim_t stride_of(const Dims &dims, int axis) {
     return stride;
 }
 
-bool is_past_the_end(const Dims &dims, int axis) { return axis > 0 && stride_of(dims, axis) == dims.count(); }
-
 // `keys` may be null.
 Tensor scanned(const Tensor &x, const Tensor *keys, int axis, af_binary_op op, bool inclusive) {
-    if (!x.size() || (inclusive && is_past_the_end(x.dims, axis))) return x;
     Tensor running(widened(x.type), x.dims), out = running;
     dim_t stride = stride_of(x.dims, axis), length = x.dims[axis];
     for (dim_t i = 0; i < x.size(); i++) {
@@ -138,7 +135,7 @@ TEST(Scan, KeepsLinesApart) {
 }
 
 TEST(Scan, TakesEachOperation) {
-    Types types = thorough() ? without(scan_types, {c32, c64}) : Types{f32};
+    Types types = thorough() ? without(scan_types, {c32, c64, f16}) : Types{f32};
     for (af_binary_op op : binary_ops)
         sweep(types, {7001, {3, 300}}, [&](af_dtype type, Dims dims, Form form) {
             for (bool inclusive : {true, false}) check_scan(type, dims, form, dims[0] == 3, op, inclusive);
@@ -151,9 +148,21 @@ TEST(Scan, ExclusiveAlongAUnitAxisIsTheIdentity) { check_scan(u8, 5, Form::packe
 TEST(Scan, ExtremesSkipNaN) {
     Array x(column(f32, {NAN, 3, NAN, 1, 5})), out;
     ASSERT_OK(af_scan(out.out(), x, 0, AF_BINARY_MIN, true));
-    EXPECT_SAME(out, column(f32, {INFINITY, 3, 3, 1, 1}));
+    EXPECT_SAME(out, column(f32, {NAN, 3, 3, 1, 1}));
     ASSERT_OK(af_scan(out.out(), x, 0, AF_BINARY_MAX, false));
-    EXPECT_SAME(out, column(f32, {-INFINITY, -INFINITY, 3, 3, 3}));
+    EXPECT_SAME(out, column(f32, {-INFINITY, NAN, 3, 3, 3}));
+}
+
+TEST(Scan, AProductComesBackIntoRange) {
+    for (af_dtype type : sample({f32, f64})) {
+        Real huge = type == f32 ? 0x1p100 : 0x1p1000;
+        Array x(column(type, {huge, 3 * huge, 1 / huge, 1 / huge, -2})), keys(column(u8, {1, 1, 1, 1, 2})),
+            run_keys, out;
+        ASSERT_OK(af_scan(out.out(), x, 0, AF_BINARY_MUL, true));
+        EXPECT_SAME(out, column(type, {huge, INFINITY, 3 * huge, 3, -6}));
+        ASSERT_OK(af_product_by_key(run_keys.out(), out.out(), keys, x, 0));
+        EXPECT_SAME(out, column(type, {3, -2}));
+    }
 }
 
 TEST(Scan, ALongSumLosesNoOnes) {
@@ -268,6 +277,17 @@ TEST(ByKey, ReplacesNaN) {
     EXPECT_SAME(run_keys, column(s32, {1, 2}));
 }
 
+TEST(ByKey, AnExtremeOfNothingButNaNIsNaN) {
+    Array keys(column(s32, {1, 1, 2, 2})), x(column(f32, {NAN, NAN, NAN, 4})), other, out;
+    ASSERT_OK(af_min_by_key(other.out(), out.out(), keys, x, 0));
+    EXPECT_SAME(out, column(f32, {NAN, 4}));
+    ASSERT_OK(af_scan_by_key(out.out(), keys, x, 0, AF_BINARY_MIN, false));
+    EXPECT_SAME(out, column(f32, {INFINITY, NAN, INFINITY, NAN}));
+    Array lines(Tensor(f32, {2, 2}, {NAN, 1, 2, 3}));
+    ASSERT_OK(af_max_ragged(out.out(), other.out(), lines, Array(Tensor(u32, {1, 2}, {1, 0})), 0));
+    EXPECT_SAME(out, Tensor(f32, {1, 2}, {NAN, -INFINITY}));
+}
+
 TEST(ByKey, EmptyStaysEmpty) {
     auto reduce = [](af_array *out, const af_array *in) {
         return af_sum_by_key(out, out + 1, in[0], in[1], 0);
@@ -301,8 +321,6 @@ TEST(Scan, RefusesBadArguments) {
     EXPECT_ERROR(AF_ERR_ARG, af_accum(nullptr, x, 0));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "dim", af_accum(out, x, 4));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "dim", af_scan(out, x, -1, AF_BINARY_ADD, false));
-    EXPECT_ERROR_SAYING(AF_ERR_TYPE, "f16", af_accum(out, half, 0));
-    EXPECT_ERROR_SAYING(AF_ERR_TYPE, "f16", af_where(out, half));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "key", af_scan_by_key(out, keys, x, 0, AF_BINARY_ADD, true));
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "key", af_scan_by_key(out, x, x, 0, AF_BINARY_ADD, true));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "keys", af_sum_by_key(out, out + 1, keys, x, 1));

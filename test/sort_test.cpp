@@ -181,29 +181,36 @@ TEST(Sets, TakeEmptyDisjointAndDescendingInput) {
     }
 }
 
+TEST(Sets, KeepOneNaN) {
+    Array x(column(f32, {NAN, 0, NAN, -0.0})), out;
+    ASSERT_OK(af_set_union(out.out(), x, x, false));
+    EXPECT_SAME(out, column(f32, {0, NAN}));
+    ASSERT_OK(af_set_intersect(out.out(), x, x, false));
+    EXPECT_SAME(out, column(f32, {0}));
+}
+
 TEST(Median, IsTheMiddleOrTheMeanOfTwo) {
-    sweep(without(real_types(), {b8, f16, s64, u64}), {1, 783, {4, 3, 1, 2}},
-          [](af_dtype type, Dims dims, Form form) {
-              auto median_of = [&](const Tensor &x, int axis) {
-                  Tensor in_order = sorted(x, axis, true)[0];
-                  dim_t length = x.dims[axis];
-                  Dims lines = x.dims.with(axis, 1);
-                  return generate(length == 1 || type == f64 ? type : f32, lines, [&](dim_t i) {
-                      Dims at = lines.coordinates(i);
-                      return (in_order.at(at.with(axis, length / 2)) +
-                              in_order.at(at.with(axis, (length - 1) / 2))) /
-                             2.0L;
-                  });
-              };
-              Tensor x = random_integers(type, dims, 1, -99, 99);
-              for (int axis = 0; axis < (thorough() ? AF_MAX_DIMS : 2); axis++)
-                  check(form, {x},
-                        [&](af_array *out, const af_array *in) { return af_median(out, in[0], axis); },
-                        {median_of(x, axis)});
-              double real = 0, imag = 1;
-              ASSERT_OK(af_median_all(&real, &imag, Array(x, form)));
-              EXPECT_EQ(Value(real, imag), median_of(column(type, x.values), 0)[0]);
-          });
+    sweep(real_types(), {1, 783, {4, 3, 1, 2}}, [](af_dtype type, Dims dims, Form form) {
+        auto median_of = [&](const Tensor &x, int axis) {
+            Tensor in_order = sorted(x, axis, true)[0];
+            dim_t length = x.dims[axis];
+            Dims lines = x.dims.with(axis, 1);
+            af_dtype result = length == 1 || is_floating(type) ? type : size_of(type) == 8 ? f64 : f32;
+            return generate(result, lines, [&](dim_t i) {
+                Dims at = lines.coordinates(i);
+                return (in_order.at(at.with(axis, length / 2)) +
+                        in_order.at(at.with(axis, (length - 1) / 2))) /
+                       2.0L;
+            });
+        };
+        Tensor x = random_integers(type, dims, 1, -99, 99);
+        for (int axis = 0; axis < (thorough() ? AF_MAX_DIMS : 2); axis++)
+            check(form, {x}, [&](af_array *out, const af_array *in) { return af_median(out, in[0], axis); },
+                  {median_of(x, axis)});
+        double real = 0, imag = 1;
+        ASSERT_OK(af_median_all(&real, &imag, Array(x, form)));
+        EXPECT_EQ(Value(real, imag), median_of(column(type, x.values), 0)[0]);
+    });
 }
 
 TEST(Median, DoesNotOverflow) {
@@ -212,10 +219,32 @@ TEST(Median, DoesNotOverflow) {
     EXPECT_SAME(out, column(f32, {0x1.4p127}));
 }
 
+TEST(Median, KeepsEveryDigitOfIntegers) {
+    double value = 0;
+    ASSERT_OK(af_median_all(&value, nullptr, Array(column(s32, {1700000001, 1700000003, 1700000005}))));
+    EXPECT_EQ(value, 1700000003);
+    ASSERT_OK(af_median_all(&value, nullptr, Array(column(s64, {0x1p62L + 3, -0x1p62}))));
+    EXPECT_EQ(value, 1.5);
+    Array out;
+    ASSERT_OK(af_median(out.out(), Array(column(s32, {-2000000001, 2000000002})), 0));
+    EXPECT_SAME(out, column(f32, {0.5}));
+}
+
+TEST(Median, IsNaNOfAnyNaNOrOfNothing) {
+    for (const Tensor &x : {column(f32, {1, NAN, 3}), Tensor(s32, 0)}) {
+        Array out;
+        double value = 0;
+        ASSERT_OK(af_median(out.out(), Array(x), 0));
+        EXPECT_SAME(out, column(f32, {NAN}));
+        ASSERT_OK(af_median_all(&value, nullptr, Array(x)));
+        EXPECT_TRUE(std::isnan(value));
+    }
+}
+
 TEST(TopK, IsTheStartOfAStableSort) {
     sweep(real_types(), {1, {5, 3}, {600, 2, 2}}, [](af_dtype type, Dims dims, Form form) {
         Tensor x = random_integers(type, dims);
-        int k = static_cast<int>(std::min<dim_t>(dims[0], 256));
+        int k = static_cast<int>(std::min<dim_t>(dims[0], 300));
         for (af_topk_function order :
              {AF_TOPK_DEFAULT, AF_TOPK_MIN, AF_TOPK_MAX, AF_TOPK_STABLE_MIN, AF_TOPK_STABLE_MAX}) {
             Tensors all = sorted(x, 0, order & AF_TOPK_MIN);
@@ -228,17 +257,18 @@ TEST(TopK, IsTheStartOfAStableSort) {
 }
 
 TEST(TopK, FindsTheFirstLongDimension) {
-    auto top = [](af_array *out, const af_array *in) {
-        return af_topk(out, out + 1, in[0], 2, -1, AF_TOPK_MAX);
-    };
-    check(Form::packed, {Tensor(f32, {1, 3}, {4, 2, 8})}, top,
-          {Tensor(f32, {1, 2}, {8, 4}), Tensor(u32, {1, 2}, {2, 0})});
+    for (int dim : {-1, 1}) {
+        auto top = [&](af_array *out, const af_array *in) {
+            return af_topk(out, out + 1, in[0], 2, dim, AF_TOPK_MAX);
+        };
+        check(Form::packed, {Tensor(f32, {1, 3}, {4, 2, 8})}, top,
+              {Tensor(f32, {1, 2}, {8, 4}), Tensor(u32, {1, 2}, {2, 0})});
+    }
 }
 
 TEST(Sort, RefusesBadArguments) {
     Array matrix(Tensor(f32, {4, 3})), vector(Tensor(f32, 300)), integers(Tensor(s64, 300)),
         complex(Tensor(c32, 300));
-    Array empty(Tensor(f32, 0));
     double value = 0;
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "in", af_sort(out, nullptr, 0, true));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "dim", af_sort(out, matrix, 4, true));
@@ -249,11 +279,9 @@ TEST(Sort, RefusesBadArguments) {
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "vector", af_set_unique(out, matrix, false));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "second", af_set_union(out, vector, integers, false));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "second", af_set_intersect(out, vector, matrix, false));
-    EXPECT_ERROR_SAYING(AF_ERR_ARG, "empty", af_median(out, empty, 0));
-    EXPECT_ERROR_SAYING(AF_ERR_TYPE, "s64", af_median_all(&value, nullptr, integers));
+    EXPECT_ERROR_SAYING(AF_ERR_TYPE, "c32", af_median_all(&value, nullptr, complex));
     for (int k : {-1, 0, 5})
         EXPECT_ERROR_SAYING(AF_ERR_ARG, "k is", af_topk(out, out + 1, matrix, k, 0, AF_TOPK_MAX));
-    EXPECT_ERROR_SAYING(AF_ERR_NOT_SUPPORTED, "k is", af_topk(out, out + 1, vector, 257, 0, AF_TOPK_MAX));
     EXPECT_ERROR_SAYING(AF_ERR_NOT_SUPPORTED, "dim", af_topk(out, out + 1, matrix, 1, 1, AF_TOPK_MAX));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "order", af_topk(out, out + 1, matrix, 1, 0, af_topk_function(3)));
 }

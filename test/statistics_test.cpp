@@ -23,7 +23,7 @@ Moments moments(const Tensor &x, int axis, bool sample, const Tensor &weights = 
         }
         for (dim_t k = 0; k < x.dims[axis]; k++) {
             Value distance = x.at(at(k)) - origin - sum / total;
-            squares += weights.at(at(k)) * distance * distance;
+            squares += weights.at(at(k)) * std::norm(distance);
         }
         means.push_back(origin + sum / total);
         variances.push_back(squares / (total - Value(sample)));
@@ -142,12 +142,15 @@ TEST(Statistics, EqualElementsHaveNoSpread) {
     }
 }
 
-TEST(Statistics, KeepsNaNAndEmptiness) {
+TEST(Statistics, OfNaNOfNothingAndOfOneElement) {
     Array result;
     ASSERT_OK(af_var_v2(result.out(), Array(column(f32, {1, NAN, 3})), AF_VARIANCE_SAMPLE, 0));
     EXPECT_SAME(result, column(f32, {NAN}));
-    ASSERT_OK(af_mean(result.out(), Array(Tensor(s32, 0)), 0));
-    EXPECT_SAME(result, Tensor(f32, 0));
+    Array mean;
+    ASSERT_OK(
+        af_meanvar(mean.out(), result.out(), Array(Tensor(s32, {2, 0})), nullptr, AF_VARIANCE_SAMPLE, 1));
+    EXPECT_SAME(mean, column(f32, {NAN, NAN}));
+    EXPECT_SAME(result, column(f32, {NAN, NAN}));
     ASSERT_OK(af_var_v2(result.out(), Array(column(f32, {1, 3})), AF_VARIANCE_POPULATION, 2));
     EXPECT_SAME(result, column(f32, {0, 0}));
 }
@@ -172,6 +175,52 @@ TEST(Statistics, CovarianceAndCorrelation) {
               EXPECT_SAME(on_host(real, [&](double *re, double *im) { return af_corrcoef(re, im, a, b); }),
                           column(real, {xy / std::sqrt(xx * yy)}), {16});
           });
+}
+
+TEST(Statistics, AComplexVarianceIsASquaredDistance) {
+    Array result;
+    ASSERT_OK(af_var_v2(result.out(), Array(column(c32, {{0, 1}, {0, -1}})), AF_VARIANCE_POPULATION, 0));
+    EXPECT_SAME(result, column(c32, {1}));
+}
+
+TEST(Statistics, CovarianceIsOfEachColumnOrOfARow) {
+    Array columns(Tensor(f32, {3, 2}, {1, 2, 3, 101, 102, 103})), row(Tensor(f32, {1, 3}, {1, 2, 3})), result;
+    ASSERT_OK(af_cov_v2(result.out(), columns, columns, AF_VARIANCE_SAMPLE));
+    EXPECT_SAME(result, Tensor(f32, {1, 2}, {1, 1}));
+    ASSERT_OK(af_cov_v2(result.out(), row, row, AF_VARIANCE_SAMPLE));
+    EXPECT_SAME(result, column(f32, {1}));
+}
+
+TEST(Statistics, OfHugeAndTinyValues) {
+    for (af_dtype type : sample({f32, f64}))
+        for (Real unit : {type == f32 ? 0x1p125 : 0x1p1021, type == f32 ? 0x1p-149 : 0x1p-1074}) {
+            SCOPED_TRACE(testing::Message() << name_of(type) << " " << unit);
+            Array x(column(type, {5 * unit, 7 * unit, 5 * unit, 7 * unit})), result;
+            ASSERT_OK(af_mean(result.out(), x, 0));
+            EXPECT_SAME(result, column(type, {6 * unit}));
+            ASSERT_OK(af_mean_weighted(result.out(), x, x, 0));
+            EXPECT_SAME(result, column(type, {37 * unit / 6}), {4});
+            ASSERT_OK(af_stdev(result.out(), x, 0));
+            EXPECT_SAME(result, column(type, {unit}));
+        }
+    double r = 0;
+    Array x(column(f32, {1, 2, 4})), y(column(f32, {1e20, 2e20, 4e20}));
+    ASSERT_OK(af_corrcoef(&r, nullptr, x, y));
+    EXPECT_LE(r, 1);
+    EXPECT_FLOAT_EQ(static_cast<float>(r), 1);
+}
+
+TEST(Statistics, ADoubleKeepsTheDigitsOfLargeIntegers) {
+    Array x(column(s32, {1700000001, 1700000003, 1700000005})), wide(column(s64, {0x1p62L + 3, -0x1p62})),
+        result;
+    double value = 0;
+    ASSERT_OK(af_mean_all(&value, nullptr, x));
+    EXPECT_EQ(value, 1700000003);
+    ASSERT_OK(af_stdev_all_v2(&value, nullptr, x, AF_VARIANCE_SAMPLE));
+    EXPECT_EQ(value, 2);
+    if (sample({f64}).empty()) return;
+    ASSERT_OK(af_mean(result.out(), wide, 0));
+    EXPECT_SAME(result, column(f64, {1.5}));
 }
 
 TEST(Statistics, RefusesBadArguments) {

@@ -4,6 +4,10 @@
  *
  * A reduction along dim leaves that length as 1. The _all forms wait for their result, and give its real and
  * imaginary parts; imag may be null.
+ *
+ * Over no elements a sum or count is 0, a product 1, a minimum the type's largest value and a maximum its
+ * smallest. The extremes that give a position, or take a whole array, refuse that with AF_ERR_ARG. Minima and
+ * maxima skip NaN, and are NaN if there is nothing else. Complex numbers are ordered by magnitude.
  */
 #pragma once
 
@@ -13,10 +17,11 @@
 extern "C" {
 #endif
 
-/** The sum along dim. Integers under 32 bits add in 32 bits, and f16 in f32. */
+/** The sum along dim. Integers under 32 bits add in 32 bits, and f16 in f32. It may overflow that type. */
 AFAPI af_err af_sum(af_array *out, af_array in, int dim);
 
-/** The product along dim, widened as in af_sum(); b8 stays b8. */
+/** The product along dim, widened as in af_sum(); b8 stays b8. One of floats overflows or underflows only if
+ * the result does. */
 AFAPI af_err af_product(af_array *out, af_array in, int dim);
 
 /** The smallest element along dim, skipping NaN. */
@@ -70,13 +75,13 @@ AFAPI af_err af_max_all(double *real, double *imag, af_array in);
 /** The smallest element, skipping NaN. */
 AFAPI af_err af_min_all(double *real, double *imag, af_array in);
 
-/** The product of all elements. */
+/** The product of all elements. It need not fit their type: integers do not wrap. */
 AFAPI af_err af_product_all(double *real, double *imag, af_array in);
 
 /** The product of all elements, reading each NaN as nanval. */
 AFAPI af_err af_product_nan_all(double *real, double *imag, af_array in, double nanval);
 
-/** The sum of all elements. */
+/** The sum of all elements. It need not fit their type: integers do not wrap. */
 AFAPI af_err af_sum_all(double *real, double *imag, af_array in);
 
 /** The sum of all elements, reading each NaN as nanval. */
@@ -97,16 +102,16 @@ AFAPI af_err af_max_all_array(af_array *out, af_array in);
 /** af_min_all() as an array of one element, which stays on the device. */
 AFAPI af_err af_min_all_array(af_array *out, af_array in);
 
-/** af_product_all() as an array of one element, which stays on the device. */
+/** The product of all elements, typed as by af_product(), as an array that stays on the device. */
 AFAPI af_err af_product_all_array(af_array *out, af_array in);
 
-/** af_product_nan_all() as an array of one element, which stays on the device. */
+/** af_product_all_array(), reading each NaN as nanval. */
 AFAPI af_err af_product_nan_all_array(af_array *out, af_array in, double nanval);
 
-/** af_sum_all() as an array of one element, which stays on the device. */
+/** The sum of all elements, typed as by af_sum(), as an array that stays on the device. */
 AFAPI af_err af_sum_all_array(af_array *out, af_array in);
 
-/** af_sum_nan_all() as an array of one element, which stays on the device. */
+/** af_sum_all_array(), reading each NaN as nanval. */
 AFAPI af_err af_sum_nan_all_array(af_array *out, af_array in, double nanval);
 
 /** af_product_by_key(), reading each NaN as nanval. */
@@ -117,7 +122,7 @@ AFAPI af_err af_product_by_key_nan(af_array *keys_out, af_array *vals_out, af_ar
 AFAPI af_err af_sum_by_key_nan(af_array *keys_out, af_array *vals_out, af_array keys, af_array vals, int dim,
                                double nanval);
 
-/** One key, and the sum of the values along dim, for each run of equal keys. keys is an s32 or u32 vector. */
+/** One key, and the sum of the values along dim, for each run of equal keys. keys is a vector of integers. */
 AFAPI af_err af_sum_by_key(af_array *keys_out, af_array *vals_out, af_array keys, af_array vals, int dim);
 
 /** As af_sum_by_key(), with each run's product. */
@@ -140,10 +145,11 @@ AFAPI af_err af_any_true_by_key(af_array *keys_out, af_array *vals_out, af_array
 /** As af_sum_by_key(), with how many of a run's values are not zero. */
 AFAPI af_err af_count_by_key(af_array *keys_out, af_array *vals_out, af_array keys, af_array vals, int dim);
 
-/** The running sum along dim. */
+/** The running sum along dim, widened as in af_sum(). */
 AFAPI af_err af_accum(af_array *out, af_array in, int dim);
 
-/** The running result of op along dim; an exclusive scan leaves out the element itself. */
+/** The running result of op along dim, widened as in af_sum(); an exclusive scan leaves out the element
+ * itself. */
 AFAPI af_err af_scan(af_array *out, af_array in, int dim, af_binary_op op, bool inclusive_scan);
 
 /** A scan that starts again wherever the key changes. */
@@ -169,7 +175,8 @@ AFAPI af_err af_sort_index(af_array *out, af_array *indices, af_array in, unsign
 AFAPI af_err af_sort_by_key(af_array *out_keys, af_array *out_values, af_array keys, af_array values,
                             unsigned dim, bool isAscending);
 
-/** A vector's distinct values, ascending. is_sorted promises that it is sorted already. */
+/** A vector's distinct values, ascending, with one NaN for many. is_sorted promises that it is sorted
+ * already. */
 AFAPI af_err af_set_unique(af_array *out, af_array in, bool is_sorted);
 
 /** The values in either vector, ascending. is_unique promises that each is sorted and distinct. */

@@ -2,8 +2,9 @@
  * @file
  * Means, variances, medians and ranks.
  *
- * Means and variances of 64-bit integers are f64, and those of smaller ones f32. The _all forms wait for
- * their result, and give its real and imaginary parts.
+ * Statistics of 64-bit integers are f64, and those of smaller ones f32. The _all forms wait for their result,
+ * and give its real and imaginary parts, which are not rounded to that type. A statistic of no elements, or
+ * of any NaN, is NaN.
  */
 #pragma once
 
@@ -13,19 +14,19 @@
 extern "C" {
 #endif
 
-/** The mean along dim. */
+/** The mean along dim. In f64 or c64 arrays of several lines and 2^20 elements or more, each sum must fit. */
 AFAPI af_err af_mean(af_array *out, af_array in, dim_t dim);
 
 /** The mean along dim, under real floating weights. */
 AFAPI af_err af_mean_weighted(af_array *out, af_array in, af_array weights, dim_t dim);
 
-/** The variance along dim. Complex deviations are squared without conjugating. */
+/** The variance along dim. That of complex numbers is their mean squared distance from their mean. */
 AFAPI af_err af_var_v2(af_array *out, af_array in, af_var_bias bias, dim_t dim);
 
 /** The variance along dim under real floating weights, divided by their sum. */
 AFAPI af_err af_var_weighted(af_array *out, af_array in, af_array weights, dim_t dim);
 
-/** The standard deviation along dim, of a real type other than f16. */
+/** The standard deviation along dim, of a real type. */
 AFAPI af_err af_stdev_v2(af_array *out, af_array in, af_var_bias bias, dim_t dim);
 
 /** The mean and the variance along dim. weights may be null. */
@@ -38,7 +39,7 @@ AFAPI af_err af_var(af_array *out, af_array in, bool isbiased, dim_t dim);
 /** The older af_stdev_v2(): it divides by n. */
 AFAPI af_err af_stdev(af_array *out, af_array in, dim_t dim);
 
-/** The median along dim. */
+/** The median along dim, of a real type. If that length is 1, it is the input. */
 AFAPI af_err af_median(af_array *out, af_array in, dim_t dim);
 
 /** The mean of all elements. */
@@ -68,13 +69,16 @@ AFAPI af_err af_var_all_weighted(double *realVal, double *imagVal, af_array in, 
 /** The older af_cov_v2(): it divides by n - 1 if isbiased, else by n. */
 AFAPI af_err af_cov(af_array *out, af_array X, af_array Y, bool isbiased);
 
-/** The covariance of two real vectors of one type and shape. */
+/** The covariance of two real rows, or of each pair of columns. X and Y have one type and shape. */
 AFAPI af_err af_cov_v2(af_array *out, af_array X, af_array Y, af_var_bias bias);
 
-/** Pearson's correlation coefficient. */
+/** Pearson's correlation coefficient over all elements, from -1 to 1; NaN if X or Y is constant. */
 AFAPI af_err af_corrcoef(double *realVal, double *imagVal, af_array X, af_array Y);
 
-/** The k largest or smallest values along dim, in order, and their u32 positions. */
+/**
+ * The k largest or smallest values along dim, in order, and their u32 positions. NaN is the largest, as in a
+ * sort. No dimension before dim may be longer than 1; -1 means the first that is.
+ */
 AFAPI af_err af_topk(af_array *values, af_array *indices, af_array in, int k, int dim,
                      af_topk_function order);
 

@@ -53,3 +53,11 @@ static inline ga_value ga_in_value(af_dtype type, double number) {
 static inline ga_array *ga_in_number(af_dtype type, double number) {
     return ga_constant(type, GA_COLUMN(1), ga_in_value(type, number));
 }
+
+// As ga_return_parts(), for a number that is on the host already.
+static inline af_err ga_return_number(double *real, double *imag, const double parts[2]) {
+    if (!ga_given(real)) return ga_end();
+    *real = parts[0];
+    if (imag) *imag = parts[1];
+    return ga_end();
+}

@@ -2,6 +2,7 @@
 #include "ops/reduce.h"
 #include "api/checks.h"
 #include "ops/layout.h"
+#include "ops/total.h"
 
 static bool is_extreme(ga_reduction kind) { return kind == GA_LEAST || kind == GA_GREATEST; }
 
@@ -14,11 +15,7 @@ static af_err along(const char *function, af_array *out, ga_reduction kind, af_a
                     const double *nanval) {
     ga_begin(function);
     int axis = ga_in_axis(dim);
-    ga_array *x = without_nan(in, nanval);
-    if (axis < ga_ndims(x->dims)) return ga_return(out, ga_reduce_as(kind, x, 1U << axis));
-    // Past the last dimension ArrayFire gives its input back, type and all, which is right for these.
-    bool unchanged = !nanval && (kind == GA_SUM || kind == GA_PRODUCT || is_extreme(kind));
-    return ga_return(out, unchanged ? x : ga_reduction_input(kind, x));
+    return ga_return(out, ga_reduce_as(kind, without_nan(in, nanval), 1U << axis));
 }
 
 static ga_array *whole(ga_reduction kind, ga_array *x) {
@@ -37,13 +34,15 @@ static af_err to_host(const char *function, double *real, double *imag, ga_reduc
     ga_begin(function);
     ga_array *x = without_nan(in, nanval);
     // A double holds a count that u32 cannot.
-    if (kind == GA_COUNT && x->count > UINT32_MAX)
-        return ga_return_parts(real, imag, whole(GA_SUM, ga_cast(ga_reduction_input(kind, x), u64)));
-    return ga_return_parts(real, imag, whole(kind, x));
+    if (kind == GA_COUNT && x->count > UINT32_MAX) kind = GA_SUM, x = ga_unary(ga_op_is_nonzero, x);
+    if (kind != GA_SUM && kind != GA_PRODUCT) return ga_return_parts(real, imag, whole(kind, x));
+    double parts[2];
+    (kind == GA_SUM ? ga_total_sum : ga_total_product)(x, parts);
+    return ga_return_number(real, imag, parts);
 }
 
 static ga_array *search(ga_op op, ga_array *x, unsigned axes, ga_array **index) {
-    ga_check(x->count, AF_ERR_ARG, "in is empty");
+    ga_check(ga_reduced_length(x, axes), AF_ERR_ARG, "in is empty");
     return ga_reduce_indexed(op, x, axes, index);
 }
 
@@ -52,7 +51,6 @@ static af_err search_along(const char *function, af_array *out, af_array *idx, g
     ga_begin(function);
     int axis = ga_in_axis(dim);
     ga_array *x = ga_in(in), *index;
-    if (x->count && axis >= ga_ndims(x->dims)) return ga_return_pair(out, x, idx, ga_zeros(u32, x->dims));
     ga_array *value = search(op, x, 1U << axis, &index);
     return ga_return_pair(out, value, idx, index);
 }
@@ -63,7 +61,7 @@ af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_
     ga_array *x = ga_in(in), *lengths = ga_in(ragged_len), *index;
     dim_t dims[GA_RANK];
     ga_dims_with(dims, x, axis, 1);
-    ga_check(x->count, AF_ERR_ARG, "in is empty");
+    ga_check(x->dims[axis], AF_ERR_ARG, "in is empty");
     ga_check(ga_same_dims(lengths->dims, dims), AF_ERR_ARG, "ragged_len is " GA_SHAPE "; expected " GA_SHAPE,
              GA_SHAPE_OF(lengths->dims), GA_SHAPE_OF(dims));
     ga_in_takes(lengths, "ragged_len", lengths->type == u32, "u32");

@@ -1,14 +1,9 @@
 // Scans, reductions by key, and af_where.
-#include "ops/scan.h"
-
 #include "api/checks.h"
+#include "ops/multiply.h"
 #include "ops/reduce.h"
 #include "ops/runs.h"
 #include "ops/where.h"
-
-static void refuse_half(const ga_array *in) {
-    ga_check(in->type != f16, AF_ERR_TYPE, "in is f16; cast it to f32 first");
-}
 
 static ga_op scan_op(af_binary_op op) {
     static const ga_op ops[] = {[AF_BINARY_ADD] = ga_op_add,
@@ -23,11 +18,10 @@ static ga_op scan_op(af_binary_op op) {
 static af_err scan(af_array *out, ga_array *keys, ga_array *in, int dim, af_binary_op op, bool inclusive) {
     int axis = ga_in_axis(dim);
     ga_op combine = scan_op(op);
-    refuse_half(in);
-    if (!in->count || (inclusive && axis >= ga_ndims(in->dims))) return ga_return(out, in);
-    ga_array *heads = keys ? ga_run_heads(keys, axis) : NULL;
+    ga_array *x = ga_cast(in, ga_widened(in->type));
+    if (!x->count || (inclusive && x->dims[axis] == 1)) return ga_return(out, x);
     return ga_return(out,
-                     ga_segmented_scan(combine, ga_cast(in, ga_widened(in->type)), heads, axis, inclusive));
+                     ga_scan_in_range(combine, x, keys ? ga_run_heads(keys, axis) : NULL, axis, inclusive));
 }
 
 af_err af_accum(af_array *out, af_array in, int dim) {
@@ -46,16 +40,13 @@ af_err af_scan_by_key(af_array *out, af_array key, af_array in, int dim, af_bina
     ga_array *keys = ga_in(key), *x = ga_in(in);
     ga_check(ga_same_dims(keys->dims, x->dims), AF_ERR_ARG, "key is " GA_SHAPE " but in is " GA_SHAPE,
              GA_SHAPE_OF(keys->dims), GA_SHAPE_OF(x->dims));
-    ga_in_takes(keys, "key", !keys->count || (ga_is_integer(keys->type) && ga_size(keys->type) >= 4),
-                "s32, u32, s64 or u64");
+    ga_in_takes(keys, "key", !keys->count || ga_is_integer(keys->type), "an integer type");
     return scan(out, keys, x, dim, op, inclusive_scan);
 }
 
 af_err af_where(af_array *idx, af_array in) {
     GA_BEGIN();
-    ga_array *x = ga_in(in);
-    refuse_half(x);
-    return ga_return(idx, ga_where(x));
+    return ga_return(idx, ga_where(ga_in(in)));
 }
 
 // `nanval` may be null.
@@ -64,7 +55,7 @@ static af_err by_key(const char *function, ga_reduction kind, af_array *keys_out
     ga_begin(function);
     ga_array *k = ga_in(keys), *x = ga_in(vals), *results[2];
     int axis = ga_in_axis(dim);
-    ga_in_takes(k, "keys", k->type == s32 || k->type == u32, "s32 or u32");
+    ga_in_takes(k, "keys", ga_is_integer(k->type), "an integer type");
     ga_check(k->count ? k->count == x->dims[axis] && k->count == k->dims[ga_ndims(k->dims) - 1] : !x->count,
              AF_ERR_ARG, "keys is " GA_SHAPE "; expected a vector of %lld, the length of vals along dim",
              GA_SHAPE_OF(k->dims), x->dims[axis]);

@@ -6,8 +6,6 @@
 #include "ops/rank.h"
 #include "ops/runs.h"
 
-enum { MAX_K = 256 }; // ArrayFire's limit, which its tests require
-
 static ga_array *ordered(af_array handle, const char *name) {
     ga_array *x = ga_argument_array(handle, name, GA_IN_DENSE);
     ga_in_real(x, name, AF_ERR_TYPE);
@@ -63,35 +61,32 @@ af_err af_set_intersect(af_array *out, af_array first, af_array second, bool is_
     return ga_return(out, ga_intersection(a, b, is_unique));
 }
 
-static ga_array *median(ga_array *in, int axis) {
-    ga_check(in->count, AF_ERR_ARG, "in is empty");
-    ga_in_takes(in, "in",
-                in->type == f32 || in->type == f64 || (ga_is_integer(in->type) && ga_size(in->type) <= 4),
-                "f32, f64 or an integer type of at most 32 bits");
-    return ga_failed() || in->dims[axis] == 1 ? in : ga_median(in, axis);
-}
-
 af_err af_median(af_array *out, af_array in, dim_t dim) {
     GA_BEGIN();
-    ga_array *x = ga_in(in);
-    return ga_return(out, median(x, ga_in_axis(dim)));
+    ga_array *x = ordered(in, "in");
+    int axis = ga_in_axis(dim);
+    if (x->dims[axis] == 1) return ga_return(out, x);
+    ga_array *median = ga_median(x, axis);
+    return ga_return(out, x->type == f16 ? ga_cast(median, f16) : median);
 }
 
 af_err af_median_all(double *realVal, double *imagVal, af_array in) {
     GA_BEGIN();
-    return ga_return_parts(realVal, imagVal, median(ga_flat(ga_in(in)), 0));
+    return ga_return_number(realVal, imagVal, (double[]){ga_total_median(ordered(in, "in")), 0});
 }
 
 af_err af_topk(af_array *values, af_array *indices, af_array in, int k, int dim, af_topk_function order) {
     GA_BEGIN();
     ga_array *x = ordered(in, "in"), *results[2];
-    ga_check(dim == 0 || dim == -1, AF_ERR_NOT_SUPPORTED,
-             "dim is %d; expected 0, or -1 for the first that is longer than 1", dim);
-    int axis = 0;
-    while (dim == -1 && x->count > 1 && x->dims[axis] == 1) axis++;
+    int first = 0;
+    while (x->count > 1 && x->dims[first] == 1) first++;
+    // ArrayFire's programs may count on this error.
+    bool known = ga_check(dim >= -1 && dim <= first, AF_ERR_NOT_SUPPORTED,
+                          "dim is %d; expected at most %d, the first that is longer than 1, or -1 for that",
+                          dim, first);
+    int axis = known && dim >= 0 ? dim : first;
     ga_check(k >= 1 && k <= x->dims[axis], AF_ERR_ARG, "k is %d; expected 1 to %lld, the length of in", k,
              x->dims[axis]);
-    ga_check(k <= MAX_K, AF_ERR_NOT_SUPPORTED, "k is %d; for more than %d use af_sort_index", k, MAX_K);
     unsigned direction = order & ~(unsigned)AF_TOPK_STABLE;
     if (!ga_check(direction <= AF_TOPK_MAX, AF_ERR_ARG, "order is %d, not an af_topk_function", order))
         return ga_end();

@@ -1,8 +1,8 @@
 // Means, variances and their kin.
 #include "ops/statistics.h"
 #include "api/checks.h"
-
-typedef enum { MEAN, VARIANCE, DEVIATION } statistic;
+#include "ops/formula.h"
+#include "ops/total.h"
 
 static bool is_sample(af_var_bias bias) {
     ga_check((unsigned)bias <= AF_VARIANCE_POPULATION, AF_ERR_ARG, "bias is %d, which is no af_var_bias",
@@ -21,33 +21,38 @@ static ga_array *weights_for(const ga_array *x, af_array weights) {
     return w;
 }
 
-static ga_array *compute(statistic kind, ga_array *x, ga_array *weights, af_var_bias bias, unsigned axes) {
-    if (kind == MEAN) return ga_mean(x, weights, axes);
-    if (kind == DEVIATION)
-        ga_in_takes(x, "in", !ga_is_complex(x->type) && x->type != f16, "a real type other than f16");
-    ga_array *variance = ga_variance(x, weights, axes, is_sample(bias));
-    return kind == DEVIATION ? ga_unary(ga_op_sqrt, variance) : variance;
+static ga_array *compute(ga_statistic kind, ga_array *x, ga_array *weights, af_var_bias bias, unsigned axes) {
+    if (kind == GA_DEVIATION) ga_in_real(x, "in", AF_ERR_TYPE);
+    return ga_statistic_of(kind, x, weights, axes, is_sample(bias));
 }
 
-static ga_array *compute_along(statistic kind, ga_array *x, ga_array *weights, af_var_bias bias, dim_t dim) {
-    ga_array *result = compute(kind, x, weights, bias, 1U << ga_in_axis(dim));
-    return ga_cast(x->count ? result : x, x->type == f16 ? f16 : result->type);
+static ga_array *compute_along(ga_statistic kind, ga_array *x, ga_array *weights, af_var_bias bias,
+                               dim_t dim) {
+    return ga_cast(compute(kind, x, weights, bias, 1U << ga_in_axis(dim)),
+                   x->type == f16 ? f16 : ga_statistic_type(x->type));
+}
+
+// For a result that is a double, integers that f32 would round are treated with the care that f64 gets.
+static ga_array *for_host(ga_array *x) {
+    return (x->type == s32 || x->type == u32) && ga_this_device()->doubles ? ga_cast(x, f64) : x;
 }
 
 // `weights` is null for the functions that take none.
-static af_err along(const char *function, af_array *out, statistic kind, af_array in, const af_array *weights,
-                    af_var_bias bias, dim_t dim) {
+static af_err along(const char *function, af_array *out, ga_statistic kind, af_array in,
+                    const af_array *weights, af_var_bias bias, dim_t dim) {
     ga_begin(function);
     ga_array *x = ga_in(in);
     return ga_return(out, compute_along(kind, x, weights ? weights_for(x, *weights) : NULL, bias, dim));
 }
 
-static af_err to_host(const char *function, double *real, double *imag, statistic kind, af_array in,
+static af_err to_host(const char *function, double *real, double *imag, ga_statistic kind, af_array in,
                       const af_array *weights, af_var_bias bias) {
     ga_begin(function);
     ga_array *x = ga_in(in);
-    return ga_return_parts(real, imag,
-                           compute(kind, x, weights ? weights_for(x, *weights) : NULL, bias, GA_ALL_AXES));
+    if (kind == GA_MEAN && !weights && !ga_is_floating(x->type))
+        return ga_return_number(real, imag, (double[]){(double)(ga_integer_total(x) / x->count), 0});
+    ga_array *w = weights ? weights_for(x, *weights) : NULL;
+    return ga_return_parts(real, imag, compute(kind, for_host(x), w, bias, GA_ALL_AXES));
 }
 
 static void check_pair(const ga_array *x, const ga_array *y) {
@@ -62,73 +67,72 @@ static af_err covariance(const char *function, af_array *out, af_array X, af_arr
     ga_begin(function);
     ga_array *x = ga_in(X), *y = ga_in(Y);
     check_pair(x, y);
-    ga_check(ga_ndims(x->dims) <= 2, AF_ERR_ARG, "X is " GA_SHAPE "; expected at most two dimensions",
-             GA_SHAPE_OF(x->dims));
-    ga_array *result = ga_covariance(x, y, is_sample(bias));
-    return ga_return(out, x->count ? result : ga_cast(x, result->type));
+    bool row = ga_same_dims(x->dims, GA_DIMS(1, x->dims[1], 1, 1));
+    ga_array *result = ga_covariance(x, y, row ? GA_ALL_AXES : 1U << 0, is_sample(bias));
+    return ga_return(out, ga_cast(result, ga_statistic_type(x->type)));
 }
 
 af_err af_mean(af_array *out, af_array in, dim_t dim) {
-    return along(__func__, out, MEAN, in, NULL, AF_VARIANCE_DEFAULT, dim);
+    return along(__func__, out, GA_MEAN, in, NULL, AF_VARIANCE_DEFAULT, dim);
 }
 
 af_err af_mean_all(double *real, double *imag, af_array in) {
-    return to_host(__func__, real, imag, MEAN, in, NULL, AF_VARIANCE_DEFAULT);
+    return to_host(__func__, real, imag, GA_MEAN, in, NULL, AF_VARIANCE_DEFAULT);
 }
 
 af_err af_mean_weighted(af_array *out, af_array in, af_array weights, dim_t dim) {
-    return along(__func__, out, MEAN, in, &weights, AF_VARIANCE_DEFAULT, dim);
+    return along(__func__, out, GA_MEAN, in, &weights, AF_VARIANCE_DEFAULT, dim);
 }
 
 af_err af_mean_all_weighted(double *real, double *imag, af_array in, af_array weights) {
-    return to_host(__func__, real, imag, MEAN, in, &weights, AF_VARIANCE_DEFAULT);
+    return to_host(__func__, real, imag, GA_MEAN, in, &weights, AF_VARIANCE_DEFAULT);
 }
 
 af_err af_var(af_array *out, af_array in, bool isbiased, dim_t dim) {
-    return along(__func__, out, VARIANCE, in, NULL, bias_of(isbiased), dim);
+    return along(__func__, out, GA_VARIANCE, in, NULL, bias_of(isbiased), dim);
 }
 
 af_err af_var_all(double *realVal, double *imagVal, af_array in, bool isbiased) {
-    return to_host(__func__, realVal, imagVal, VARIANCE, in, NULL, bias_of(isbiased));
+    return to_host(__func__, realVal, imagVal, GA_VARIANCE, in, NULL, bias_of(isbiased));
 }
 
 af_err af_var_v2(af_array *out, af_array in, af_var_bias bias, dim_t dim) {
-    return along(__func__, out, VARIANCE, in, NULL, bias, dim);
+    return along(__func__, out, GA_VARIANCE, in, NULL, bias, dim);
 }
 
 af_err af_var_all_v2(double *realVal, double *imagVal, af_array in, af_var_bias bias) {
-    return to_host(__func__, realVal, imagVal, VARIANCE, in, NULL, bias);
+    return to_host(__func__, realVal, imagVal, GA_VARIANCE, in, NULL, bias);
 }
 
 af_err af_var_weighted(af_array *out, af_array in, af_array weights, dim_t dim) {
-    return along(__func__, out, VARIANCE, in, &weights, AF_VARIANCE_DEFAULT, dim);
+    return along(__func__, out, GA_VARIANCE, in, &weights, AF_VARIANCE_DEFAULT, dim);
 }
 
 af_err af_var_all_weighted(double *realVal, double *imagVal, af_array in, af_array weights) {
-    return to_host(__func__, realVal, imagVal, VARIANCE, in, &weights, AF_VARIANCE_DEFAULT);
+    return to_host(__func__, realVal, imagVal, GA_VARIANCE, in, &weights, AF_VARIANCE_DEFAULT);
 }
 
 af_err af_stdev(af_array *out, af_array in, dim_t dim) {
-    return along(__func__, out, DEVIATION, in, NULL, AF_VARIANCE_DEFAULT, dim);
+    return along(__func__, out, GA_DEVIATION, in, NULL, AF_VARIANCE_DEFAULT, dim);
 }
 
 af_err af_stdev_all(double *real, double *imag, af_array in) {
-    return to_host(__func__, real, imag, DEVIATION, in, NULL, AF_VARIANCE_DEFAULT);
+    return to_host(__func__, real, imag, GA_DEVIATION, in, NULL, AF_VARIANCE_DEFAULT);
 }
 
 af_err af_stdev_v2(af_array *out, af_array in, af_var_bias bias, dim_t dim) {
-    return along(__func__, out, DEVIATION, in, NULL, bias, dim);
+    return along(__func__, out, GA_DEVIATION, in, NULL, bias, dim);
 }
 
 af_err af_stdev_all_v2(double *real, double *imag, af_array in, af_var_bias bias) {
-    return to_host(__func__, real, imag, DEVIATION, in, NULL, bias);
+    return to_host(__func__, real, imag, GA_DEVIATION, in, NULL, bias);
 }
 
 af_err af_meanvar(af_array *mean, af_array *var, af_array in, af_array weights, af_var_bias bias, dim_t dim) {
     GA_BEGIN();
     ga_array *x = ga_in(in), *w = weights && ga_peek(weights)->count ? weights_for(x, weights) : NULL;
-    ga_array *centre = compute_along(MEAN, x, w, bias, dim);
-    return ga_return_pair(mean, centre, var, compute_along(VARIANCE, x, w, bias, dim));
+    ga_array *centre = compute_along(GA_MEAN, x, w, bias, dim);
+    return ga_return_pair(mean, centre, var, compute_along(GA_VARIANCE, x, w, bias, dim));
 }
 
 af_err af_cov(af_array *out, af_array X, af_array Y, bool isbiased) {
@@ -143,5 +147,5 @@ af_err af_corrcoef(double *realVal, double *imagVal, af_array X, af_array Y) {
     GA_BEGIN();
     ga_array *x = ga_in(X), *y = ga_in(Y);
     check_pair(x, y);
-    return ga_return_parts(realVal, imagVal, ga_correlation(x, y));
+    return ga_return_parts(realVal, imagVal, ga_correlation(for_host(x), for_host(y)));
 }

@@ -153,10 +153,19 @@ ga_array *ga_cast(ga_array *x, af_dtype type) {
 
 ga_value ga_identity(ga_op op, af_dtype type) {
     if (op == ga_op_add || op == ga_op_mul) return ga_value_from(type, op == ga_op_mul, 0);
+    return ga_is_floating(type) ? ga_value_from(type, NAN, 0) : ga_worst(op, type);
+}
+
+ga_value ga_worst(ga_op op, af_dtype type) {
     bool least = op == ga_op_max;
     if (ga_is_complex(type)) return ga_value_from(type, least ? 0 : INFINITY, 0);
     // A b8 may hold any byte.
     return ga_value_from(type == b8 ? s8 : type, least ? -INFINITY : INFINITY, 0);
+}
+
+ga_value ga_reduction_of_nothing(ga_op op, af_dtype type) {
+    if (op == ga_op_add || op == ga_op_mul) return ga_identity(op, type);
+    return type == b8 ? ga_value_from(b8, op == ga_op_min, 0) : ga_worst(op, type);
 }
 
 // The result's shape, and the axes that take any work.
@@ -172,14 +181,9 @@ static ga_array *reduction(ga_op op, ga_array *x, unsigned axes, bool search, bo
     dim_t dims[GA_RANK];
     axes = reduced(dims, x, axes);
     af_dtype type = index ? u32 : x->type;
-    if (!x->count || (index && !axes))
-        return ga_constant(type, dims, ga_identity(index ? ga_op_add : op, type));
-    if (!axes) {
-        bool drops_nan = (op == ga_op_min || op == ga_op_max) && ga_is_floating(type);
-        if (!drops_nan) return x;
-        return ga_select(ga_unary(ga_op_is_nan, x), ga_constant(type, GA_COLUMN(1), ga_identity(op, type)),
-                         x);
-    }
+    if (index && (!x->count || !axes)) return ga_constant(type, dims, (ga_value){0});
+    if (!x->count) return ga_constant(type, dims, ga_reduction_of_nothing(op, type));
+    if (!axes) return x;
     ga_array *result = ga_node(GA_REDUCE, type, dims, 1, &x);
     if (!result->count) return result;
     result->op = op;
@@ -196,7 +200,7 @@ ga_array *ga_reduce_indexed(ga_op op, ga_array *x, unsigned axes, ga_array **ind
     dim_t dims[GA_RANK];
     reduced(dims, x, axes);
     dim_t length = x->count ? x->count / ga_count(dims) : 0;
-    (void)ga_check(length <= UINT32_MAX, AF_ERR_SIZE, "the index is u32, which cannot count %lld elements",
+    (void)ga_check(length < UINT32_MAX, AF_ERR_SIZE, "the index is u32, which cannot count %lld elements",
                    length);
     *index = reduction(op, x, axes, true, true);
     return reduction(op, x, axes, true, false);

@@ -52,12 +52,17 @@ ga_array *ga_reshape(ga_array *x, const dim_t dims[GA_RANK]);
 // The elements of x, read flat, at integer `places`, whose shape the result has. Places are clamped into x.
 ga_array *ga_gather(ga_array *x, ga_array *places);
 
-// Reductions by add, mul, min or max over the axes whose bits are set; those get length 1, and give the
-// identity if they were empty. The result has x's type, so widen x first. min and max skip NaN.
+// Reductions by add, mul, min or max over the axes whose bits are set; those get length 1. The result has x's
+// type, so widen x first. min and max skip NaN, unless there is nothing else.
 enum { GA_ALL_AXES = (1 << GA_RANK) - 1 };
 ga_array *ga_reduce(ga_op op, ga_array *x, unsigned axes);
 // min or max, and its u32 place among the reduced elements: the last of equal minima, the first of equal
 // maxima.
 ga_array *ga_reduce_indexed(ga_op op, ga_array *x, unsigned axes, ga_array **index);
-// What a reduction or scan by `op` starts from.
+// What a reduction or scan by `op` starts from. For the min or max of floats it is NaN, which any number
+// replaces.
 ga_value ga_identity(ga_op op, af_dtype type);
+// The largest value of a type for min, and the smallest for max.
+ga_value ga_worst(ga_op op, af_dtype type);
+// The result over no elements: 0, 1 or the worst value.
+ga_value ga_reduction_of_nothing(ga_op op, af_dtype type);

@@ -195,6 +195,27 @@ static int accumulate(ga_draft *draft, ga_step step, uint32_t axes, ga_value sta
     return ga_add_step(draft, step, axes);
 }
 
+// A search of floats counts places from 1, so that 0 tells it met only NaN. Starting from NaN, as other
+// reductions do, would cost a test for every element.
+static int add_search(ga_draft *draft, const ga_array *x, af_dtype type, ga_step step, uint32_t axes,
+                      ga_access place) {
+    bool floats = ga_is_floating(type);
+    place.base += floats;
+    int value = accumulate(draft, step, axes, ga_worst(x->op, type), &place);
+    if (!x->reduce.index && !floats) return ga_add_rounding(draft, type, value);
+    step = (ga_step){
+        .action = GA_DO_FOUND, .type = u32, .gives = u32, .in = {(short)value, NONE, NONE}, .item = NONE};
+    int found = ga_add_step(draft, step, 0);
+    if (!floats) return found;
+    if (x->reduce.index) {
+        int one = ga_add_value(draft, u32, (ga_value){.u32 = 1});
+        return ga_add_op(draft, ga_op_sub, u32, ga_add_op(draft, ga_op_max, u32, found, one, NONE), one,
+                         NONE);
+    }
+    return ga_add_op(draft, ga_op_select, type, found, value,
+                     ga_add_value(draft, type, ga_identity(x->op, type)));
+}
+
 static int lower_reduction(walk *w, ga_array *x, ga_array *input, const ga_spot *spot) {
     ga_draft *draft = w->draft;
     uint32_t axes = 0, repeating = 0;
@@ -224,12 +245,10 @@ static int lower_reduction(walk *w, ga_array *x, ga_array *input, const ga_spot 
                     .in = {(short)lower(w, input, inner)},
                     .item = (short)loop};
     if (w->cut) return 0;
-    ga_access place = ga_access_at(&inner, 0, strides);
-    int result = accumulate(draft, step, axes, ga_identity(x->op, input->type), &place);
-    if (!x->reduce.index) return ga_add_rounding(draft, x->type, result);
-    step = (ga_step){
-        .action = GA_DO_FOUND, .type = u32, .gives = u32, .in = {(short)result, NONE, NONE}, .item = NONE};
-    return ga_add_step(draft, step, 0);
+    if (x->reduce.search)
+        return add_search(draft, x, input->type, step, axes, ga_access_at(&inner, 0, strides));
+    return ga_add_rounding(draft, x->type,
+                           accumulate(draft, step, axes, ga_identity(x->op, input->type), NULL));
 }
 
 // What computing a value of `count` elements again may take: about as long as reading it back.

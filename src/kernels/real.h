@@ -119,6 +119,8 @@ GA_FN ga_s64 OP(to_s64)(T x) {
 GA_FN ga_u32 OP(to_u32)(T x) { return x >= 0x1p32f ? ~(ga_u32)0 : x > 0 ? (ga_u32)x : 0; }
 GA_FN ga_u64 OP(to_u64)(T x) { return x >= 0x1p64f ? ~(ga_u64)0 : x > 0 ? (ga_u64)x : 0; }
 
+#include "kernels/scaling.h"
+
 #include "kernels/ordered.h"
 
 #undef PI

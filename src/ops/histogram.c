@@ -43,7 +43,7 @@ static ga_array *bin_edges(af_dtype type, dim_t bins, double low, double high) {
     char *table = ga_scratch((size_t)bins * size);
     if (!table) return ga_none();
     // The first bin takes what is below `low`, and `low` itself even if the bins have no width.
-    ga_value edge = ga_identity(ga_op_max, type);
+    ga_value edge = ga_worst(ga_op_max, type);
     long double width = (long double)high - low, least_step = fmaxl(fabsl(low) * 0x1p-63L, DBL_TRUE_MIN);
     dim_t count = 0;
     do memcpy(table + (size_t)count++ * size, &edge, size);

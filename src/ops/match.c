@@ -45,7 +45,7 @@ static ga_array *arranged(ga_array *x, af_match_type metric, int axis) {
 // Each search is among the distances that come after the last one found, in order of value and then of place.
 static void search(ga_array *distances, ga_array *least, ga_array *index) {
     ga_array *places = ga_cast(ga_steps(0, 0, distances->dims[0]), u32), *last = NULL, *last_place = NULL;
-    ga_array *far = ga_constant(distances->type, GA_COLUMN(1), ga_identity(ga_op_min, distances->type));
+    ga_array *far = ga_constant(distances->type, GA_COLUMN(1), ga_worst(ga_op_min, distances->type));
     for (dim_t k = 0; k < least->dims[0] && !ga_failed(); k++) {
         ga_array *open = ga_number(b8, 1);
         if (k)

@@ -25,7 +25,7 @@ static ga_array *extreme(ga_op op, ga_array *so_far, ga_array *x) {
 }
 
 static ga_array *identity(ga_op op, af_dtype type) {
-    return ga_constant(type, GA_COLUMN(1), ga_identity(op, type));
+    return ga_constant(type, GA_COLUMN(1), ga_worst(op, type));
 }
 
 static void coordinates(dim_t at[GA_RANK], const window *mask, dim_t place) {

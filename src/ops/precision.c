@@ -20,7 +20,7 @@ ga_array *ga_rounded_to(ga_array *x, af_dtype type) {
 
 // The identity of min is a type's highest value, and that of max its lowest.
 static ga_array *end_of(ga_op op, af_dtype type, af_dtype as) {
-    return ga_cast(ga_constant(type, GA_COLUMN(1), ga_identity(op, type)), as);
+    return ga_cast(ga_constant(type, GA_COLUMN(1), ga_worst(op, type)), as);
 }
 
 ga_array *ga_saturated_to(ga_array *x, af_dtype type) {

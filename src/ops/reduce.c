@@ -1,8 +1,7 @@
 #include "ops/reduce.h"
 
-#include <math.h>
-
-#include "ops/layout.h"
+#include "ops/formula.h"
+#include "ops/multiply.h"
 
 af_dtype ga_widened(af_dtype type) {
     if (ga_size(type) >= sizeof(int32_t)) return type;
@@ -44,26 +43,28 @@ dim_t ga_reduced_length(const ga_array *x, unsigned axes) {
 }
 
 ga_array *ga_reduce_as(ga_reduction kind, ga_array *x, unsigned axes) {
-    // A b8 may hold a negative byte, so the maximum of none is not zero.
-    if (kind == GA_ANY && !x->count) return ga_reduce(ga_op_add, ga_cast(x, b8), axes);
+    if (kind == GA_PRODUCT && ga_is_floating(x->type))
+        return ga_cast(ga_multiply(x, axes), ga_widened(x->type));
     if (kind == GA_COUNT) ga_fits_u32(ga_reduced_length(x, axes));
     return ga_reduce(ga_reduction_op(kind), ga_reduction_input(kind, x), axes);
 }
 
 ga_array *ga_ragged_max(ga_array *x, ga_array *lengths, int axis, ga_array **index) {
     // What lies past the end must never win: NaN is skipped, and a tie goes to the first.
-    ga_array *loser = ga_is_floating(x->type)
-                          ? ga_number(x->type, NAN)
-                          : ga_constant(x->type, GA_COLUMN(1), ga_identity(ga_op_max, x->type));
+    ga_array *loser =
+        ga_select(lengths, ga_constant(x->type, GA_COLUMN(1), ga_identity(ga_op_max, x->type)),
+                  ga_constant(x->type, GA_COLUMN(1), ga_reduction_of_nothing(ga_op_max, x->type)));
     ga_array *inside = ga_binary(ga_op_lt, ga_steps(axis, 0, x->dims[axis]), lengths);
     return ga_reduce_indexed(ga_op_max, ga_select(inside, x, loser), 1U << axis, index);
 }
 
 ga_array *ga_difference(ga_array *x, int axis, int order) {
-    dim_t length = x->dims[axis] - order;
-    if (!x->count || length < 1) return ga_new(x->type, GA_COLUMN(0));
-    ga_array *second = ga_part(x, axis, 1, length);
-    ga_array *rise = ga_binary(ga_op_sub, second, ga_part(x, axis, 0, length));
-    if (order == 1) return rise;
-    return ga_binary(ga_op_sub, ga_binary(ga_op_sub, ga_part(x, axis, 2, length), second), rise);
+    dim_t length = ga_max(x->dims[axis] - order, 0), dims[GA_RANK];
+    ga_dims_with(dims, x, axis, length);
+    if (!x->count || !length) return ga_new(x->type, dims);
+    ga_array *first = ga_part(x, axis, 0, length), *second = ga_part(x, axis, 1, length);
+    if (order == 1) return ga_sub(second, first);
+    // The two first differences of f16 may not fit it.
+    if (x->type == f16) second = ga_floats(second);
+    return ga_cast(ga_sub(ga_sub(ga_part(x, axis, 2, length), second), ga_sub(second, first)), x->type);
 }

@@ -22,5 +22,5 @@ ga_array *ga_reduce_as(ga_reduction kind, ga_array *x, unsigned axes);
 dim_t ga_reduced_length(const ga_array *x, unsigned axes);
 // The maximum of the first `lengths` elements along an axis, and its position.
 ga_array *ga_ragged_max(ga_array *x, ga_array *lengths, int axis, ga_array **index);
-// First or second differences along an axis; empty if it is too short.
+// First or second differences along an axis, whose length falls by the order, to no less than 0.
 ga_array *ga_difference(ga_array *x, int axis, int order);

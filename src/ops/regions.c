@@ -17,7 +17,7 @@ enum { WORD_BITS = 32 };
 static dim_t largest_label(af_dtype type) {
     if (type == f32 || type == f16) return type == f32 ? 1 << 24 : 1 << 11;
     if (ga_size(type) >= sizeof(int32_t)) return INT32_MAX;
-    return type == b8 ? 1 : ga_identity(ga_op_min, type).s32;
+    return type == b8 ? 1 : ga_worst(ga_op_min, type).s32;
 }
 
 // kernels/items/image/regions.h describes the data.

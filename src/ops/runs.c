@@ -3,8 +3,8 @@
 #include "jit/eval.h"
 #include "ops/index.h"
 #include "ops/layout.h"
+#include "ops/multiply.h"
 #include "ops/reduce.h"
-#include "ops/scan.h"
 #include "ops/sort.h"
 #include "ops/where.h"
 
@@ -26,15 +26,25 @@ ga_array *ga_reduce_by_key(ga_op op, ga_array *keys, ga_array *x, int axis, ga_a
     if (!keys->count || !ga_fits_u32(keys->count)) return x;
     ga_array *ends = ga_where(run_edges(keys, 0, 1));
     *run_keys = ga_eval(ga_gather(keys, ends));
-    ga_array *running = ga_segmented_scan(op, x, ga_along(ga_run_heads(keys, 0), axis), axis, true);
+    ga_array *running = ga_scan_in_range(op, x, ga_along(ga_run_heads(keys, 0), axis), axis, true);
     return ga_eval(ga_cast(ga_lookup(running, axis, ends), x->type));
+}
+
+// True at the start of a stored column, and wherever the element before is not NaN.
+static ga_array *after_a_number(ga_array *x) {
+    ga_array *before = ga_shift(x, GA_DIMS(1, 0, 0, 0));
+    return ga_binary(ga_op_either, ga_binary(ga_op_eq, before, before),
+                     ga_unary(ga_op_is_zero, ga_steps(0, 0, x->count)));
 }
 
 ga_array *ga_unique(ga_array *x, bool sorted) {
     x = ga_flat(x);
     if (x->count < 2 || !ga_fits_u32(x->count)) return x;
     if (!sorted) x = ga_sort(x, 0, true);
-    return ga_compress(x, ga_run_heads(x, 0));
+    x = ga_eval(x);
+    ga_array *heads = ga_run_heads(x, 0);
+    if (ga_is_floating(x->type)) heads = ga_select(ga_unary(ga_op_is_nan, x), after_a_number(x), heads);
+    return ga_compress(x, heads);
 }
 
 static ga_array *joined(ga_array *a, ga_array *b) {

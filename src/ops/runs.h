@@ -10,7 +10,8 @@ ga_array *ga_run_heads(ga_array *x, int axis);
 // gets a column of one key for each run.
 ga_array *ga_reduce_by_key(ga_op op, ga_array *keys, ga_array *x, int axis, ga_array **run_keys);
 
-// These read their operands flat, and give ascending columns. A sorted x keeps its own order.
+// These read their operands flat, and give ascending columns. A sorted x keeps its own order. As in NumPy,
+// the first two keep one NaN of many, and an intersection has none.
 ga_array *ga_unique(ga_array *x, bool sorted);
 ga_array *ga_union(ga_array *a, ga_array *b);
 // `unique` promises that neither repeats an element.

@@ -7,6 +7,7 @@
 #include "core/lease.h"
 #include "core/primitives.h"
 #include "jit/eval.h"
+#include "ops/layout.h"
 
 enum { HOST_SLABS = 64, ACROSS_ITEMS = 16, BOARD_LANES = 32, BOARD_GROUP_SIZE = 256, DEFINES_BYTES = 96 };
 
@@ -131,6 +132,13 @@ static void scan(pass p) {
     run(&p);
 }
 
+// Replaces the NaN that an exclusive minimum or maximum has where no element came before.
+static ga_array *with_worst_first(ga_op op, ga_array *scanned, ga_array *heads, int axis) {
+    ga_array *worst = ga_constant(scanned->type, GA_COLUMN(1), ga_worst(op, scanned->type));
+    ga_store(ga_part(scanned, axis, 0, 1), worst);
+    return heads ? ga_select(heads, worst, scanned) : scanned;
+}
+
 ga_array *ga_segmented_scan(ga_op op, ga_array *x, ga_array *heads, int axis, bool inclusive) {
     af_dtype type = ga_types[x->type].compute;
     if (!x->count) return ga_new(type, x->dims);
@@ -145,7 +153,8 @@ ga_array *ga_segmented_scan(ga_op op, ga_array *x, ga_array *heads, int axis, bo
     p.heads = heads ? ga_packed(ga_broadcast(ga_cast(heads, b8), x->dims)) : nothing;
     p.out = ga_new(type, x->dims);
     if (!ga_failed()) scan(p);
-    return ga_scope_end(mark, p.out);
+    bool from_nan = !inclusive && ga_is_floating(type) && (op == ga_op_min || op == ga_op_max);
+    return ga_scope_end(mark, from_nan ? with_worst_first(op, p.out, heads ? p.heads : NULL, axis) : p.out);
 }
 
 ga_array *ga_scan(ga_op op, ga_array *x, int axis, bool inclusive) {

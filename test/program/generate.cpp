@@ -32,11 +32,11 @@ const std::array<ReductionCalls, 9> reductions = {{
     {"imax", [](af_array *out, af_array in, int axis) { return af_imax(out, out + 1, in, axis); }, nullptr},
 }};
 
-af_dtype reduced_type(Reduction kind, af_dtype type, bool past_the_last_axis) {
+af_dtype reduced_type(Reduction kind, af_dtype type) {
     if (kind == Reduction::count) return u32;
     if (kind == Reduction::any_true || kind == Reduction::all_true) return b8;
     bool widens = kind == Reduction::sum || (kind == Reduction::product && type != b8);
-    if (!widens || past_the_last_axis || size_of(type) >= 4) return type;
+    if (!widens || size_of(type) >= 4) return type;
     return type == f16 ? f32 : is_signed(type) ? s32 : u32;
 }
 
@@ -257,7 +257,7 @@ int Builder::reduction(int x) {
     bool all = calls.all && chance(20);
     int axis = some_axis(x);
     Dims dims = dims_of(x), result_dims = all ? Dims(1) : dims.with(axis, 1);
-    af_dtype type = reduced_type(kind, type_of(x), !all && axis >= ndims(dims));
+    af_dtype type = reduced_type(kind, type_of(x));
     auto call = [=](af_array *out, const af_array *in) {
         return all ? calls.all(out, in[0]) : calls.along(out, in[0], axis);
     };

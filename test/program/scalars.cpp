@@ -111,6 +111,7 @@ std::array<Ball, 2> extreme(bool least, af_dtype type, const std::vector<Ball> &
             place = {Real(i)};
         }
     }
+    if (place.radius > 0) best.value = NAN;
     if (best.radius > 0) place.radius = unknown;
     // Either zero may win.
     if (best.value == Value(0) && zeros[0] && zeros[1]) best.radius += range_of(type).least;

@@ -156,6 +156,11 @@ static const char *apply(ga_machine *m, const ga_step *step, const ga_instructio
     return out;
 }
 
+// One group at a time, which the compiler does in vectors.
+static void copy_found(uint32_t *restrict out, const uint32_t *restrict places) {
+    for (int i = 0; i < GROUP; i++) out[i] = places[i] == UINT32_MAX ? 0 : places[i];
+}
+
 const char *ga_compute_value(ga_machine *m, const ga_step *step, const ga_instruction *own) {
     const ga_program *p = m->p;
     if (own->twin >= 0) return ga_register_at(m, p->instructions[own->twin].own + m->round[own->loop]);
@@ -167,7 +172,8 @@ const char *ga_compute_value(ga_machine *m, const ga_step *step, const ga_instru
         p->loops->memory[step->gives]->fill(out, &p->plan->values[step->item], 1);
     } else if (step->action == GA_DO_FOUND) {
         const uint32_t *places = (uint32_t *)ga_register_at(m, p->instructions[step->in[0]].second);
-        for (int i = 0; i < padded; i++) ((uint32_t *)out)[i] = places[i] == UINT32_MAX ? 0 : places[i];
+        for (int first = 0; first < padded; first += GROUP)
+            copy_found((uint32_t *)out + first, places + first);
     } else if (step->action == GA_DO_GATHER) {
         const ga_access *access = &p->plan->accesses[step->item];
         p->loops->memory[step->type]->gather(out, address(access, step->type, access->base),

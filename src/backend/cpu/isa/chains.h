@@ -37,7 +37,7 @@ GA_FN VECTOR OP(choose)(__typeof__((VECTOR){0} < (VECTOR){0}) mask, VECTOR yes, 
     return (VECTOR)(((__typeof__(mask))yes & mask) | ((__typeof__(mask))no & ~mask));
 }
 
-// As the scalar functions. If `kept`, a is a reduction's and never NaN, which saves min and max a test.
+// As the scalar functions. `kept` promises that a is not NaN, which saves min and max a test.
 GA_FN VECTOR OP(apply)(ga_op op, bool kept, VECTOR a, VECTOR b) {
     if (op == ga_op_add) return (VECTOR)((OP(wrapping))a + (OP(wrapping))b);
     if (op == ga_op_sub) return (VECTOR)((OP(wrapping))a - (OP(wrapping))b);
@@ -51,8 +51,18 @@ GA_FN VECTOR OP(apply)(ga_op op, bool kept, VECTOR a, VECTOR b) {
 #else
     VECTOR better = OP(choose)(least ? b < a : a < b, b, a);
 #endif
+    if (kept) return better;
     VECTOR tested = op == ga_op_min || op == ga_op_max ? a : b, itself = tested;
-    return kept ? better : OP(choose)(tested == itself, better, b);
+#ifdef __AVX512F__
+    // The compiler would turn the mask into a vector, and blend by that.
+    if (IS(f32))
+        return (VECTOR)_mm512_mask_mov_ps((floats)b, _mm512_cmpord_ps_mask((floats)tested, (floats)itself),
+                                          (floats)better);
+    if (IS(f64))
+        return (VECTOR)_mm512_mask_mov_pd((doubles)b, _mm512_cmpord_pd_mask((doubles)tested, (doubles)itself),
+                                          (doubles)better);
+#endif
+    return OP(choose)(tested == itself, better, b);
 }
 
 // Puts `other` in the lanes that are not in the part.
@@ -67,8 +77,34 @@ GA_FN VECTOR OP(cut)(VECTOR v, part lanes, VECTOR other) {
 #endif
 }
 
+GA_FN bool OP(has_nan)(VECTOR v) {
+    if (!IS(f32) && !IS(f64)) return false;
+    VECTOR itself = v;
+#ifdef __AVX512F__
+    return IS(f64) ? _mm512_cmpunord_pd_mask((doubles)v, (doubles)itself)
+                   : _mm512_cmpunord_ps_mask((floats)v, (floats)itself);
+#elif defined(__AVX2__)
+    return _mm256_movemask_ps((floats)(v != itself));
+#else
+    bool found = false;
+    for (int i = 0; i < LANES; i++) found |= v[i] != itself[i];
+    return found;
+#endif
+}
+
 GA_FN void OP(fold)(ga_op op, const VECTOR *v, int count, bool whole, const row_end *end, char *group) {
     VECTOR kept = OP(read)(GA_TYPE, sizeof(T), group, true, 0);
+    // Minima and maxima start from NaN. The first vector nearly always replaces it, and then no test is
+    // needed.
+    if (op != ga_op_add && OP(has_nan)(kept)) {
+#define TAKE(k) kept = OP(apply)(op, false, kept, whole ? v[k] : OP(cut)(v[k], end->parts[k], kept))
+        TAKE(0);
+        if (__builtin_expect(OP(has_nan)(kept), 0)) {
+            GA_UNROLL
+            for (int k = 1; k < count; k++) TAKE(k);
+        }
+#undef TAKE
+    }
     // Two sides, so that an operation need not wait for the one before.
     VECTOR neutral = op == ga_op_add ? (VECTOR){0} : kept, sides[2] = {neutral, neutral};
     GA_UNROLL
@@ -138,8 +174,8 @@ GA_FN void OP(strip)(const ga_chain *chain, dim_t x, dim_t y, int count, bool wh
 #endif
         case GA_LINK_CALL: OP(call)(link->function, v, count, whole, end); break;
         case GA_LINK_GATHER: PUT(sizeof(T), OP(apply)(ga_op_add, true, X, v[k]));
-        case GA_LINK_GATHER + 1: PUT(sizeof(T), OP(apply)(ga_op_min, true, X, v[k]));
-        case GA_LINK_GATHER + 2: PUT(sizeof(T), OP(apply)(ga_op_max, true, X, v[k]));
+        case GA_LINK_GATHER + 1: PUT(sizeof(T), OP(apply)(ga_op_min, false, X, v[k]));
+        case GA_LINK_GATHER + 2: PUT(sizeof(T), OP(apply)(ga_op_max, false, X, v[k]));
         case GA_LINK_FOLD: OP(fold)(ga_op_add, v, count, whole, end, at); break;
         case GA_LINK_FOLD + 1: OP(fold)(ga_op_min, v, count, whole, end, at); break;
         case GA_LINK_FOLD + 2: OP(fold)(ga_op_max, v, count, whole, end, at); break;

@@ -2,11 +2,10 @@
 // only a search touches places.
 GA_FN OP(found) OP(combine)(ga_op op, bool search, OP(found) a, OP(found) b) {
     if (search) return op == ga_op_min ? OP(find_min)(a, b) : OP(find_max)(a, b);
-    // What is kept is never NaN, so min and max need only the comparison, which makes them one instruction.
     T value = op == ga_op_add   ? OP(add)(a.value, b.value)
               : op == ga_op_mul ? OP(mul)(a.value, b.value)
-              : op == ga_op_min ? (OP(lt)(b.value, a.value) ? b.value : a.value)
-                                : (OP(lt)(a.value, b.value) ? b.value : a.value);
+              : op == ga_op_min ? OP(min)(a.value, b.value)
+                                : OP(max)(a.value, b.value);
     return OP(find)(value, 0);
 }
 
