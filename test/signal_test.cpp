@@ -95,6 +95,8 @@ TEST(Convolve, CutsALongSignalIntoBlocks) {
     check_convolution(Form::packed, f32, 1, {16411, 2}, {6}, AF_CONV_FREQ);
     check_convolution(Form::offset, c64, 1, {16384}, {3, 1, 2}, AF_CONV_FREQ);
     check_convolution(Form::packed, f32, 1, {700}, {600}, AF_CONV_AUTO);
+    check_convolution(Form::packed, f32, 2, {17, 1030, 2}, {2, 3}, AF_CONV_FREQ);
+    check_convolution(Form::packed, f32, 3, {2, 2, 1030}, {2, 1, 3}, AF_CONV_FREQ);
 }
 
 TEST(Convolve, GivesWholeNumbersExactly) {

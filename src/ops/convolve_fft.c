@@ -98,35 +98,42 @@ static ga_block_layout layout_of(const ga_convolution *c) {
 
 // The draft.
 
-// Each signal or filter of a batch as one column of `length` elements. x gives the batches.
-static void column_dims(dim_t dims[GA_RANK], dim_t length, const ga_array *x, int rank) {
-    dims[0] = length;
-    for (int d = 1; d < GA_RANK; d++) dims[d] = rank + d <= GA_RANK ? x->dims[rank + d - 1] : 1;
+static dim_t batch_size(const dim_t dims[GA_RANK], int rank) {
+    return ga_count(dims) / ga_volume(dims, rank);
 }
 
-// The elements of `values`, as a column for each signal or filter of x.
-static ga_array *column_for_each(ga_array *values, const ga_array *x, int rank) {
-    dim_t dims[GA_RANK];
+// The elements of `values`, as a column for each signal or filter of a batch with these lengths.
+static ga_array *column_for_each(ga_array *values, const dim_t batch[GA_RANK], int rank) {
     if (ga_failed()) return ga_none();
-    column_dims(dims, values->count / (x->count / ga_volume(x->dims, rank)), x, rank);
+    dim_t dims[GA_RANK] = {values->count / batch_size(batch, rank), 1, 1, 1};
+    for (int d = rank; d < GA_RANK; d++) dims[1 + d - rank] = batch[d];
     return ga_reshape(values, dims);
-}
-
-static ga_array *cut_blocks(const ga_convolution *c, const ga_block_layout *l, ga_array *sent,
-                            ga_array **energies) {
-    dim_t dims[GA_RANK], count = l->blocks * (c->x->count / ga_volume(c->x->dims, c->rank));
-    for (int d = 0; d < GA_RANK; d++)
-        dims[d] = d < c->rank ? l->block[d] : c->x->dims[d] * (d == c->rank ? l->blocks : 1);
-    const dim_t *covered = GA_DIMS(l->block[0], l->block[1], l->block[2], count);
-    ga_array *blocks = ga_new(c->x->type, dims);
-    ga_array *sums = ga_new(ga_types[c->x->type].part, GA_COLUMN(ga_tile_items(covered)));
-    ga_run_tiles_over(&ga_item_cut_blocks, covered, (ga_array *[]){blocks, sums, c->x, sent}, (dim_t[3]){0});
-    *energies = column_for_each(sums, blocks, c->rank);
-    return blocks;
 }
 
 static ga_array *spectrum(ga_array *x, int rank) {
     return ga_is_complex(x->type) ? ga_fft(x, rank, false) : ga_fft_from_real(x, rank);
+}
+
+// The circular convolution of each block. `energies` gets the sums of the blocks' squares, in parts.
+static ga_array *convolved_blocks(const ga_convolution *c, const ga_block_layout *l, ga_array *layout,
+                                  ga_array **energies) {
+    int rank = c->rank;
+    dim_t dims[GA_RANK];
+    for (int d = 0; d < GA_RANK; d++)
+        dims[d] = d < rank ? l->block[d] : c->x->dims[d] * (d == rank ? l->blocks : 1);
+    const dim_t *covered = GA_DIMS(l->block[0], l->block[1], l->block[2], batch_size(dims, rank));
+    *energies = ga_eval(
+        column_for_each(ga_new(ga_types[c->x->type].part, GA_COLUMN(ga_tile_items(covered))), dims, rank));
+
+    size_t mark = ga_scope();
+    ga_array *y = ga_new(c->x->type, dims);
+    ga_run_tiles_over(&ga_item_cut_blocks, covered, (ga_array *[]){y, *energies, c->x, layout},
+                      (dim_t[3]){0});
+    y = ga_scope_end(mark, spectrum(y, rank));
+    ga_array *filter = ga_fft_resize(ga_over(c->filter, (double)ga_volume(dims, rank)), rank, dims);
+    y = ga_scope_end(mark, ga_mul(y, spectrum(filter, rank)));
+    y = ga_is_complex(c->x->type) ? ga_fft(y, rank, true) : ga_fft_to_real(y, rank, dims[0]);
+    return ga_scope_end(mark, ga_packed(y));
 }
 
 // The root of the sum of `count` squares down each column, allowing for those that underflowed. That also
@@ -140,13 +147,13 @@ static ga_array *root_of_sum(ga_array *squares, dim_t count) {
 // the operands' norms, which matter where the products cancel. A NaN in either operand gives NaN.
 static ga_array *scales_of(ga_array *y, int rank, ga_array *energies, ga_array *tap_sizes) {
     dim_t length = ga_volume(y->dims, rank);
-    ga_array *parts = column_for_each(ga_reinterpret(y, energies->type), y, rank);
+    ga_array *parts = column_for_each(ga_reinterpret(y, energies->type), y->dims, rank);
     ga_array *level = ga_over(root_of_sum(energies, length), sqrt((double)length));
     return ga_add(ga_reduce(ga_op_max, ga_unary(ga_op_abs, parts), 1),
                   ga_mul(level, root_of_sum(ga_square(tap_sizes), tap_sizes->dims[0])));
 }
 
-// With a `share` of 0, nothing is doubted and `doubtful` is not set.
+// With a `share` of 0, nothing is doubted. `doubtful` may be null; setting it waits for the device.
 static ga_array *draft_of(const ga_convolution *c, double share, bool *doubtful) {
     if (ga_failed()) return ga_none();
     size_t mark = ga_scope();
@@ -154,30 +161,21 @@ static ga_array *draft_of(const ga_convolution *c, double share, bool *doubtful)
     ga_block_layout l = layout_of(c);
     // Under so low a floor, results are zeros rather than small by chance.
     if (share <= WIDENED_FLOOR) l.probes = 0;
-    ga_array *sent = ga_from_host(s64, GA_COLUMN(sizeof l / sizeof l.blocks), &l);
+    ga_array *sent = ga_from_host(s64, GA_COLUMN(sizeof l / sizeof(ga_s64)), &l);
     ga_array *doubts = ga_from_host(u32, GA_COLUMN(1), &(uint32_t){0});
-    ga_array *tap_sizes = column_for_each(ga_unary(ga_op_abs, c->filter), c->filter, rank), *peaks, *energies;
+    ga_array *tap_sizes = column_for_each(ga_unary(ga_op_abs, c->filter), c->filter->dims, rank), *peaks;
     ga_reduce_indexed(ga_op_max, tap_sizes, 1, &peaks);
 
-    size_t inner = ga_scope();
-    ga_array *y = cut_blocks(c, &l, sent, &energies);
-    ga_retain(energies);
-    dim_t lengths[] = {l.block[0], l.block[1], l.block[2], 1};
-    y = ga_scope_end(inner, spectrum(y, rank));
-    ga_array *filter = ga_fft_resize(ga_over(c->filter, (double)ga_count(lengths)), rank, lengths);
-    y = ga_scope_end(inner, ga_mul(y, spectrum(filter, rank)));
-    y = ga_is_complex(c->x->type) ? ga_fft(y, rank, true) : ga_fft_to_real(y, rank, lengths[0]);
-    y = ga_scope_end(inner, ga_packed(y));
-    ga_defer(energies);
+    ga_array *energies, *y = convolved_blocks(c, &l, sent, &energies);
     if (ga_failed()) return ga_none();
 
-    const dim_t *covered = GA_DIMS(l.fresh[0], l.fresh[1], l.fresh[2], y->count / ga_count(lengths));
+    const dim_t *covered = GA_DIMS(l.fresh[0], l.fresh[1], l.fresh[2], batch_size(y->dims, rank));
     ga_array *floors = share ? ga_times(scales_of(y, rank, energies, tap_sizes), share)
                              : ga_broadcast(ga_number(tap_sizes->type, -1), GA_COLUMN(covered[3]));
     ga_array *draft = ga_new(y->type, c->dims);
     ga_run_tiles_over(&ga_item_join_blocks, covered,
                       (ga_array *[]){draft, doubts, y, floors, c->x, c->filter, peaks, sent}, (dim_t[3]){0});
-    if (share) *doubtful = ga_first_integer(doubts);
+    if (doubtful) *doubtful = ga_first_integer(doubts);
     return ga_scope_end(mark, draft);
 }
 
@@ -244,7 +242,7 @@ static ga_array *in_doubles(const ga_convolution *c, ga_array *draft) {
     ga_convolution wide = *c;
     af_dtype type = ga_promote(c->x->type, f64);
     wide.x = ga_packed(ga_cast(c->x, type)), wide.filter = ga_packed(ga_cast(c->filter, type));
-    ga_array *better = ga_cast(draft_of(&wide, WIDENED_FLOOR, &(bool){false}), draft->type);
+    ga_array *better = ga_cast(draft_of(&wide, WIDENED_FLOOR, NULL), draft->type);
     return ga_select(is_nan(draft), better, draft);
 }
 
@@ -292,6 +290,6 @@ ga_array *ga_convolve_by_fft(const ga_convolution *c, bool checked) {
     ga_convolution packed = *c;
     packed.x = ga_packed(c->x), packed.filter = ga_packed(c->filter);
     bool doubtful = false;
-    ga_array *draft = draft_of(&packed, checked ? share_for(c) : 0, &doubtful);
+    ga_array *draft = draft_of(&packed, checked ? share_for(c) : 0, checked ? &doubtful : NULL);
     return ga_scope_end(mark, doubtful ? repaired(&packed, draft) : draft);
 }

@@ -121,7 +121,7 @@ static ga_array *inside_at(ga_array *x, int count, const int *axes, ga_array *co
         others[axes[i]] = 1;
     }
     // The planner already moves the later axes' taps out of its inner loop.
-    const ga_array *down = positions[0], *across = positions[count - 1];
+    const ga_array *down = positions[0], *across = positions[count > 1];
     if (ga_this_host() && k[0].count > 1 && down->dims[1] == 1 && across->dims[1] >= LEAST_SHARERS)
         store_taps(&k[0]);
     return blend(x, k, &k[count - 1], ga_count(others) > 1 ? ga_position(others, 0, strides) : NULL);
@@ -136,14 +136,14 @@ static ga_array *clamped(ga_array *position, dim_t length) {
 
 ga_array *ga_interpolate(ga_array *x, int count, const int *axes, ga_array *const *positions,
                          af_interp_type method) {
-    ga_array *at[MOST_AXES];
+    ga_array *at[MOST_AXES] = {ga_none(), ga_none()};
     for (int i = 0; i < count; i++) at[i] = clamped(positions[i], x->dims[axes[i]]);
     return inside_at(x, count, axes, at, method);
 }
 
 ga_array *ga_interpolate_or(ga_array *x, int count, const int *axes, ga_array *const *positions,
                             af_interp_type method, double outside) {
-    ga_array *at[MOST_AXES], *inside = NULL;
+    ga_array *at[MOST_AXES] = {ga_none(), ga_none()}, *inside = NULL;
     for (int i = 0; i < count; i++) {
         at[i] = clamped(positions[i], x->dims[axes[i]]);
         ga_array *here = ga_binary(ga_op_eq, at[i], positions[i]);

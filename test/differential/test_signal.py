@@ -37,7 +37,9 @@ def assert_transform(actual, expected, dtype, about):
 @pytest.mark.parametrize("rank", [1, 2, 3])
 def test_fft(dtype, rank):
     suffix, axes, pairs = "" if rank == 1 else str(rank), range(rank), np.result_type(dtype, "c8")
-    for shape, sizes in itertools.product([(6, 5, 4, 2), (1, 7, 3)], [(0, 0, 0), (9, 0, 2), (0, 3, 0), (1, 8, 1)]):
+    for shape, sizes in itertools.product(
+        [(6, 5, 4, 2), (1, 7, 3)], [(0, 0, 0), (9, 0, 2), (0, 3, 0), (1, 8, 1)]
+    ):
         x, sizes = values(dtype, shape), sizes[:rank]
         lengths = [size or length for size, length in zip(sizes, shape, strict=False)]
         forward = scipy.fft.fftn(exact(x), lengths, axes) / 4
@@ -71,7 +73,9 @@ def convolved(x, f, rank, first, lengths):
     whole = [x.shape[d] + f.shape[d] - 1 if d < rank else max(x.shape[d], f.shape[d]) for d in range(4)]
     y = np.zeros(whole, np.result_type(x, f))
     for tap in np.ndindex(f.shape[:rank]):
-        y[tuple(slice(k, k + n) for k, n in zip(tap, x.shape, strict=False))] += x * f[tuple(slice(k, k + 1) for k in tap)]
+        y[tuple(slice(k, k + n) for k, n in zip(tap, x.shape, strict=False))] += (
+            x * f[tuple(slice(k, k + 1) for k in tap)]
+        )
     return y[tuple(slice(a, a + n) for a, n in zip(first[:rank], lengths, strict=False))]
 
 
@@ -114,7 +118,9 @@ def test_convolve_floats(dtype):
         for (x, f), mode in zip([pair, swapped], [af.AF_CONV_DEFAULT, af.AF_CONV_EXPAND], strict=True):
             for domain in DOMAINS:
                 y = CONVOLVE[rank](x, f, mode, domain)
-                assert_sums(y, x, f, rank, region(x, f, mode), domain == af.AF_CONV_FREQ, (shape, kind, domain))
+                assert_sums(
+                    y, x, f, rank, region(x, f, mode), domain == af.AF_CONV_FREQ, (shape, kind, domain)
+                )
 
 
 def spoilt(x, how):
@@ -185,7 +191,7 @@ def rational(x):
 def rounded(sums, dtype):
     """To the nearest integer, with halves away from zero, and into the type's range."""
     whole = np.frompyfunc(lambda s: int(s + Fraction(1 if s > 0 else -1, 2)), 1, 1)(sums)
-    if dtype == bool:
+    if dtype.kind == "b":
         return whole != 0
     return np.clip(whole, int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)).astype(dtype)
 
@@ -194,7 +200,14 @@ def integer_filters(dtype, taps):
     """Whole taps of any size, and fractions whose sums are never near a half unless they are one."""
     cancelling = np.resize(np.array([2**62, 1 - 2**62], "i8"), taps)
     eighths = values("i4", taps) / 8
-    return [values(dtype, taps, "huge"), values("i1", taps), cancelling, cancelling.astype(F32), eighths, eighths.astype("f2")]
+    return [
+        values(dtype, taps, "huge"),
+        values("i1", taps),
+        cancelling,
+        cancelling.astype(F32),
+        eighths,
+        eighths.astype("f2"),
+    ]
 
 
 def integer_signals(dtype, shape):
@@ -206,9 +219,13 @@ def integer_signals(dtype, shape):
 def test_convolve_integers(dtype):
     for rank, shape, taps in [(1, (20, 2), (4,)), (2, (5, 4), (2, 3))]:
         for x, f in itertools.product(integer_signals(dtype, shape), integer_filters(dtype, taps)):
-            expected = rounded(convolved(rational(x), rational(f), rank, *region(x, f, af.AF_CONV_EXPAND)), dtype)
+            expected = rounded(
+                convolved(rational(x), rational(f), rank, *region(x, f, af.AF_CONV_EXPAND)), dtype
+            )
             for domain in DOMAINS if f.dtype.kind != "f" or abs(f).max() > 9 else DOMAINS[:1]:
-                assert_same(CONVOLVE[rank](x, f, af.AF_CONV_EXPAND, domain), expected, about=(f.dtype, domain))
+                assert_same(
+                    CONVOLVE[rank](x, f, af.AF_CONV_EXPAND, domain), expected, about=(f.dtype, domain)
+                )
 
 
 @pytest.mark.parametrize("dtype", INTEGERS, ids=str)
@@ -275,7 +292,11 @@ def layer_sums(x, f, g):
 def test_layer(dtype):
     geometry = 2, [2, 1], 2, [1, 0], 2, [1, 2]
     for kind in ["plain"] if dtype.kind == "f" else kinds(dtype):
-        x, f, g = values(dtype, (5, 6, 3, 2), kind), values(dtype, (3, 2, 3, 2)), values(dtype, (3, 4, 2, 2), kind)
+        x, f, g = (
+            values(dtype, (5, 6, 3, 2), kind),
+            values(dtype, (3, 2, 3, 2)),
+            values(dtype, (3, 4, 2, 2), kind),
+        )
         actual = [af.convolve2_nn(x, f, *geometry)]
         for by in af.AF_CONV_GRADIENT_DATA, af.AF_CONV_GRADIENT_FILTER, af.AF_CONV_GRADIENT_BIAS:
             actual.append(af.convolve2_gradient_nn(g, x, f, actual[0], *geometry, by))
@@ -310,8 +331,16 @@ def test_median_filters(dtype):
         if kind == "nan":
             x = np.where(values(F32, shape) > 6, x, values(dtype, shape))
         # A mean of doubles is rounded twice here.
-        assert_same(af.medfilt1(x, side, border), medians(x, (side, 1), border), dtype, 1 - side % 2, about=kind)
-        assert_same(af.medfilt2(x, side, side, border), medians(x, (side, side), border), dtype, 1 - side % 2, about=kind)
+        assert_same(
+            af.medfilt1(x, side, border), medians(x, (side, 1), border), dtype, 1 - side % 2, about=kind
+        )
+        assert_same(
+            af.medfilt2(x, side, side, border),
+            medians(x, (side, side), border),
+            dtype,
+            1 - side % 2,
+            about=kind,
+        )
 
 
 # Interpolation.
@@ -326,7 +355,11 @@ def weights(length, positions, method):
         slopes = np.gradient(identity, axis=0, edge_order=2)
         return scipy.interpolate.CubicHermiteSpline(grid, identity, slopes)(positions)
     whole, t = np.divmod(positions.astype(F64), 1)
-    eased = {af.AF_INTERP_LOWER: 0 * t, af.AF_INTERP_NEAREST: t >= 0.5, af.AF_INTERP_LINEAR_COSINE: (1 - np.cos(np.pi * t)) / 2}
+    eased = {
+        af.AF_INTERP_LOWER: 0 * t,
+        af.AF_INTERP_NEAREST: t >= 0.5,
+        af.AF_INTERP_LINEAR_COSINE: (1 - np.cos(np.pi * t)) / 2,
+    }
     return scipy.interpolate.make_interp_spline(grid, identity, 1)(whole + eased.get(method, t))
 
 
@@ -362,13 +395,20 @@ def test_approx_on_the_grid_gives_the_elements(dtype, name):
 
 @pytest.mark.parametrize("dtype", TYPES, ids=str)
 def test_unwrap_and_wrap(dtype):
-    for shape, window, strides, padding in [((7, 6), (3, 2), (2, 1), (1, 0)), ((1, 9), (1, 4), (1, 2), (2, 5))]:
+    for shape, window, strides, padding in [
+        ((7, 6), (3, 2), (2, 1), (1, 0)),
+        ((1, 9), (1, 4), (1, 2), (2, 5)),
+    ]:
         x = values(dtype, shape, "plain" if dtype.kind in "fc" else kinds(dtype)[-1])
         places = np.pad(np.arange(x.size).reshape(shape), [(n, n) for n in padding], constant_values=x.size)
-        places = sliding_window_view(places, window)[:: strides[0], :: strides[1]].T.reshape(np.prod(window), -1)
+        places = sliding_window_view(places, window)[:: strides[0], :: strides[1]].T.reshape(
+            np.prod(window), -1
+        )
         columns = np.append(x, np.zeros(1, dtype))[places]
         assert_same(af.unwrap(x, *window, *strides, *padding, True), columns)
         assert_same(af.unwrap(x, *window, *strides, *padding, False), columns.T)
         sums = np.zeros(x.size + 1, dtype)
         np.add.at(sums, places, columns)
-        assert_same(af.wrap(columns, *shape, *window, *strides, *padding, True), sums[:-1].reshape(shape), epsilons=4)
+        assert_same(
+            af.wrap(columns, *shape, *window, *strides, *padding, True), sums[:-1].reshape(shape), epsilons=4
+        )
