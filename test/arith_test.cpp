@@ -301,7 +301,7 @@ TEST(Arithmetic, AnIntegerNeedNotFitHalfPrecision) {
 }
 
 TEST(Mathematics, ExactCases) {
-    for (af_dtype type : sample({f32, f64, f16})) {
+    for (af_dtype type : thorough() ? sample({f32, f64, f16}) : Types{f32}) {
         SCOPED_TRACE(name_of(type));
         Batch batch;
         auto of = [&](const std::vector<Value> &values) { return Array(column(type, values)); };
@@ -502,7 +502,7 @@ TEST(Cast, ConvertsBetweenEveryPairOfTypes) {
 TEST(Cast, FloatsSaturate) {
     const std::vector<Value> numbers = {40000, -40000, 300.5,    -1.5,      127.5,
                                         6e4,   1e30,   INFINITY, -INFINITY, NAN};
-    for (af_dtype from : sample({f32, f64, f16})) {
+    for (af_dtype from : thorough() ? sample({f32, f64, f16}) : Types{f32}) {
         // Long enough for the CPU's vector loops.
         Tensor x = generate(from, 1025, [&](dim_t i) { return numbers[i % numbers.size()]; });
         Array in(x), constant;

@@ -39,7 +39,7 @@ void expect_columns(af_array actual, const Tensor &column) {
 }
 
 void for_each_width(const std::function<void(const Products &)> &body) {
-    for (af_dtype type : sample({u8, f16, s16, s8, u16, b8}))
+    for (af_dtype type : thorough() ? sample({u8, f16, s16, s8, u16, b8}) : Types{u8})
         for (int count : thorough() ? std::vector<int>{19, 50} : std::vector<int>{19}) {
             SCOPED_TRACE(testing::Message() << count << " products of " << name_of(type));
             afx_begin();
