@@ -270,6 +270,8 @@ TEST(Reduce, AResultOnTheHostNeedNotFitTheType) {
         Array image;
         ASSERT_OK(af_constant(image.out(), 255, AF_MAX_DIMS, dims.data(), u8));
         EXPECT_EQ(total(af_sum_all, image), 6375000000.0);
+        ASSERT_OK(af_eval(image));
+        EXPECT_EQ(total(af_sum_all, image), 6375000000.0);
     }
     EXPECT_EQ(total(af_sum_all, Array(column(s32, {-2e9, -2e9, -1}))), -4000000001.0);
     EXPECT_EQ(total(af_sum_all, Array(column(u64, {0x1p63, 0x1p63, 0x1p63}))), 0x3p63);

@@ -11,19 +11,27 @@ static void read_parts(ga_array *x, double parts[2]) { ga_value_parts(x->type, g
 
 static ga_array *sum(ga_array *x) { return ga_reduce_as(GA_SUM, x, GA_ALL_AXES); }
 
-// Sums in 32 bits are faster, so they take as many axes as they can hold.
-static ga_array *partly_summed(ga_array *x, int bits) {
+// Sums in 32 bits are faster, so they take the axes that together have at most so many elements.
+static ga_array *partly_summed(ga_array *x, dim_t most) {
     unsigned axes = 0;
-    for (int d = 0; d < GA_RANK && bits < S32_BITS; d++)
-        if (ga_reduced_length(x, axes | 1U << d) <= (dim_t)1 << (S32_BITS - bits)) axes |= 1U << d;
+    for (int d = 0; d < GA_RANK; d++)
+        if (ga_reduced_length(x, axes | 1U << d) <= most) axes |= 1U << d;
     return ga_reduce_as(GA_SUM, x, axes);
 }
 
 long double ga_integer_total(ga_array *x) {
     ga_allow_long_double();
     if (!x->count) return 0;
-    int bits = 8 * (int)ga_size(x->type), width = __builtin_clzll((uint64_t)x->count) - (64 - S64_BITS);
-    if (bits <= width) return ga_first_integer(sum(ga_cast(partly_summed(x, bits), s64)));
+    int bits = x->type == b8 && ga_truth(x) == x ? 1 : 8 * (int)ga_size(x->type);
+    dim_t line = bits < S32_BITS ? (dim_t)1 << (S32_BITS - bits) : 0;
+    if (line && x->dims[0] > line && x->dims[0] == x->count && !ga_is_pending(x)) {
+        // A long column is cut into lines that 32 bits can sum.
+        dim_t lines = x->count / line, most = lines * line;
+        return ga_integer_total(ga_reshape(ga_part(x, 0, 0, most), GA_DIMS(line, lines, 1, 1))) +
+               ga_integer_total(ga_part(x, 0, most, x->count - most));
+    }
+    int width = __builtin_clzll((uint64_t)x->count) - (64 - S64_BITS);
+    if (bits <= width) return ga_first_integer(sum(ga_cast(partly_summed(x, line), s64)));
 
     // Elements are cut into digits of `width` bits, whose sums fit s64. The highest digit keeps the sign.
     af_dtype wide = ga_types[x->type].family == GA_SIGNED ? s64 : u64;

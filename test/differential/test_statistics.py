@@ -7,10 +7,12 @@ import pytest
 from inputs import EMPTY_SHAPES, ORDERED, SHAPES, assert_same, exact, kinds, values
 from library import TYPES, af, dims_of, resident
 
+# NumPy warns of statistics of nothing, which are wanted here.
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 every_type = pytest.mark.parametrize("dtype", TYPES, ids=str)
 ordered_type = pytest.mark.parametrize("dtype", ORDERED, ids=str)
-# An emulated device compiles each new kernel slowly.
-THOROUGH = af.get_active_backend() != af.AF_BACKEND_OPENCL
+# The other backends compile a kernel for each type and shape, so they take every type in few shapes.
+THOROUGH = af.get_active_backend() == af.AF_BACKEND_CPU
 ALL = (0, 1, 2, 3)
 
 
@@ -90,7 +92,9 @@ def test_sums(dtype):
 def ratios(dtype, n):
     """Factors of any size that the type has, each followed by one that nearly undoes it."""
     reach = np.finfo(dtype).maxexp - 6
-    first = 2.0 ** np.round(values("f8", (n // 2,)) / 9 * reach) * (abs(values("f8", (n // 2,), seed=1)) / 9 + 1)
+    first = 2.0 ** np.round(values("f8", (n // 2,)) / 9 * reach) * (
+        abs(values("f8", (n // 2,), seed=1)) / 9 + 1
+    )
     directions = values(dtype, (n,))
     return (np.stack([first, 1 / first], 1).ravel() * (directions / abs(exact(directions)))).astype(dtype)
 
@@ -98,7 +102,9 @@ def ratios(dtype, n):
 def assert_product(actual, expected, dtype, n, about):
     if dtype.kind == "c":  # The parts of one that overflows may be infinite or NaN.
         fits = ~(abs(expected) > np.finfo(dtype).max)
-        assert not np.isfinite(actual.reshape(fits.shape)[abs(expected) > 2 * exact(np.finfo(dtype).max)]).any()
+        assert not np.isfinite(
+            actual.reshape(fits.shape)[abs(expected) > 2 * exact(np.finfo(dtype).max)]
+        ).any()
         actual, expected = np.where(fits, actual.reshape(fits.shape), 0), np.where(fits, expected, 0)
     assert_same(actual, expected, dtype, 3 * n, about=about)
 
@@ -178,12 +184,20 @@ def test_extremes(dtype):
 def test_counts_and_differences(dtype):
     for x, axis, about in cases(dtype):
         truth = x != 0
-        for name, reference, result in ("count", np.sum, "u4"), ("all_true", np.all, "?"), ("any_true", np.any, "?"):
-            assert_same(getattr(af, name)(x, axis), reference(truth, axis, keepdims=True), result, about=about)
+        for name, reference, result in (
+            ("count", np.sum, "u4"),
+            ("all_true", np.all, "?"),
+            ("any_true", np.any, "?"),
+        ):
+            assert_same(
+                getattr(af, name)(x, axis), reference(truth, axis, keepdims=True), result, about=about
+            )
             assert getattr(af, name + "_all")(x) == (reference(truth), 0), about
         assert_same(af.where(x), np.flatnonzero(truth.ravel("F")), "u4", about=about)
         assert_same(af.diff1(x, axis), np.diff(x, 1, axis), about=about)
-        assert_same(af.diff2(x, axis), np.diff(x.astype("f4") if dtype == "f2" else x, 2, axis), dtype, about=about)
+        assert_same(
+            af.diff2(x, axis), np.diff(x.astype("f4") if dtype == "f2" else x, 2, axis), dtype, about=about
+        )
 
 
 @every_type
@@ -217,7 +231,9 @@ def test_sorts_and_medians(dtype):
         assert_same(af.sort(x, axis, True), np.sort(x, axis), about=about)
         assert_same(af.sort_index(x, axis, True)[1], order, "u4", about=about)
         moved = values("c8", x.shape)
-        assert_same(af.sort_by_key(x, moved, axis, True)[1], np.take_along_axis(moved, order, axis), about=about)
+        assert_same(
+            af.sort_by_key(x, moved, axis, True)[1], np.take_along_axis(moved, order, axis), about=about
+        )
         if axis == 0 and n:
             least, places = af.topk(x, (n + 1) // 2, 0, af.AF_TOPK_MIN)
             assert_same(least, np.sort(x, 0)[: (n + 1) // 2], about=about)
@@ -246,7 +262,9 @@ def moments(x, weights, axis):
     mean = np.zeros(total.shape, x.dtype)
     for part in ["real", "imag"] if np.iscomplexobj(x) else ["real"]:
         setattr(mean, part, (weights * getattr(x, part)).sum(axis, keepdims=True) / total)
-    squares = (weights * (x.real - mean.real) ** 2 + weights * (x.imag - mean.imag) ** 2).sum(axis, keepdims=True)
+    squares = (weights * (x.real - mean.real) ** 2 + weights * (x.imag - mean.imag) ** 2).sum(
+        axis, keepdims=True
+    )
     return mean, np.where(total, squares, np.nan), total
 
 
@@ -302,8 +320,12 @@ def test_weights(dtype):
 def test_covariance_and_correlation(dtype):
     result = np.dtype("f4") if dtype == "f2" else statistic_type(dtype)
     for shape in SHAPES + EMPTY_SHAPES if THOROUGH else [(9, 7)]:
-        for kind, other in [(kind, other) for kind in kinds(dtype) for other in {kind, "plain"}]:
-            x, y, about = values(dtype, shape, kind), values(dtype, shape, other, 1), f"{kind} {other} {shape}"
+        for kind, other in [(k, k) for k in kinds(dtype)] + [(k, "plain") for k in kinds(dtype)[1:]]:
+            x, y, about = (
+                values(dtype, shape, kind),
+                values(dtype, shape, other, 1),
+                f"{kind} {other} {shape}",
+            )
             for whole in False, True:
                 axis = None if whole or shape == (1, 37) else 0
                 a, b = (exact(z) - exact(z).mean(axis, keepdims=True) for z in (x, y))
