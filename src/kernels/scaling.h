@@ -24,7 +24,7 @@ GA_FN T OP(nearest_exponent)(T x) {
     OP(layout) lifted;
     lifted.real = size * (size < 1 ? (T)0x1.6a09e6p64f : (T)0x1.6a09e6p-64f);
     T exponent = (T)((int)(lifted.word >> FRACTION_BITS) - BIAS - lift);
-    return (size > 0) & (size < (T)INFINITY) ? exponent : 0;
+    return ((size > 0) & (size < (T)INFINITY)) ? exponent : 0;
 }
 
 GA_FN T OP(power_of_two)(int exponent) {

@@ -78,7 +78,8 @@ GA_FN VECTOR OP(cut)(VECTOR v, part lanes, VECTOR other) {
 }
 
 GA_FN bool OP(has_nan)(VECTOR v) {
-    if (!IS(f32) && !IS(f64)) return false;
+    bool floating = IS(f32) ? true : IS(f64);
+    if (!floating) return false;
     VECTOR itself = v;
 #ifdef __AVX512F__
     return IS(f64) ? _mm512_cmpunord_pd_mask((doubles)v, (doubles)itself)
