@@ -1,13 +1,13 @@
-# Sets item_sources: a C file for each row of src/kernels/items/*/items.def, and one that lists them all.
+# Sets item_sources: a C file for each row of src/ops/*/kernels/items.def, and one that lists them all.
 
 set(item_dir ${PROJECT_BINARY_DIR}/generated/items)
 set(item_sources ${item_dir}.c)
 set(includes "")
 set(addresses "")
-file(GLOB tables CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/items/*/items.def)
+file(GLOB tables CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/ops/*/kernels/items.def)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
 foreach(table IN LISTS tables)
-    string(REGEX MATCH "kernels/items/[^/]+/items.def$" table_name ${table})
+    string(REGEX MATCH "ops/[^/]+/kernels/items.def$" table_name ${table})
     get_filename_component(area ${table_name} DIRECTORY)
     string(APPEND includes "#include \"${table_name}\"\n")
     file(STRINGS ${table} rows REGEX "^GA_ITEM")

@@ -6,13 +6,13 @@ if(NOT GPUARRAY_WITH_CUDA)
     list(FILTER sources EXCLUDE REGEX "/src/backend/cuda/")
 endif()
 
-# The GPU backends compile src/kernels at run time, so its text goes into the library.
-set(kernel_dir ${PROJECT_SOURCE_DIR}/src/kernels)
+# The GPU backends compile the folders named kernels at run time, so their text goes into the library.
 set(embedded ${PROJECT_BINARY_DIR}/generated/sources.c)
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${kernel_dir}/*.h ${kernel_dir}/*.cl ${kernel_dir}/*.def)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS src/*.h src/*.cl src/*.def)
+list(FILTER kernels INCLUDE REGEX "/src/(ops/[a-z]+/)?kernels/")
 add_custom_command(
     OUTPUT ${embedded}
-    COMMAND ${CMAKE_COMMAND} "-DROOT=${kernel_dir}" "-DFILES=${kernels}" "-DOUTPUT=${embedded}"
+    COMMAND ${CMAKE_COMMAND} "-DROOT=${PROJECT_SOURCE_DIR}/src" "-DFILES=${kernels}" "-DOUTPUT=${embedded}"
         -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
     DEPENDS ${kernels} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
     COMMENT "Embedding the kernel sources"
@@ -23,7 +23,7 @@ add_library(gpuarray_objects OBJECT ${sources} ${embedded} ${item_sources})
 # All its thread-local variables are its own, so one lookup serves a whole function.
 target_compile_options(gpuarray_objects PRIVATE -fvisibility=hidden -ftls-model=local-dynamic -fno-plt)
 target_link_libraries(gpuarray_objects PUBLIC gpuarray_dependencies)
-set_source_files_properties(src/codecs/png.c src/codecs/jpeg.c src/codecs/tiff.c
+set_source_files_properties(src/io/codecs/png.c src/io/codecs/jpeg.c src/io/codecs/tiff.c
     PROPERTIES INCLUDE_DIRECTORIES "${GPUARRAY_CODECS_INCLUDE_DIRS}")
 # VkFFT is 30,000 lines that write kernels, and would take minutes to optimise or instrument.
 set_source_files_properties(src/backend/opencl/fft.c PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-sanitize=all")

@@ -50,7 +50,10 @@ set(options_sort HEAVY)
 # For its many rounds.
 set(options_scenario HEAVY)
 
-file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+# Each AREA/NAME_test.cpp is a program, which runs on every backend.
+set(areas core planner data reduce linear sparse signal image vision io)
+list(TRANSFORM areas APPEND /*_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS ${areas})
 foreach(source IN LISTS tests)
     get_filename_component(program ${source} NAME_WE)
     string(REGEX REPLACE "_test$" "" name ${program})

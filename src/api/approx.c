@@ -3,7 +3,7 @@
 
 #include "api/checks.h"
 #include "api/writes.h"
-#include "ops/interpolate.h"
+#include "ops/signal/interpolate.h"
 
 // The user's arguments for one axis.
 typedef struct {

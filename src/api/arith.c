@@ -1,7 +1,7 @@
 // Element-wise functions of two or three arrays.
 #include "api/checks.h"
-#include "ops/mixed.h"
-#include "ops/sparse.h"
+#include "ops/data/mixed.h"
+#include "ops/sparse/sparse.h"
 
 static ga_array *combine(ga_op op, ga_array *a, ga_array *b, bool batch) {
     af_dtype type = ga_promote(a->type, b->type);

@@ -3,7 +3,7 @@
 #include "api/writes.h"
 #include "core/handle.h"
 #include "jit/rehearsal.h"
-#include "ops/sparse.h"
+#include "ops/sparse/sparse.h"
 
 // Only kept for the caller to read back: when the planner evaluates makes no difference to any result.
 static _Thread_local bool manual_eval;

@@ -1,9 +1,9 @@
 // Matrix products and transposes.
 #include "api/checks.h"
 #include "api/writes.h"
-#include "ops/layout.h"
-#include "ops/product.h"
-#include "ops/sparse.h"
+#include "ops/data/layout.h"
+#include "ops/linear/product.h"
+#include "ops/sparse/sparse.h"
 
 // What a function's two operands and their options are called.
 typedef struct {

@@ -6,7 +6,7 @@
 #include "backend/loader.h"
 #include "core/buffer.h"
 #include "core/handle.h"
-#include "ops/layout.h"
+#include "ops/data/layout.h"
 
 static af_err error(void) { return ga_call.error; }
 

@@ -1,5 +1,5 @@
 // Colour spaces.
-#include "ops/colour.h"
+#include "ops/image/colour.h"
 
 #include "api/image.h"
 

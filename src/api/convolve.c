@@ -1,11 +1,11 @@
 // Convolutions and filters.
-#include "ops/convolve.h"
+#include "ops/signal/convolve.h"
 
 #include <math.h>
 
 #include "api/checks.h"
-#include "ops/layout.h"
-#include "ops/median_filter.h"
+#include "ops/data/layout.h"
+#include "ops/signal/median_filter.h"
 
 #define BOTH "%s is " GA_SHAPE " and %s is " GA_SHAPE "; "
 

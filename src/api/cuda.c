@@ -2,7 +2,7 @@
 
 #include "api/entry.h"
 #include "core/lease.h"
-#include "ops/product.h"
+#include "ops/linear/product.h"
 
 static ga_platform *cuda(void) { return ga_require_backend(AF_BACKEND_CUDA); }
 

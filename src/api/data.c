@@ -1,6 +1,6 @@
 // Arrays whose elements follow from their positions.
 #include "api/checks.h"
-#include "ops/layout.h"
+#include "ops/data/layout.h"
 
 static af_err constant(af_array *arr, af_dtype type, ga_value value, unsigned ndims, const dim_t *dims) {
     dim_t shape[GA_RANK];

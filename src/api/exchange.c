@@ -4,8 +4,8 @@
 #include "core/buffer.h"
 #include "core/handle.h"
 #include "core/lease.h"
-#include "ops/dlpack.h"
-#include "ops/npy.h"
+#include "io/dlpack.h"
+#include "io/npy.h"
 
 // Python's protocol asks with -1 for no ordering, which is what naming our own stream gives.
 static void *in_stream(void *stream) {

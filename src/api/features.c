@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "core/handle.h"
-#include "ops/corners.h"
-#include "ops/layout.h"
+#include "ops/data/layout.h"
+#include "ops/vision/corners.h"
 
 // It holds handles, not arrays, because it lends them and the user may write through them.
 typedef struct {

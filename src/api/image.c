@@ -1,11 +1,11 @@
 // Image filters and morphology.
 #include "api/image.h"
 
-#include "ops/canny.h"
-#include "ops/deconvolve.h"
-#include "ops/filter.h"
-#include "ops/formula.h"
-#include "ops/morph.h"
+#include "ops/data/formula.h"
+#include "ops/image/canny.h"
+#include "ops/image/deconvolve.h"
+#include "ops/image/filter.h"
+#include "ops/image/morph.h"
 
 enum { LEAST_CANNY_SIDE = 5 };
 

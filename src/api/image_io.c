@@ -1,6 +1,6 @@
 #include "api/checks.h"
 #include "core/handle.h"
-#include "ops/pictures.h"
+#include "io/pictures.h"
 
 static ga_array *in_image(af_array in) {
     ga_array *x = ga_in(in);

@@ -1,12 +1,12 @@
 // Indexing and assignment: turns the user's sequences and arrays into checked keys.
-#include "ops/index.h"
+#include "ops/data/index.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "api/checks.h"
 #include "api/writes.h"
-#include "ops/layout.h"
+#include "ops/data/layout.h"
 
 af_seq af_make_seq(double begin, double end, double step) { return (af_seq){begin, end, step}; }
 

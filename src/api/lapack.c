@@ -3,13 +3,13 @@
 
 #include "api/entry.h"
 #include "api/writes.h"
-#include "ops/formula.h"
-#include "ops/layout.h"
-#include "ops/norm.h"
-#include "ops/reduce.h"
-#include "ops/singular.h"
-#include "ops/solve.h"
-#include "ops/spectrum.h"
+#include "ops/data/formula.h"
+#include "ops/data/layout.h"
+#include "ops/linear/norm.h"
+#include "ops/linear/singular.h"
+#include "ops/linear/solve.h"
+#include "ops/linear/spectrum.h"
+#include "ops/reduce/reduce.h"
 
 enum { SQUARE = 1, SINGLE = 2 };
 

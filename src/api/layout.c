@@ -1,5 +1,5 @@
 // Rearranging an array's elements.
-#include "ops/layout.h"
+#include "ops/data/layout.h"
 #include "api/checks.h"
 #include "api/writes.h"
 #include "core/handle.h"

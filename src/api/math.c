@@ -1,8 +1,8 @@
 // Element-wise functions of one array.
 #include "api/checks.h"
-#include "ops/formula.h"
-#include "ops/mixed.h"
-#include "ops/sparse.h"
+#include "ops/data/formula.h"
+#include "ops/data/mixed.h"
+#include "ops/sparse/sparse.h"
 
 static ga_array *floating_for(ga_op op, ga_array *x) {
     if (!ga_op_takes(op, c32)) ga_in_real(x, "in", AF_ERR_ARG);

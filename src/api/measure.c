@@ -1,11 +1,11 @@
 // Histograms, sums, moments and regions of images.
 #include "api/image.h"
-#include "ops/formula.h"
-#include "ops/histogram.h"
-#include "ops/precision.h"
-#include "ops/reduce.h"
-#include "ops/regions.h"
-#include "ops/scan.h"
+#include "ops/data/formula.h"
+#include "ops/image/histogram.h"
+#include "ops/image/precision.h"
+#include "ops/image/regions.h"
+#include "ops/reduce/reduce.h"
+#include "ops/reduce/scan.h"
 
 // A row or a column with elements, as a column.
 static ga_array *vector_in(af_array handle, const char *name) {

@@ -4,7 +4,7 @@
 #include "core/handle.h"
 #include "kernels/counter.h"
 #include "kernels/split_mix.h"
-#include "ops/mersenne.h"
+#include "ops/data/mersenne.h"
 
 // What retained engines share. Threads that draw from one get ranges of the counter that do not overlap.
 typedef struct {

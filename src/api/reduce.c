@@ -1,8 +1,8 @@
 // Reductions along a dimension and over everything, and differences.
-#include "ops/reduce.h"
+#include "ops/reduce/reduce.h"
 #include "api/checks.h"
-#include "ops/layout.h"
-#include "ops/total.h"
+#include "ops/data/layout.h"
+#include "ops/reduce/total.h"
 
 static bool is_extreme(ga_reduction kind) { return kind == GA_LEAST || kind == GA_GREATEST; }
 

@@ -1,9 +1,9 @@
 // Scans, reductions by key, and af_where.
 #include "api/checks.h"
-#include "ops/multiply.h"
-#include "ops/reduce.h"
-#include "ops/runs.h"
-#include "ops/where.h"
+#include "ops/reduce/multiply.h"
+#include "ops/reduce/reduce.h"
+#include "ops/reduce/runs.h"
+#include "ops/reduce/where.h"
 
 static ga_op scan_op(af_binary_op op) {
     static const ga_op ops[] = {[AF_BINARY_ADD] = ga_op_add,

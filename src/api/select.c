@@ -1,7 +1,7 @@
 // Choosing between two values by a condition.
 #include "api/checks.h"
 #include "api/writes.h"
-#include "ops/layout.h"
+#include "ops/data/layout.h"
 
 // A b8 condition. An empty one may have any type, as empty arrays are made f32 by default.
 static ga_array *condition(af_array cond) {

@@ -4,8 +4,8 @@
 #include "api/checks.h"
 #include "api/writes.h"
 #include "core/plans.h"
-#include "ops/fft.h"
-#include "ops/formula.h"
+#include "ops/data/formula.h"
+#include "ops/signal/fft.h"
 
 #define SIZES(...) ((const dim_t[]){__VA_ARGS__})
 

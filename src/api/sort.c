@@ -1,10 +1,10 @@
 // Sorts, and what is built on them: sets, medians and the top k.
-#include "ops/sort.h"
+#include "ops/reduce/sort.h"
 
 #include "api/checks.h"
-#include "ops/layout.h"
-#include "ops/rank.h"
-#include "ops/runs.h"
+#include "ops/data/layout.h"
+#include "ops/reduce/rank.h"
+#include "ops/reduce/runs.h"
 
 static ga_array *ordered(af_array handle, const char *name) {
     ga_array *x = ga_argument_array(handle, name, GA_IN_DENSE);

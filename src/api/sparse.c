@@ -1,8 +1,8 @@
 // Making sparse matrices, converting them and taking them apart.
-#include "ops/sparse.h"
+#include "ops/sparse/sparse.h"
 #include "api/checks.h"
-#include "ops/layout.h"
-#include "ops/mtx.h"
+#include "io/mtx.h"
+#include "ops/data/layout.h"
 
 // Indices are s32, and there is one more start than there are rows.
 enum { LONGEST = INT32_MAX - 1 };

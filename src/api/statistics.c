@@ -1,8 +1,8 @@
 // Means, variances and their kin.
-#include "ops/statistics.h"
+#include "ops/reduce/statistics.h"
 #include "api/checks.h"
-#include "ops/formula.h"
-#include "ops/total.h"
+#include "ops/data/formula.h"
+#include "ops/reduce/total.h"
 
 static bool is_sample(af_var_bias bias) {
     ga_check((unsigned)bias <= AF_VARIANCE_POPULATION, AF_ERR_ARG, "bias is %d, which is no af_var_bias",

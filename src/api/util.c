@@ -3,9 +3,9 @@
 
 #include "api/entry.h"
 #include "core/files.h"
-#include "ops/mtx.h"
-#include "ops/print.h"
-#include "ops/saved.h"
+#include "io/mtx.h"
+#include "io/print.h"
+#include "io/saved.h"
 
 static ga_text printed(const char *exp, af_array arr, int precision, bool transpose) {
     ga_text text = {0};

@@ -4,17 +4,17 @@
 
 #include "api/checks.h"
 #include "api/features.h"
-#include "ops/convolve.h"
-#include "ops/corners.h"
-#include "ops/filter.h"
-#include "ops/formula.h"
-#include "ops/homography.h"
-#include "ops/layout.h"
-#include "ops/match.h"
-#include "ops/orb.h"
-#include "ops/precision.h"
-#include "ops/reduce.h"
-#include "ops/sift.h"
+#include "ops/data/formula.h"
+#include "ops/data/layout.h"
+#include "ops/image/filter.h"
+#include "ops/image/precision.h"
+#include "ops/reduce/reduce.h"
+#include "ops/signal/convolve.h"
+#include "ops/vision/corners.h"
+#include "ops/vision/homography.h"
+#include "ops/vision/match.h"
+#include "ops/vision/orb.h"
+#include "ops/vision/sift.h"
 
 static bool is_within(const char *name, double value, double least, double most) {
     return ga_check(value >= least && value <= most, AF_ERR_ARG, "%s is %.9g; expected %.9g to %.9g", name,

@@ -1,12 +1,12 @@
 // Resizing, rotation and other transforms of images.
-#include "ops/warp.h"
+#include "ops/image/warp.h"
 
 #include <math.h>
 
 #include "api/image.h"
 #include "api/writes.h"
-#include "ops/formula.h"
-#include "ops/precision.h"
+#include "ops/data/formula.h"
+#include "ops/image/precision.h"
 
 static ga_array *image_in(af_array in, af_interp_type method) {
     ga_array *x = ga_in(in);

@@ -1,10 +1,10 @@
 // Sliding windows, and the convolution of neural networks.
-#include "ops/windows.h"
+#include "ops/signal/windows.h"
 
 #include "api/checks.h"
 #include "api/writes.h"
-#include "ops/exact.h"
-#include "ops/formula.h"
+#include "ops/data/formula.h"
+#include "ops/signal/exact.h"
 
 static bool check_number(dim_t value, const char *name, dim_t least, dim_t most, af_err code) {
     return ga_check(value >= least && value <= most, code, "%s is %lld; expected %lld to %lld", name, value,

@@ -1,6 +1,6 @@
 // Item kernels: one function without barriers, called for each index, on any backend.
 //
-// kernels/items/AREA/items.def has a row for each: GA_ITEM(name, types, outputs, inputs, numbers). Including
+// ops/AREA/kernels/items.def has a row for each: GA_ITEM(name, types, outputs, inputs, numbers). Including
 // that file declares ga_item_NAME. The function is OP(NAME), in NAME.h beside it, and is made for each of
 // `types`, as T. It takes its index, a pointer to each array's first element, and the numbers as ga_s64.
 #pragma once

@@ -1,8 +1,8 @@
-// The files under src/kernels, which the build embeds as text.
+// The files in src/kernels and in each src/ops/AREA/kernels, which the build embeds as text.
 #pragma once
 
 typedef struct {
-    const char *name; // relative to src/kernels; null ends the list
+    const char *name; // relative to src; null ends the list
     const char *text;
 } ga_source;
 

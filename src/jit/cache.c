@@ -48,7 +48,7 @@ static uint64_t hash_of(const char *bytes, size_t length) {
 // Source.
 
 static void expand(ga_text *source, const char *text) {
-    static const char directive[] = "#include \"kernels/";
+    static const char directive[] = "#include \"";
     for (const char *line = NULL; (line = strstr(text, directive));) {
         ga_append(source, text, (size_t)(line - text));
         const char *name = line + strlen(directive);

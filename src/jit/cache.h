@@ -6,7 +6,7 @@
 typedef struct {
     const void *key; // all that the source depends on but the device
     size_t key_bytes;
-    // Called only on a miss. The text may #include "kernels/...".
+    // Called only on a miss. The text may #include what core/sources.h lists.
     void (*name)(ga_text *name, const void *data); // for profilers
     void (*write)(ga_text *text, const void *data);
     const void *data;

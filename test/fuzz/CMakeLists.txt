@@ -10,7 +10,7 @@ endif()
 
 # Coverage of the readers alone steers the search.
 set(ops ${PROJECT_SOURCE_DIR}/src/ops)
-file(GLOB codecs ${PROJECT_SOURCE_DIR}/src/codecs/*.c)
+file(GLOB codecs ${PROJECT_SOURCE_DIR}/src/io/codecs/*.c)
 set_source_files_properties(${ops}/mtx.c ${ops}/words.c ${ops}/saved.c ${ops}/npy.c ${codecs}
     TARGET_DIRECTORY gpuarray_objects PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 foreach(reader mtx saved npy image)

@@ -5,7 +5,7 @@
 #include "jit/draft.h"
 #include "jit/graph.h"
 #include "jit/grid.h"
-#include "ops/layout.h"
+#include "ops/data/layout.h"
 #include "support/c_test.h"
 
 #ifdef GA_WITH_CUDA

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "core/gate.h"
-#include "ops/scan.h"
-#include "ops/sort.h"
+#include "ops/reduce/scan.h"
+#include "ops/reduce/sort.h"
 #include "support/c_test.h"
 
 #ifdef GA_WITH_CUDA

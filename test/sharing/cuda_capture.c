@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "ops/dlpack.h"
+#include "io/dlpack.h"
 #include "threads/support.h"
 
 enum { BLOCKING, NON_BLOCKING };

@@ -1,4 +1,5 @@
-// What the tests share. CTest runs each test/*_test.cpp once for each backend, chosen by AF_DEFAULT_BACKEND.
+// What the tests share. CTest runs each test/AREA/*_test.cpp once for each backend, chosen by
+// AF_DEFAULT_BACKEND.
 //
 // A Tensor is an array on the host, of any type; an Array owns a handle. Most tests fill in a table, which
 // run() takes over types, shapes and forms of input, against a reference of plain loops:

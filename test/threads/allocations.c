@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "core/backend.h"
-#include "ops/dlpack.h"
+#include "io/dlpack.h"
 #include "threads/expression.h"
 #include "threads/support.h"
 

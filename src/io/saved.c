@@ -1,0 +1,243 @@
+#include "io/saved.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/files.h"
+#include "jit/eval.h"
+
+typedef struct __attribute__((packed)) {
+    uint8_t version;
+    int32_t count;
+} file_header;
+
+// Lies between an array's key and its data.
+typedef struct __attribute__((packed)) {
+    int64_t size; // of all that follows it, up to the next array
+    uint8_t type;
+    int64_t dims[GA_RANK];
+} array_header;
+
+enum { VERSION = 1, HEADER_TAIL = sizeof(array_header) - sizeof(int64_t) };
+
+typedef struct {
+    af_dtype type;
+    dim_t dims[GA_RANK];
+    size_t bytes;
+} contents;
+
+static bool system_error(af_err code, const char *action, const char *path) {
+    return ga_fail(code, "cannot %s %s: %m", action, path);
+}
+
+static off_t bytes_left(const ga_file *f) { return f->status.st_size - ga_file_position(f); }
+
+static bool holds(const ga_file *f, int64_t bytes) {
+    return ga_check(bytes <= bytes_left(f), AF_ERR_ARG,
+                    "%s is cut off or damaged: %lld bytes should follow byte %lld, but it has %lld in all",
+                    f->path, (long long)bytes, (long long)ga_file_position(f), (long long)f->status.st_size);
+}
+
+static bool take(ga_file *f, void *to, size_t bytes) {
+    return holds(f, (int64_t)bytes) && ga_check(ga_file_read(f, to, bytes) == bytes, AF_ERR_ARG,
+                                                "%s was cut off while it was being read", f->path);
+}
+
+static void skip(ga_file *f, size_t bytes) {
+    if (holds(f, (int64_t)bytes)) ga_file_seek(f, ga_file_position(f) + (off_t)bytes);
+}
+
+// Returns the number of arrays; 0 after a failure, when `f` may be null.
+static int read_file_header(ga_file *f) {
+    file_header header;
+    if (!f || !ga_check(f->status.st_size > 0, AF_ERR_ARG, "%s is empty", f->path) ||
+        !take(f, &header, sizeof header))
+        return 0;
+    // An append may have ended since the file was opened.
+    if (fstat(f->descriptor, &f->status) != 0) system_error(AF_ERR_RUNTIME, "read", f->path);
+    ga_check(header.version == VERSION && header.count >= 0, AF_ERR_ARG,
+             "%s is not a file of saved arrays: its version is %d and its count %d", f->path, header.version,
+             header.count);
+    return ga_failed() ? 0 : header.count;
+}
+
+// Reads a key and tells whether it is the one wanted, which may be null.
+static bool read_key(ga_file *f, const char *wanted) {
+    int32_t length;
+    if (!take(f, &length, sizeof length)) return false;
+    if (length < 0) return ga_fail(AF_ERR_ARG, "%s is damaged: a key has length %d", f->path, length);
+    if (!wanted || strlen(wanted) != (size_t)length) {
+        skip(f, (size_t)length);
+        return false;
+    }
+    size_t mark = ga_scope();
+    char *key = ga_temp((size_t)length + 1);
+    bool equal = key && take(f, key, (size_t)length) && memcmp(key, wanted, (size_t)length) == 0;
+    ga_scope_end(mark, NULL);
+    return equal;
+}
+
+// True if the header agrees with itself.
+static bool read_array_header(ga_file *f, int index, contents *array) {
+    array_header header;
+    if (!take(f, &header, sizeof header)) return false;
+    array->type = (af_dtype)header.type;
+    if (!ga_is_type(array->type) || array->type == f16)
+        return ga_fail(AF_ERR_ARG, "%s is damaged: array %d has type %d", f->path, index, header.type);
+    for (int d = 0; d < GA_RANK; d++) array->dims[d] = header.dims[d];
+    dim_t count = ga_count(array->dims), bytes = count * (dim_t)ga_size(array->type);
+    if (count < 0 || header.size != HEADER_TAIL + bytes)
+        return ga_fail(AF_ERR_ARG, "%s is damaged: array %d is %s " GA_SHAPE " but has size %lld", f->path,
+                       index, ga_types[array->type].name, GA_SHAPE_OF(array->dims), (long long)header.size);
+    array->bytes = (size_t)bytes;
+    return true;
+}
+
+// Goes to the data of the first array with this key or index, and returns its position. If there is none it
+// returns -1, having passed the last array.
+static int seek_array(ga_file *f, int count, const char *key, int64_t index, contents *array) {
+    for (int i = 0; i < count; i++) {
+        bool found = read_key(f, key) || i == index;
+        if (!read_array_header(f, i, array) || !holds(f, (int64_t)array->bytes)) break;
+        if (found) return i;
+        skip(f, array->bytes);
+    }
+    return -1;
+}
+
+int ga_find_saved(const char *path, const char *key) {
+    ga_file *f = ga_file_open_regular(path, AF_ERR_ARG);
+    return seek_array(f, read_file_header(f), key, -1, &(contents){0});
+}
+
+ga_array *ga_read_saved(const char *path, const char *key, unsigned index) {
+    ga_file *f = ga_file_open_regular(path, AF_ERR_ARG);
+    contents array;
+    int count = read_file_header(f);
+    if (seek_array(f, count, key, key ? -1 : (int64_t)index, &array) < 0)
+        return key ? ga_reject(AF_ERR_INVALID_ARRAY, "%s has no array with the key \"%s\"", path, key)
+                   : ga_reject(AF_ERR_ARG, "index is %u, but the number of arrays in %s is %d", index, path,
+                               count);
+    void *data = ga_temp(array.bytes + 1);
+    return data && take(f, data, array.bytes) ? ga_from_host(array.type, array.dims, data) : ga_none();
+}
+
+// An array as the file stores it, from its key's length to its data.
+typedef struct {
+    char *bytes;
+    size_t size;
+} record;
+
+static record make_record(const char *key, ga_array *x) {
+    size_t length = strlen(key), bytes = (size_t)x->count * ga_size(x->type);
+    ga_check(length <= INT32_MAX, AF_ERR_ARG, "key is longer than %d bytes", INT32_MAX);
+    array_header header = {HEADER_TAIL + (int64_t)bytes, (uint8_t)x->type, {GA_SHAPE_OF(x->dims)}};
+    record r = {.size = sizeof(int32_t) + length + sizeof header + bytes};
+    r.bytes = ga_temp(r.size);
+    if (!r.bytes) return r;
+    char *at = mempcpy(r.bytes, &(int32_t){(int32_t)length}, sizeof(int32_t));
+    at = mempcpy(at, key, length);
+    ga_to_host(mempcpy(at, &header, sizeof header), x);
+    return r;
+}
+
+static bool put(int descriptor, off_t at, const void *bytes, size_t size) {
+    return lseek(descriptor, at, SEEK_SET) == at && ga_write_all(descriptor, bytes, size);
+}
+
+static bool cut(int descriptor, off_t size) { return TEMP_FAILURE_RETRY(ftruncate(descriptor, size)) == 0; }
+
+static bool put_count(int descriptor, int count) {
+    return put(descriptor, 0, &(file_header){VERSION, count}, sizeof(file_header));
+}
+
+// The file as this thread's last append left it. Finding the end afresh would make a run of appends
+// quadratic.
+static _Thread_local struct stat appended;
+
+static bool just_appended(const struct stat *s) {
+    return s->st_dev == appended.st_dev && s->st_ino == appended.st_ino && s->st_size == appended.st_size &&
+           s->st_ctim.tv_sec == appended.st_ctim.tv_sec && s->st_ctim.tv_nsec == appended.st_ctim.tv_nsec;
+}
+
+static bool only_zeros_follow(ga_file *f) {
+    int byte = 0;
+    while (byte == 0) byte = ga_file_byte(f);
+    return byte == EOF;
+}
+
+// Whether the rest of the file is the start of one array, as an append that was interrupted leaves it. Five
+// bytes are all that mark this format, so with no array before, a whole header must vouch for it.
+static bool is_unfinished_array(ga_file *f, int count) {
+    enum { LONGEST_LIKELY_KEY = 1 << 16 }; // any four letters of text make a greater length
+    off_t start = ga_file_position(f);
+    // A power cut may leave the new length without the bytes.
+    if (count && only_zeros_follow(f)) return true;
+    ga_file_seek(f, start);
+    int32_t length = 0;
+    if (ga_file_read(f, &length, sizeof length) < sizeof length) return count > 0;
+    if (length < 0) return false;
+    for (off_t i = ga_min(length, bytes_left(f)); i > 0; i--)
+        if (ga_file_byte(f) <= 0) return false;
+    if (bytes_left(f) < (off_t)sizeof(array_header)) return count && length <= LONGEST_LIKELY_KEY;
+    contents array = {0};
+    if (read_array_header(f, count, &array)) return bytes_left(f) <= (off_t)array.bytes;
+    ga_recover_from(AF_ERR_ARG);
+    return false;
+}
+
+// Where the next array goes.
+static off_t find_end(ga_file *f, int count) {
+    if (just_appended(&f->status)) return f->status.st_size;
+    seek_array(f, count, NULL, -1, &(contents){0});
+    off_t end = ga_file_position(f);
+    if (!ga_failed() && bytes_left(f) && !is_unfinished_array(f, count))
+        ga_fail(AF_ERR_ARG, "%s is not a file of saved arrays, or has other data after them, from byte %lld",
+                f->path, (long long)end);
+    return end;
+}
+
+// The count changes last, and readers ignore what lies past the arrays that it counts.
+static int add_record(ga_file *f, record r) {
+    bool blank = f->status.st_size == 0;
+    int count = blank ? 0 : read_file_header(f), descriptor = f->descriptor;
+    off_t end = blank ? (off_t)sizeof(file_header) : find_end(f, count);
+    if (!ga_check(count < INT32_MAX, AF_ERR_SIZE, "%s is full", f->path)) return 0;
+
+    if ((!blank || put_count(descriptor, 0)) && cut(descriptor, end) &&
+        put(descriptor, end, r.bytes, r.size) && TEMP_FAILURE_RETRY(fdatasync(descriptor)) == 0 &&
+        put_count(descriptor, count + 1)) {
+        if (fstat(descriptor, &f->status) == 0) appended = f->status;
+    } else {
+        system_error(AF_ERR_RUNTIME, "write", f->path);
+        cut(descriptor, blank ? 0 : end);
+    }
+    return count;
+}
+
+// Returns the array's position, as add_record() does.
+static int write_alone(const char *path, record r) {
+    ga_file *f = ga_file_create(path, AF_ERR_ARG);
+    ga_file_write(f, &(file_header){VERSION, 1}, sizeof(file_header));
+    ga_file_write(f, r.bytes, r.size);
+    ga_file_commit(f);
+    return 0;
+}
+
+int ga_save(const char *path, const char *key, ga_array *x, bool append) {
+    record r = make_record(key, x);
+    if (!append && ga_is_stream(path)) return write_alone(path, r);
+    int descriptor = ga_named_descriptor(path);
+    bool existed = access(path, F_OK) == 0;
+    ga_file *f = ga_file_open_locked(path, AF_ERR_ARG);
+    if (!f) return 0;
+    bool blank = f->status.st_size == 0;
+    int position = append || blank ? add_record(f, r) : write_alone(path, r);
+    // What the program writes there next must not land on the array.
+    if (descriptor >= 0 && !ga_failed()) lseek(descriptor, 0, SEEK_END);
+    char target[PATH_MAX];
+    if (ga_failed() && blank && !existed && realpath(path, target)) unlink(target);
+    return position;
+}

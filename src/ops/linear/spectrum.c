@@ -1,0 +1,124 @@
+#include "ops/linear/spectrum.h"
+
+#include "jit/launch.h"
+#include "ops/data/formula.h"
+#include "ops/linear/kernels/items.def"
+#include "ops/linear/kernels/small.h"
+#include "ops/linear/product.h"
+#include "ops/linear/singular.h"
+#include "ops/reduce/reduce.h"
+
+// Past these orders, the workspaces for vectors cannot be counted in LAPACK's int.
+enum { MAX_SVD_ORDER = 17000, MAX_HERMITIAN_ORDER = 32000 };
+
+static void check_order(const ga_array *x, int most) {
+    ga_check(ga_min(x->dims[0], x->dims[1]) <= most, AF_ERR_SIZE,
+             "in is " GA_SHAPE "; vectors are found up to an order of %d", GA_SHAPE_OF(x->dims), most);
+}
+
+// The libraries scale by the largest magnitude. If that is not finite, they may print or never end.
+static void iterate(ga_lapack_shape shape, ga_lapack_arrays arrays) {
+    ga_array *x = arrays.out;
+    ga_check(ga_first_integer(ga_is_finite(ga_unary(ga_op_abs, x), GA_ALL_AXES)), AF_ERR_ARG,
+             "in has an infinite or NaN element; expected finite ones");
+    dim_t place = 0;
+    if (shape.routine == GA_HEEVD && x->dims[0] <= GA_SMALL_ORDER)
+        ga_run_item(&ga_item_small_eigh, x->type, x->dims[2] * x->dims[3], (ga_array *[]){x, arrays.more[0]},
+                    x->dims);
+    else if (ga_first_info(ga_run_lapack(shape, arrays), &place))
+        ga_fail(AF_ERR_RUNTIME, "the iteration did not converge for matrix %lld of in", place);
+}
+
+ga_array *ga_svd_over(ga_array *x, bool full, ga_array **u, ga_array **vh) {
+    dim_t m = x->dims[0], n = x->dims[1];
+    ga_lapack_arrays arrays = {.out = x, .more = {ga_new(ga_types[x->type].part, GA_EACH_OF(x, n, 1))}};
+    if (u) {
+        check_order(x, MAX_SVD_ORDER);
+        arrays.more[1] = *u = ga_lapack_new(x->type, GA_EACH_OF(x, m, full ? m : n));
+        arrays.more[2] = *vh = ga_lapack_new(x->type, GA_EACH_OF(x, n, n));
+    }
+    iterate((ga_lapack_shape){.routine = GA_GESVD, .vectors = u}, arrays);
+    return arrays.more[0];
+}
+
+ga_array *ga_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
+    if (u) check_order(x, MAX_SVD_ORDER);
+    if (x->dims[0] >= x->dims[1]) return ga_svd_over(ga_lapack_copy(x), full, u, vh);
+    // cuSOLVER takes no wide matrix. The transpose's factors are the transposed factors, exchanged.
+    ga_array *values = ga_svd_over(ga_lapack_copy(ga_swap_axes(x, 0, 1)), full, vh, u);
+    if (u) {
+        *u = ga_swap_axes(*u, 0, 1);
+        *vh = ga_swap_axes(*vh, 0, 1);
+    }
+    return values;
+}
+
+static ga_array *above_share(ga_array *values, double share) {
+    return ga_binary(ga_op_gt, values, ga_times(ga_part(values, 0, 0, 1), share));
+}
+
+// Which singular values are surely more than the rounding errors of the decomposition.
+static ga_array *above_noise(ga_array *values, const ga_array *x) {
+    return above_share(values, (double)ga_max(x->dims[0], x->dims[1]) * ga_epsilon_of(x));
+}
+
+// Of the values that `kept` selects, leaves out those that come from rounding alone. A small one may instead
+// come from a small row or column, and the equilibrated matrix then tells which.
+static ga_array *without_noise(ga_array *kept, ga_array *x, ga_array *values) {
+    ga_array *sure = above_noise(values, x);
+    if (!ga_first_integer(ga_reduce_as(GA_ANY, ga_binary(ga_op_gt, kept, sure), GA_ALL_AXES))) return kept;
+    ga_array *even = ga_equilibrate(x, &(ga_powers){0});
+    if (ga_this_device()->doubles) even = ga_cast(even, ga_promote(x->type, f64));
+    ga_array *again = ga_svd(even, false, NULL, NULL);
+    // Rounding the elements moves no singular value by more than epsilon times the Frobenius norm.
+    ga_array *norm = ga_unary(ga_op_sqrt, ga_reduce(ga_op_add, ga_square(again), 1));
+    ga_array *real = ga_binary(ga_op_both, above_noise(again, even),
+                               ga_binary(ga_op_gt, again, ga_times(norm, ga_epsilon_of(x))));
+    return ga_binary(ga_op_both, kept, ga_binary(ga_op_either, sure, real));
+}
+
+dim_t ga_rank_of(ga_array *x, double tolerance) {
+    ga_array *values = ga_svd(x, false, NULL, NULL);
+    ga_array *least = ga_times(ga_with(ga_op_min, ga_part(values, 0, 0, 1), 1), tolerance);
+    ga_array *kept = without_noise(ga_binary(ga_op_gt, values, least), x, values);
+    return ga_first_integer(ga_reduce_as(GA_COUNT, kept, 1));
+}
+
+ga_array *ga_pseudoinverse(ga_array *x, double tolerance) {
+    ga_array *u, *vh, *values = ga_svd(x, false, &u, &vh);
+    ga_array *kept = above_share(values, tolerance * (double)ga_max(x->dims[0], x->dims[1]));
+    if (tolerance < ga_epsilon_of(x)) kept = without_noise(kept, x, values);
+    ga_array *scaled = ga_select(kept, ga_binary(ga_op_div, vh, values), ga_number(x->type, 0));
+    return ga_product(ga_value_from(x->type, 1, 0), (ga_factor){scaled, AF_MAT_CTRANS},
+                      (ga_factor){u, AF_MAT_CTRANS});
+}
+
+ga_array *ga_hermitian_eigenvalues(ga_array *x, bool upper, ga_array **vectors) {
+    if (vectors) check_order(x, MAX_HERMITIAN_ORDER);
+    x = ga_lapack_copy(ga_triangle(upper ? ga_adjoint(x) : x, false, false));
+    ga_array *values = ga_new(ga_types[x->type].part, GA_EACH_OF(x, x->dims[0], 1));
+    iterate((ga_lapack_shape){.routine = GA_HEEVD, .vectors = vectors},
+            (ga_lapack_arrays){.out = x, .more = {values}});
+    if (vectors) *vectors = x;
+    return values;
+}
+
+// For a real matrix, LAPACK gives a conjugate pair as two columns: the first one's real and imaginary parts.
+static ga_array *unpack_pairs(ga_array *columns, ga_array *values) {
+    ga_array *zero = ga_number(columns->type, 0), *heights = ga_swap_axes(ga_unary(ga_op_imag, values), 0, 1);
+    ga_array *first = ga_binary(ga_op_gt, heights, zero), *second = ga_binary(ga_op_lt, heights, zero);
+    ga_array *before = ga_shift(columns, GA_DIMS(0, 1, 0, 0)),
+             *after = ga_shift(columns, GA_DIMS(0, -1, 0, 0));
+    return ga_binary(ga_op_complex, ga_select(second, before, columns),
+                     ga_select(first, after, ga_select(second, ga_binary(ga_op_sub, zero, columns), zero)));
+}
+
+ga_array *ga_eigenvalues(ga_array *x, ga_array **vectors) {
+    x = ga_lapack_copy(x);
+    ga_array *values = ga_new(ga_promote(x->type, c32), GA_EACH_OF(x, x->dims[0], 1));
+    ga_array *columns = vectors ? ga_lapack_new(x->type, x->dims) : NULL;
+    iterate((ga_lapack_shape){.routine = GA_GEEV, .vectors = vectors},
+            (ga_lapack_arrays){.out = x, .more = {values, columns}});
+    if (vectors) *vectors = ga_is_complex(x->type) ? columns : unpack_pairs(columns, values);
+    return values;
+}

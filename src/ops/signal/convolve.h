@@ -1,0 +1,22 @@
+// Convolution over the first `rank` axes, with the filter flipped. The other axes are batches, and broadcast.
+//
+// Neither operand is empty, and the filter is real unless x is complex. Without `expand` the result has x's
+// lengths, and the filter's element f / 2 lies on each element; with it, n + f - 1 of them. What falls
+// outside x is left out.
+#pragma once
+
+#include "jit/graph.h"
+
+// Sums of products, in the type of ga_floats(x). New sizes and values compile nothing, and on the CPU they
+// are vector loops.
+ga_array *ga_convolve(ga_array *x, ga_array *filter, int rank, bool expand);
+// The same with one vector down the columns of each matrix, and another along its rows.
+ga_array *ga_convolve_separable(ga_array *x, ga_array *down, ga_array *across, bool expand);
+
+// The rest give x's own type: for integers, as ops/signal/exact.h describes.
+ga_array *ga_convolve_in_type(ga_array *x, ga_array *filter, int rank, bool expand, af_conv_domain domain);
+ga_array *ga_convolve_separable_in_type(ga_array *x, ga_array *down, ga_array *across, bool expand);
+// A causal filter down the columns, which starts at rest.
+ga_array *ga_fir(ga_array *x, ga_array *filter);
+// The y for which ga_fir(y, back) is ga_fir(x, forward). The operands have one type: f32, f64, c32 or c64.
+ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back);
