@@ -42,8 +42,9 @@ assert len(rows) == len(re.findall(r"^\| `", page.read_text(), re.MULTILINE)) > 
 normal = np.random.default_rng(1).standard_normal
 inputs = {"a": normal((3, 4)), "b": normal((3, 4)), "m": normal((3, 3)), "w": normal(3)}
 inputs |= {"v": np.array([0.7, -1.2, 0.4]), "k": np.array([2, 0, 2], np.int32)}
-body = [f'af_array {name} = load("{name}.npy");' for name in inputs]
-body += [f'save(AFX_OPERAND({ours}), "{i}.npy");' for i, (_, ours) in enumerate(rows)]
+# Each row has inputs of its own, since some assign to them.
+loads = "".join(f'af_array {name} = load("{name}.npy");' for name in inputs)
+body = [f'{{ {loads} save(AFX_OPERAND({ours}), "{i}.npy"); }}' for i, (_, ours) in enumerate(rows)]
 
 with tempfile.TemporaryDirectory() as folder:
     for name, value in {**inputs, "one": np.ones(1)}.items():
@@ -53,7 +54,10 @@ with tempfile.TemporaryDirectory() as folder:
     subprocess.run(build, cwd=folder, check=True)
     subprocess.run(["./a.out"], cwd=folder, check=True)
     for i, (theirs, ours) in enumerate(rows):
-        expected = np.squeeze(eval(theirs, {"np": np, **inputs}))
+        names = {"np": np} | {name: value.copy() for name, value in inputs.items()}
+        # The result of an assignment is `a`.
+        exec(f"{theirs}; result = a" if " = " in theirs else f"result = {theirs}", names)
+        expected = np.squeeze(names["result"])
         actual = np.squeeze(np.load(f"{folder}/{i}.npy"))
         assert actual.shape == expected.shape, f"{ours} has the shape {actual.shape}"
         assert np.allclose(actual, expected, rtol=1e-10, atol=1e-12), f"{ours} differs from {theirs}"
