@@ -70,7 +70,7 @@ AFAPI af_err af_moddims(af_array *out, af_array in, unsigned ndims, const dim_t 
 /** The same elements as one column. */
 AFAPI af_err af_flat(af_array *out, af_array in);
 
-/** Adds elements before and after each dimension. */
+/** Adds elements before and after each dimension. AF_PAD_SYM mirrors and repeats the edge: b a | a b c. */
 AFAPI af_err af_pad(af_array *out, af_array in, unsigned begin_ndims, const dim_t *begin_dims,
                     unsigned end_ndims, const dim_t *end_dims, af_border_type pad_fill_type);
 

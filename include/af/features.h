@@ -28,10 +28,10 @@ AFAPI af_err af_release_features(af_features feat);
 /** The number of features. */
 AFAPI af_err af_get_features_num(dim_t *num, af_features feat);
 
-/** Lends the x positions, which are columns (but rows from af_susan()). */
+/** Lends the x positions, which are columns. */
 AFAPI af_err af_get_features_xpos(af_array *out, af_features feat);
 
-/** Lends the y positions, which are rows (but columns from af_susan()). */
+/** Lends the y positions, which are rows. */
 AFAPI af_err af_get_features_ypos(af_array *out, af_features feat);
 
 /** Lends the scores, which are larger for stronger features. */

@@ -23,7 +23,7 @@ AFAPI af_err af_index(af_array *out, af_array in, unsigned ndims, const af_seq *
 
 /**
  * Selects by sequences and arrays of positions, which combine as an outer product. A negative position counts
- * from the end.
+ * from the end. One that is out of range reads no meaningful value, and an assignment skips it.
  */
 AFAPI af_err af_index_gen(af_array *out, af_array in, dim_t ndims, const af_index_t *indices);
 

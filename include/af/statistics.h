@@ -54,7 +54,7 @@ AFAPI af_err af_median_all(double *realVal, double *imagVal, af_array in);
 /** The older af_stdev_all_v2(): it divides by n. */
 AFAPI af_err af_stdev_all(double *real, double *imag, af_array in);
 
-/** The standard deviation of all elements. */
+/** The standard deviation of all elements, of a real type. */
 AFAPI af_err af_stdev_all_v2(double *real, double *imag, af_array in, af_var_bias bias);
 
 /** The older af_var_all_v2(): it divides by n - 1 if isbiased, else by n. */
