@@ -20,7 +20,7 @@ target_link_libraries(gpuarray_harness PUBLIC Threads::Threads m)
 function(gpuarray_add_test name)
     cmake_parse_arguments(arg "HEAVY" "BACKEND" "LABELS;COMMAND" ${ARGN})
     add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
-    set(environment AF_JIT_KERNEL_CACHE_DIRECTORY=${PROJECT_BINARY_DIR}/kernel-cache)
+    set(environment AF_VERIFY_SCHEDULES=1 AF_JIT_KERNEL_CACHE_DIRECTORY=${PROJECT_BINARY_DIR}/kernel-cache)
     if(GPUARRAY_SANITIZE AND arg_HEAVY)
         list(APPEND environment GPUARRAY_TEST_QUICK=1)
     endif()
@@ -69,6 +69,9 @@ foreach(source IN LISTS tests)
     # Else PoCL compiles a kernel again for each size of work group.
     set_property(TEST ${name}.opencl APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endforeach()
+
+# Its scenarios hand arrays to threads.
+set_property(TEST scenario.cpu APPEND PROPERTY LABELS threads)
 
 # The API takes the best loops that the processor has, so glibc hides those.
 set(hidden_avx2 -AVX512F)

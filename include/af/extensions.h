@@ -36,11 +36,15 @@ typedef struct {
     unsigned long long kernels_evicted;  /**< Dropped from the cache in memory. */
     unsigned long long streams;          /**< Created so far. */
     unsigned long long handles;          /**< Array handles that are live now. */
+    unsigned long long
+        bytes_written; /**< By kernels, and the whole of each library call's or scatter's result. */
+    unsigned long long schedule_hits;   /**< Evaluations that found their schedule in the cache. */
+    unsigned long long schedule_misses; /**< Evaluations that had to be planned. */
 } afx_stats;
 
 /** The initialiser for an afx_stats. */
 #define AFX_STATS_INIT                                                                                       \
-    { sizeof(afx_stats), 0, 0, 0, 0, 0, 0 }
+    { sizeof(afx_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0 }
 
 /** Fills in the counts. */
 AFAPI af_err afx_get_stats(afx_stats *stats);
@@ -52,8 +56,14 @@ AFAPI af_err afx_get_stats(afx_stats *stats);
 AFAPI af_err afx_backend_report(char **text, af_backend backend);
 
 /**
- * Describes the kernels that evaluating an array would run, and why each intermediate value would be stored.
- * It runs nothing. The text is for people, and its form may change. Free it with af_free_host().
+ * Evaluates arrays of any shapes and types together, so that work which they share is done once. Those of one
+ * shape share kernels.
+ */
+AFAPI af_err afx_eval_all(unsigned count, const af_array *arrays);
+
+/**
+ * Describes the schedule that evaluating an array would run: its kernels and calls, and why each value is
+ * stored. It runs nothing. The text is for people, and its form may change. Free it with af_free_host().
  */
 AFAPI af_err afx_explain(char **text, af_array in);
 

@@ -62,11 +62,12 @@ AFAPI af_err af_wrap_v2(af_array *out, af_array in, dim_t ox, dim_t oy, dim_t wx
 
 /** The largest value under a 2-D mask's positive elements. The mask is not flipped, and its element at half
  * of each length, rounded down, lies on the pixel. What falls outside the image is left out, and so is NaN
- * unless there is nothing else. With nothing under the mask, the result is the type's lowest value. */
+ * unless there is nothing else. With nothing under the mask, the result is the type's lowest value. A mask of
+ * one column needs an image of one column. */
 AFAPI af_err af_dilate(af_array *out, af_array in, af_array mask);
 /** As af_dilate(), for the smallest value. */
 AFAPI af_err af_erode(af_array *out, af_array in, af_array mask);
-/** As af_dilate(), for volumes and a 3-D mask. */
+/** As af_dilate(), for volumes and a 3-D mask. A mask of one slice needs a volume of one slice. */
 AFAPI af_err af_dilate3(af_array *out, af_array in, af_array mask);
 /** As af_erode(), for volumes and a 3-D mask. */
 AFAPI af_err af_erode3(af_array *out, af_array in, af_array mask);

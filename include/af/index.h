@@ -23,7 +23,8 @@ AFAPI af_err af_index(af_array *out, af_array in, unsigned ndims, const af_seq *
 
 /**
  * Selects by sequences and arrays of positions, which combine as an outer product. A negative position counts
- * from the end. One that is out of range reads no meaningful value, and an assignment skips it.
+ * from the end. One that is out of range is a late error: the call succeeds, an assignment skips the position,
+ * and AF_ERR_SIZE comes once, from the first read of a result that depends on it or else from af_sync().
  */
 AFAPI af_err af_index_gen(af_array *out, af_array in, dim_t ndims, const af_index_t *indices);
 
@@ -32,7 +33,8 @@ AFAPI af_err af_lookup(af_array *out, af_array in, af_array indices, unsigned di
 
 /**
  * lhs with the selection replaced by rhs. *out is read: if it is lhs, lhs is changed in place. Otherwise lhs
- * also changes unless something else shares its buffer, so retain it first to keep it.
+ * keeps its values, unless it is locked or lent: then the write goes to its memory, which the result shares.
+ * It costs in proportion to the selection once nothing else holds the old values.
  */
 AFAPI af_err af_assign_seq(af_array *out, af_array lhs, unsigned ndims, const af_seq *indices, af_array rhs);
 

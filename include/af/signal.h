@@ -66,9 +66,9 @@ AFAPI af_err af_set_fft_plan_cache_size(size_t cache_size);
  * 2^-35 in double, of the sum of its products' magnitudes, and usually far nearer.
  *
  * The result has the signal's type, and a floating signal gives the filter its precision, which is f32 for
- * f16. For an integer signal, whole sums are exact, others round to the nearest, and all saturate; b8 then
- * tests for non-zero, unless it holds other bytes than 0 and 1, which count as s8. A complex filter needs a
- * complex signal. An empty filter gives zeros in the signal's shape.
+ * f16. For an integer signal, whole sums are exact, others round to the nearest, and all saturate. A b8
+ * signal counts as 0s and 1s, and gives whether the rounded sum is non-zero. A complex filter needs a complex
+ * signal. An empty filter gives zeros in the signal's shape.
  */
 AFAPI af_err af_convolve1(af_array *out, af_array signal, af_array filter, af_conv_mode mode,
                           af_conv_domain domain);

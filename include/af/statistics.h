@@ -14,7 +14,7 @@
 extern "C" {
 #endif
 
-/** The mean along dim. In f64 or c64 arrays of several lines and 2^20 elements or more, each sum must fit. */
+/** The mean along dim. It overflows only if the result does. */
 AFAPI af_err af_mean(af_array *out, af_array in, dim_t dim);
 
 /** The mean along dim, under real floating weights. */

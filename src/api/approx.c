@@ -19,10 +19,10 @@ static const struct {
              {"pos1", "interp_dim1", "idx_start_dim1", "idx_step_dim1"}};
 
 static ga_array *positions_of(const grid *g, int name) {
-    ga_array *p = ga_argument_array(g->positions, names[name].positions, GA_IN_DENSE);
+    ga_array *p = ga_argument_array(g->positions, names[name].positions, GA_ON_ACTIVE_DEVICE);
     ga_check(p->type == f32 || p->type == f64, AF_ERR_ARG, "%s is %s; expected f32 or f64",
              names[name].positions, ga_types[p->type].name);
-    ga_check(g->axis >= 0 && g->axis < GA_RANK, AF_ERR_ARG, "%s is %d; expected 0 to 3", names[name].axis,
+    ga_check(g->axis >= 0 && g->axis < AF_MAX_DIMS, AF_ERR_ARG, "%s is %d; expected 0 to 3", names[name].axis,
              g->axis);
     ga_check(isfinite(g->start), AF_ERR_ARG, "%s is %g; expected a finite number", names[name].start,
              g->start);
@@ -44,9 +44,8 @@ static void check_shapes(const ga_array *x, int count, const int *axes, ga_array
         matching &= p[0]->dims[d] == x->dims[d];
     }
     ga_check(shared || matching || !x->count || !p[0]->count, AF_ERR_SIZE,
-             "%s is " GA_SHAPE " and in is " GA_SHAPE
-             "; the lengths that are not interpolated must all match or all be 1",
-             names[count - 1].positions, GA_SHAPE_OF(p[0]->dims), GA_SHAPE_OF(x->dims));
+             "%s is %s and in is %s; the lengths that are not interpolated must all match or all be 1",
+             names[count - 1].positions, GA_TEXT_OF(p[0]->shape), GA_TEXT_OF(x->shape));
 }
 
 static ga_array *approx(af_array in, int count, const grid *grids, af_interp_type method, float off_grid) {
@@ -61,7 +60,7 @@ static ga_array *approx(af_array in, int count, const grid *grids, af_interp_typ
     int axes[2];
     for (int i = 0; i < count; i++) p[i] = positions_of(&grids[i], count - 1 + i), axes[i] = grids[i].axis;
     check_shapes(x, count, axes, p);
-    if (ga_failed() || !x->count || !p[0]->count) return ga_new(x->type, GA_COLUMN(0));
+    if (ga_failed() || !x->count || !p[0]->count) return ga_new(x->type, GA_SHAPE(0));
     for (int i = 0; i < count; i++)
         p[i] = ga_grid_positions(p[i], grids[i].start, grids[i].step, x->dims[axes[i]]);
     return ga_interpolate_or(x, count, axes, p, method, off_grid);

@@ -1,12 +1,12 @@
 // Element-wise functions of two or three arrays.
 #include "api/checks.h"
+#include "api/sparse.h"
 #include "ops/data/mixed.h"
-#include "ops/sparse/sparse.h"
 
 static ga_array *combine(ga_op op, ga_array *a, ga_array *b, bool batch) {
     af_dtype type = ga_promote(a->type, b->type);
     // Empty arrays are made f32 by default, so their type is no mistake.
-    if (!ga_op_takes(op, type) && !a->count && ga_same_dims(a->dims, b->dims)) return ga_cast(a, type);
+    if (!ga_op_takes(op, type) && !a->count && ga_same_shape(a->shape, b->shape)) return ga_cast(a, type);
     ga_check(ga_op_takes(op, type),
              op == ga_op_atan2 || op == ga_op_hypot ? AF_ERR_NOT_SUPPORTED : AF_ERR_TYPE,
              "lhs is %s and rhs is %s, but this function does not take %s", ga_types[a->type].name,
@@ -22,10 +22,9 @@ static af_err binary(const char *function, af_array *out, ga_op op, af_array lhs
 }
 
 static af_err arithmetic(const char *function, af_array *out, ga_op op, af_array lhs, af_array rhs) {
+    if (!ga_is_sparse(lhs) && !ga_is_sparse(rhs)) return binary(function, out, op, lhs, rhs, true);
     ga_begin(function);
-    ga_array *a = ga_in_either(lhs), *b = ga_in_either(rhs);
-    bool sparse = a->kind == GA_SPARSE || b->kind == GA_SPARSE;
-    return ga_return(out, sparse ? ga_sparse_arithmetic(op, a, b) : combine(op, a, b, true));
+    return ga_return_sparse_arithmetic(out, op, lhs, rhs);
 }
 
 af_err af_add(af_array *out, af_array lhs, af_array rhs, bool batch) {

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "api/entry.h"
+#include "codegen/disk.h"
 #include "core/handle.h"
 #include "core/lease.h"
 #include "core/settings.h"
-#include "core/thread.h"
-#include "jit/disk.h"
+#include "exec/window.h"
 
 af_err af_set_backend(af_backend bknd) {
     GA_BEGIN();
@@ -54,14 +54,14 @@ af_err af_get_available_backends(int *backends) {
 
 af_err af_get_backend_id(af_backend *backend, af_array in) {
     GA_BEGIN();
-    const ga_array *x = ga_argument_array(in, "in", GA_IN_DENSE | GA_IN_SPARSE | GA_IN_ANY_BACKEND);
-    return ga_return_value(backend, x->context->backend->id);
+    ga_form x = ga_argument_form(in, "in", GA_ON_ANY_BACKEND);
+    return ga_return_value(backend, x.context->backend->id);
 }
 
 af_err af_get_device_id(int *device, af_array in) {
     GA_BEGIN();
-    const ga_array *x = ga_peek(in);
-    return ga_return_value(device, x->context->number);
+    ga_form x = ga_in_form(in);
+    return ga_return_value(device, x.context->number);
 }
 
 af_err afx_backend_report(char **text, af_backend backend) {
@@ -95,12 +95,16 @@ af_err afx_get_stats(afx_stats *stats) {
     if (!ga_given(stats) || !ga_check(stats->size > sizeof stats->size, AF_ERR_ARG,
                                       "stats->size is %zu; start from AFX_STATS_INIT", stats->size))
         return ga_end();
+    ga_lease_counts leases = ga_lease_totals();
     afx_stats now = {.size = stats->size,
                      .kernels_compiled = ga_kernels.compiled,
                      .kernels_loaded = ga_kernels.loaded,
+                     .kernels_launched = leases.launches,
                      .kernels_evicted = ga_kernels.evicted,
-                     .handles = ga_handle_count(ga_array_destroy)};
-    ga_lease_totals(&now.streams, &now.kernels_launched);
+                     .streams = leases.streams,
+                     .handles = ga_handle_count(ga_array_destroy) + ga_handle_count(ga_sparse_destroy),
+                     .bytes_written = leases.bytes_written};
+    ga_schedule_totals(&now.schedule_hits, &now.schedule_misses);
     memcpy(stats, &now, stats->size < sizeof now ? stats->size : sizeof now);
     return ga_end();
 }

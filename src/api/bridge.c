@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "api/entry.h"
-#include "backend/loader.h"
-#include "core/buffer.h"
 #include "core/handle.h"
+#include "core/loader.h"
 #include "ops/data/layout.h"
 
 static af_err error(void) { return ga_call.error; }
@@ -65,15 +64,15 @@ static void guard_exit(void) { ga_first_use_done(&(ga_library_use){0}); }
 static const char *type_name(af_dtype type) { return ga_types[type].name; }
 
 static void describe(ga_parcel *parcel, af_array handle, const char *name) {
-    ga_array *x = parcel->array = ga_argument_array(handle, name, GA_IN_DENSE);
+    ga_array *x = parcel->array = ga_argument_array(handle, name, GA_ON_ACTIVE_DEVICE);
     parcel->form.type = x->type;
-    memcpy(parcel->form.dims, x->dims, sizeof x->dims);
+    memcpy(parcel->form.dims, x->dims, sizeof parcel->form.dims);
 }
 
 // The axis that the parcel's own is exchanged with.
 static int slowest_axis(const ga_parcel *parcel) {
-    for (int d = parcel->axis + 1; d < GA_RANK; d++)
-        if (parcel->form.dims[d] != 1) return GA_RANK - 1;
+    for (int d = parcel->axis + 1; d < AF_MAX_DIMS; d++)
+        if (parcel->form.dims[d] != 1) return AF_MAX_DIMS - 1;
     return parcel->axis;
 }
 
@@ -86,21 +85,24 @@ static af_dtype carried_type(const ga_parcel *parcel) {
     return parcel->widened ? ga_types[parcel->form.type].compute : parcel->form.type;
 }
 
-static bool is_staged(const ga_parcel *parcel) { return !parcel->on_device && !ga_this_host(); }
+static bool is_staged(const ga_parcel *parcel) {
+    return !parcel->on_device && !ga_this_device()->host_memory;
+}
 
-static void lay_out(ga_parcel *parcel, ga_array *x, ga_operand (*use)(const ga_array *)) {
+static void lay_out(ga_parcel *parcel, const ga_array *x, const ga_view *view,
+                    void *(*address)(const ga_view *)) {
     parcel->carried = x->type;
-    parcel->bytes = (size_t)x->count * ga_size(x->type);
+    parcel->bytes = ga_bytes(x);
     parcel->slice = ga_size(x->type);
-    for (int d = 0; d < GA_RANK; d++) parcel->slice *= d == parcel->axis ? 1 : (size_t)parcel->form.dims[d];
+    for (int d = 0; d < AF_MAX_DIMS; d++)
+        parcel->slice *= d == parcel->axis ? 1 : (size_t)parcel->form.dims[d];
     parcel->data = NULL;
-    if (!x->count || ga_failed()) return;
+    if (!view || ga_failed()) return;
     if (is_staged(parcel)) {
         const ga_buffer *staging = ga_defer(ga_pool_take(GA_PINNED, parcel->bytes));
         if (staging) parcel->data = staging->memory;
     } else {
-        ga_operand operand = use(x);
-        parcel->data = ga_address(&operand);
+        parcel->data = address(view);
     }
 }
 
@@ -108,32 +110,29 @@ static void pack(ga_parcel *parcel) {
     ga_array *x = parcel->array;
     // A true b8 may be any byte but 0, and such bytes could add up to 0.
     if (parcel->widened && x->type == b8) x = ga_unary(ga_op_is_nonzero, x);
-    x = ga_packed(turned(parcel, ga_cast(x, carried_type(parcel))));
-    lay_out(parcel, x, ga_reads);
-    if (is_staged(parcel)) ga_read_bytes(parcel->data, x);
+    x = turned(parcel, ga_cast(x, carried_type(parcel)));
+    const ga_view *view = ga_readable(x);
+    lay_out(parcel, x, view, ga_address_to_read);
+    if (is_staged(parcel)) ga_read_bytes(parcel->data, view, parcel->bytes);
 }
 
 static void reserve(ga_parcel *parcel) {
-    dim_t dims[GA_RANK];
+    const dim_t *dims = parcel->form.dims;
+    ga_shape shape = GA_SHAPE(dims[0], dims[1], dims[2], dims[3]);
     int other = slowest_axis(parcel);
-    memcpy(dims, parcel->form.dims, sizeof dims);
-    dims[other] = parcel->form.dims[parcel->axis];
-    dims[parcel->axis] = parcel->form.dims[other];
-    parcel->array = ga_new(carried_type(parcel), dims);
-    lay_out(parcel, parcel->array, ga_writes);
+    shape.dims[other] = dims[parcel->axis];
+    shape.dims[parcel->axis] = dims[other];
+    parcel->array = ga_allocate(carried_type(parcel), shape);
+    lay_out(parcel, parcel->array, ga_pin(parcel->array), ga_address_to_write);
 }
 
 static af_err deliver(af_array *out, const ga_parcel *parcel) {
     if (ga_failed()) return ga_end();
-    if (is_staged(parcel)) ga_write_bytes(parcel->array, parcel->data, parcel->bytes, afHost);
+    if (is_staged(parcel)) ga_write_bytes(ga_pin(parcel->array), parcel->data, parcel->bytes, afHost);
     return ga_return(out, ga_cast(turned(parcel, parcel->array), parcel->form.type));
 }
 
-static af_err give_back(af_array *out, const ga_parcel *parcel) {
-    ga_array *x = parcel->array;
-    bool exposed = x->buffer ? ga_is_exposed(x->buffer) : x->exposed;
-    return ga_return(out, exposed ? ga_copy(x) : x);
-}
+static af_err give_back(af_array *out, const ga_parcel *parcel) { return ga_return(out, parcel->array); }
 
 const ga_bridge gpuarray_private_2 = {
     .begin = ga_begin,

@@ -7,11 +7,11 @@
 typedef struct {
     af_dtype type;
     dim_t dims[AF_MAX_DIMS];
-} ga_form;
+} ga_parcel_form;
 
 // An array as one block of memory, which lasts until the call ends.
 typedef struct {
-    ga_form form;
+    ga_parcel_form form;
     int axis;       // varies slowest in the block, so that each share along it is one run of bytes
     bool widened;   // the block has the type that arithmetic runs in
     bool on_device; // else on the host: the array's own memory on the CPU, and page-locked memory elsewhere

@@ -26,8 +26,8 @@ static inline bool ga_in_shapes(const ga_array *a, const char *first, const ga_a
     bool fit = true;
     for (int d = 0; d < GA_RANK; d++)
         fit &= a->dims[d] == b->dims[d] || (broadcast && (a->dims[d] == 1 || b->dims[d] == 1));
-    return ga_check(fit, AF_ERR_SIZE, "%s is " GA_SHAPE " and %s is " GA_SHAPE "; each length must match%s",
-                    first, GA_SHAPE_OF(a->dims), second, GA_SHAPE_OF(b->dims), broadcast ? " or be 1" : "");
+    return ga_check(fit, AF_ERR_SIZE, "%s is %s and %s is %s; each length must match%s", first,
+                    GA_TEXT_OF(a->shape), second, GA_TEXT_OF(b->shape), broadcast ? " or be 1" : "");
 }
 
 // The same, but only `part` may be repeated.
@@ -35,14 +35,12 @@ static inline bool ga_in_fills(const ga_array *part, const char *first, const ga
                                const char *second) {
     bool fit = true;
     for (int d = 0; d < GA_RANK; d++) fit &= part->dims[d] == whole->dims[d] || part->dims[d] == 1;
-    return ga_check(fit, AF_ERR_SIZE,
-                    "%s is " GA_SHAPE "; each length must be 1 or match %s, which is " GA_SHAPE, first,
-                    GA_SHAPE_OF(part->dims), second, GA_SHAPE_OF(whole->dims));
+    return ga_check(fit, AF_ERR_SIZE, "%s is %s; each length must be 1 or match %s, which is %s", first,
+                    GA_TEXT_OF(part->shape), second, GA_TEXT_OF(whole->shape));
 }
 
 // A user's number as an element. It converts as in a cast, except that a negative integer wraps in an
-// unsigned type if the signed one of that size holds it: -1 is how programs write the value with every bit
-// set.
+// unsigned type if the signed one of that size holds it: -1 is how programs set every bit.
 static inline ga_value ga_in_value(af_dtype type, double number) {
     bool wraps = ga_types[type].family == GA_UNSIGNED && number < 0 && number == floor(number) &&
                  number >= -ldexp(0.5, 8 * (int)ga_size(type));
@@ -51,7 +49,7 @@ static inline ga_value ga_in_value(af_dtype type, double number) {
 
 // The same as an array of one element, which broadcasts.
 static inline ga_array *ga_in_number(af_dtype type, double number) {
-    return ga_constant(type, GA_COLUMN(1), ga_in_value(type, number));
+    return ga_constant(type, GA_SHAPE(1), ga_in_value(type, number));
 }
 
 // As ga_return_parts(), for a number that is on the host already.

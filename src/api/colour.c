@@ -9,8 +9,7 @@ static const double luminance[] = {0.2126, 0.7152, 0.0722};
 static ga_array *image_in(af_array handle, const char *name, dim_t channels) {
     ga_array *x = ga_in_image(handle, name);
     return ga_check(!x->count || x->dims[2] == channels, AF_ERR_ARG,
-                    "%s is " GA_SHAPE "; expected a third length of %lld", name, GA_SHAPE_OF(x->dims),
-                    channels)
+                    "%s is %s; expected a third length of %lld", name, GA_TEXT_OF(x->shape), channels)
                ? x
                : ga_none();
 }

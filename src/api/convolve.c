@@ -7,7 +7,7 @@
 #include "ops/data/layout.h"
 #include "ops/signal/median_filter.h"
 
-#define BOTH "%s is " GA_SHAPE " and %s is " GA_SHAPE "; "
+#define BOTH "%s is %s and %s is %s; "
 
 static bool expands(af_conv_mode mode) {
     ga_check(mode == AF_CONV_DEFAULT || mode == AF_CONV_EXPAND, AF_ERR_ARG,
@@ -19,8 +19,8 @@ static bool check_batches(const ga_array *a, const char *first, const ga_array *
                           int rank) {
     for (int d = rank; d < GA_RANK; d++)
         ga_check(a->dims[d] == b->dims[d] || a->dims[d] == 1 || b->dims[d] == 1, AF_ERR_ARG,
-                 BOTH "dimension %d must match or be 1", first, GA_SHAPE_OF(a->dims), second,
-                 GA_SHAPE_OF(b->dims), d);
+                 BOTH "dimension %d must match or be 1", first, GA_TEXT_OF(a->shape), second,
+                 GA_TEXT_OF(b->shape), d);
     return !ga_failed();
 }
 
@@ -30,7 +30,7 @@ static void check_filter_type(const ga_array *x, const ga_array *filter, const c
 }
 
 // With no taps, each result is a sum of nothing.
-static ga_array *of_nothing(const ga_array *x) { return ga_zeros(x->type, x->dims); }
+static ga_array *of_nothing(const ga_array *x) { return ga_zeros(x->type, x->shape); }
 
 static af_err convolve(af_array *out, af_array signal, af_array filter, int rank, af_conv_mode mode,
                        af_conv_domain domain) {
@@ -78,10 +78,10 @@ af_err af_fft_convolve3(af_array *out, af_array signal, af_array filter, af_conv
 }
 
 static ga_array *vector_for(const ga_array *x, af_array handle, const char *name) {
-    ga_array *f = ga_argument_array(handle, name, GA_IN_DENSE);
+    ga_array *f = ga_argument_array(handle, name, GA_ON_ACTIVE_DEVICE);
     bool vector = false;
     for (int d = 0; d < GA_RANK; d++) vector |= f->count && f->dims[d] == f->count;
-    ga_check(vector, AF_ERR_ARG, "%s is " GA_SHAPE "; expected a vector", name, GA_SHAPE_OF(f->dims));
+    ga_check(vector, AF_ERR_ARG, "%s is %s; expected a vector", name, GA_TEXT_OF(f->shape));
     check_filter_type(x, f, name);
     return f;
 }
@@ -94,8 +94,8 @@ af_err af_convolve2_sep(af_array *out, af_array col_filter, af_array row_filter,
              *across = vector_for(x, row_filter, "row_filter");
     bool expand = expands(mode);
     if (!x->count) return ga_return(out, x);
-    if (!ga_check(ga_ndims(x->dims) >= 2, AF_ERR_ARG,
-                  "signal is " GA_SHAPE "; expected two dimensions or more", GA_SHAPE_OF(x->dims)) ||
+    if (!ga_check(ga_ndims(x->shape) >= 2, AF_ERR_ARG, "signal is %s; expected two dimensions or more",
+                  GA_TEXT_OF(x->shape)) ||
         !ga_given(out))
         return ga_end();
     return ga_return(out, ga_convolve_separable_in_type(x, down, across, expand));
@@ -142,7 +142,7 @@ static af_err median(af_array *out, af_array in, dim_t height, dim_t width, af_b
 static af_err square_median(af_array *out, af_array in, dim_t length, dim_t width, af_border_type edge_pad) {
     ga_check(length == width, AF_ERR_ARG, "wind_length is %lld and wind_width %lld; expected a square",
              length, width);
-    return median(out, in, width, ga_ndims(ga_peek(in)->dims) < 2 ? 1 : width, edge_pad);
+    return median(out, in, width, ga_ndims(ga_in_form(in).shape) < 2 ? 1 : width, edge_pad);
 }
 
 af_err af_medfilt(af_array *out, af_array in, dim_t wind_length, dim_t wind_width, af_border_type edge_pad) {

@@ -2,6 +2,7 @@
 
 #include "api/entry.h"
 #include "core/lease.h"
+#include "exec/trim.h"
 #include "ops/linear/product.h"
 
 static ga_platform *cuda(void) { return ga_require_backend(AF_BACKEND_CUDA); }
@@ -9,6 +10,7 @@ static ga_platform *cuda(void) { return ga_require_backend(AF_BACKEND_CUDA); }
 af_err afcu_get_stream(cudaStream_t *stream, int id) {
     GA_BEGIN();
     ga_switch(ga_context_of(cuda(), id));
+    ga_issue_owed(ga_current(), false);
     cudaStream_t own = ga_given(stream) ? ga_show_stream() : NULL;
     return ga_return_value(stream, own);
 }
@@ -41,12 +43,15 @@ af_err afcu_cublasSetMathMode(int mode) {
 
 af_err afx_set_cuda_stream(cudaStream_t stream) {
     GA_BEGIN();
-    if (cuda()) ga_borrow_stream(stream);
+    if (cuda()) ga_issue_owed(ga_current(), false);
+    ga_borrow_stream(stream);
     return ga_end();
 }
 
 af_err afx_unset_cuda_stream(void) {
     GA_BEGIN();
-    if (cuda()) ga_return_stream();
+    if (!cuda()) return ga_end();
+    ga_issue_owed(ga_active_context(), false);
+    ga_return_stream();
     return ga_end();
 }

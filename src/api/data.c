@@ -3,8 +3,7 @@
 #include "ops/data/layout.h"
 
 static af_err constant(af_array *arr, af_dtype type, ga_value value, unsigned ndims, const dim_t *dims) {
-    dim_t shape[GA_RANK];
-    ga_in_dims(shape, ndims, dims, 0);
+    ga_shape shape = ga_in_shape(ndims, dims, 0);
     return ga_return(arr, ga_constant(type, shape, value));
 }
 
@@ -41,8 +40,7 @@ af_err af_constant_ulong(af_array *arr, unsigned long long val, unsigned ndims, 
 
 af_err af_range(af_array *out, unsigned ndims, const dim_t *dims, int seq_dim, af_dtype type) {
     GA_BEGIN();
-    dim_t shape[GA_RANK];
-    ga_in_dims(shape, ndims, dims, 0);
+    ga_shape shape = ga_in_shape(ndims, dims, 0);
     // ArrayFire's C++ layer passes -1 for the default.
     int axis = ga_in_axis(ga_max(seq_dim, 0));
     return ga_return(out, ga_cast(ga_range(shape, axis), counting_type(type)));
@@ -51,16 +49,15 @@ af_err af_range(af_array *out, unsigned ndims, const dim_t *dims, int seq_dim, a
 af_err af_iota(af_array *out, unsigned ndims, const dim_t *dims, unsigned t_ndims, const dim_t *tdims,
                af_dtype type) {
     GA_BEGIN();
-    dim_t shape[GA_RANK], times[GA_RANK] = {1, 1, 1, 1}, steps[GA_RANK];
-    ga_in_dims(shape, ndims, dims, 0);
-    if (ndims) ga_in_dims(times, t_ndims, tdims, 1);
+    ga_shape shape = ga_in_shape(ndims, dims, 0),
+             times = ndims ? ga_in_shape(t_ndims, tdims, 1) : GA_SHAPE(1);
+    dim_t steps[GA_RANK];
     ga_packed_strides(steps, shape);
     return ga_return(out, ga_tile(ga_cast(ga_position(shape, 0, steps), counting_type(type)), times));
 }
 
 af_err af_identity(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type) {
     GA_BEGIN();
-    dim_t shape[GA_RANK];
-    ga_in_dims(shape, ndims, dims, 0);
+    ga_shape shape = ga_in_shape(ndims, dims, 0);
     return ga_return(out, ga_eye(ga_in_type(type), shape));
 }

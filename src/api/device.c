@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "api/entry.h"
+#include "codegen/disk.h"
 #include "core/lease.h"
-#include "jit/disk.h"
-#include "jit/limits.h"
+#include "exec/faults.h"
+#include "exec/trim.h"
 
 af_err af_init(void) {
     GA_BEGIN();
@@ -95,7 +96,10 @@ af_err af_sync(int device) {
     GA_BEGIN();
     ga_platform *platform = ga_active_platform();
     if (device == -1) device = ga_active_device();
-    if (ga_device_of(platform, device)) ga_sync(platform->contexts[device]);
+    ga_context *context = ga_device_of(platform, device) ? platform->contexts[device] : NULL;
+    ga_issue_owed(context, true);
+    ga_sync(context);
+    if (context && !ga_failed()) ga_report_faults(context);
     return ga_end();
 }
 

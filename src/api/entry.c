@@ -1,46 +1,72 @@
 #include "api/entry.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/buffer.h"
-#include "core/handle.h"
-#include "jit/limits.h"
+#include "exec/trim.h"
 
 enum { MOST_RESULTS = 8 };
 
+// Arguments.
+
 // Through the host, which every backend can do.
 static ga_array *migrate(af_array handle, ga_array *x) {
-    void *bytes = ga_scratch((size_t)x->count * ga_size(x->type));
+    void *bytes = ga_scratch(ga_bytes(x));
     ga_to_host(bytes, x);
-    ga_array *moved = ga_from_host(x->type, x->dims, bytes);
+    ga_array *moved = ga_from_host(x->type, x->shape, bytes);
     if (!ga_failed()) ga_handle_set(handle, moved);
     return moved;
 }
 
-ga_array *ga_argument_array(af_array handle, const char *name, unsigned accepts) {
-    if (!ga_check(handle, AF_ERR_ARG, "%s is null", name)) return ga_none();
-    ga_array *x = ga_handle_get(handle, ga_array_destroy);
-    if (!x) return ga_reject(AF_ERR_INVALID_ARRAY, "%s is not a live array; it may have been released", name);
-    bool sparse = x->kind == GA_SPARSE;
-    if (!(accepts & (sparse ? GA_IN_SPARSE : GA_IN_DENSE)))
-        return ga_reject(AF_ERR_ARG, "%s is %s; expected a %s array", name, sparse ? "sparse" : "dense",
-                         sparse ? "dense" : "sparse");
-    if (accepts & GA_IN_ANY_BACKEND) return x;
+static void *object_behind(af_array handle, const char *name, bool sparse) {
+    if (!ga_check(handle, AF_ERR_ARG, "%s is null", name)) return NULL;
+    void *object = ga_handle_get(handle, sparse ? ga_sparse_destroy : ga_array_destroy);
+    if (object) return object;
+    if (ga_handle_is(handle, sparse ? ga_array_destroy : ga_sparse_destroy))
+        ga_fail(AF_ERR_ARG, "%s is %s; expected a %s array", name, sparse ? "dense" : "sparse",
+                sparse ? "sparse" : "dense");
+    else
+        ga_fail(AF_ERR_INVALID_ARRAY, "%s is not a live array; it may have been released", name);
+    return NULL;
+}
 
+// Whether it may be used here. If not, and the call has not failed, it is on another device of the backend.
+static bool is_at_hand(ga_context *context, const char *name, ga_whereabouts where) {
+    if (where == GA_ON_ANY_BACKEND) return true;
     const ga_platform *platform = ga_active_platform();
-    if (!platform) return ga_none();
-    if (x->context->backend != platform->backend)
-        return ga_reject(AF_ERR_ARR_BKND_MISMATCH, "%s is on the %s backend, but %s is active", name,
-                         x->context->backend->name, platform->backend->name);
-    if (accepts & GA_IN_PLACE || x->context == ga_current()) return x;
-    if (ga_failed() || !ga_is_alive(x->context))
-        return ga_reject(AF_ERR_DEVICE,
-                         "%s was lost when its device was reset or deleted; it can only be released", name);
-    if (sparse)
-        return ga_reject(AF_ERR_DEVICE, "%s is on device %d, but device %d is active", name,
-                         x->context->number, ga_active_device());
-    return migrate(handle, x);
+    if (!platform || !ga_check(context->backend == platform->backend, AF_ERR_ARR_BKND_MISMATCH,
+                               "%s is on the %s backend, but %s is active", name, context->backend->name,
+                               platform->backend->name))
+        return false;
+    if (where == GA_ON_OWN_DEVICE || context == ga_current()) return true;
+    if (ga_failed() || !ga_is_alive(context))
+        ga_fail(AF_ERR_DEVICE, "%s was lost when its device was reset or deleted; it can only be released",
+                name);
+    return false;
+}
+
+ga_array *ga_argument_array(af_array handle, const char *name, ga_whereabouts where) {
+    ga_array *x = object_behind(handle, name, false);
+    if (x && is_at_hand(x->context, name, where)) return x;
+    return x && !ga_failed() ? migrate(handle, x) : ga_none();
+}
+
+ga_sparse *ga_argument_sparse(af_array handle, const char *name, ga_whereabouts where) {
+    ga_sparse *matrix = object_behind(handle, name, true);
+    if (matrix && is_at_hand(matrix->context, name, where)) return matrix;
+    if (matrix && !ga_failed())
+        ga_fail(AF_ERR_DEVICE, "%s is on device %d, but device %d is active", name, matrix->context->number,
+                ga_active_device());
+    return ga_no_sparse();
+}
+
+ga_form ga_argument_form(af_array handle, const char *name, ga_whereabouts where) {
+    if (ga_is_sparse(handle)) {
+        const ga_sparse *matrix = ga_argument_sparse(handle, name, where);
+        return (ga_form){matrix->context, matrix->type, ga_count(matrix->shape), {matrix->shape}};
+    }
+    const ga_array *x = ga_argument_array(handle, name, where);
+    return (ga_form){x->context, x->type, x->count, {x->shape}};
 }
 
 af_dtype ga_in_type(af_dtype type) {
@@ -50,73 +76,93 @@ af_dtype ga_in_type(af_dtype type) {
     return usable ? type : f32;
 }
 
-void ga_in_dims(dim_t shape[GA_RANK], unsigned ndims, const dim_t *dims, dim_t least) {
-    bool valid = ga_check(ndims <= GA_RANK && ndims >= least, AF_ERR_SIZE, "ndims is %u; expected %lld to %d",
-                          ndims, least, GA_RANK) &&
+ga_shape ga_in_shape(unsigned ndims, const dim_t *dims, dim_t least) {
+    ga_shape shape = GA_SHAPE(1);
+    bool valid = ga_check(ndims <= AF_MAX_DIMS && ndims >= least, AF_ERR_SIZE,
+                          "ndims is %u; expected %lld to %d", ndims, least, AF_MAX_DIMS) &&
                  ndims && ga_given(dims);
-    for (unsigned d = 0; d < GA_RANK && valid; d++) {
-        shape[d] = d < ndims ? dims[d] : 1;
-        valid = ga_check(shape[d] >= least, AF_ERR_SIZE, "dims[%u] is %lld; expected at least %lld", d,
-                         shape[d], least);
+    for (unsigned d = 0; d < ndims && valid; d++) {
+        shape.dims[d] = dims[d];
+        valid = ga_check(dims[d] >= least, AF_ERR_SIZE, "dims[%u] is %lld; expected at least %lld", d,
+                         dims[d], least);
     }
-    if (!valid || !ga_check(ga_count(shape) >= 0, AF_ERR_SIZE,
-                            "dims " GA_SHAPE " has more than 2^56 elements", GA_SHAPE_OF(shape)))
-        memcpy(shape, GA_COLUMN(0), GA_RANK * sizeof *shape);
+    valid = valid && ga_check(ga_count(shape) >= 0, AF_ERR_SIZE, "dims %s has more than 2^56 elements",
+                              GA_TEXT_OF(shape));
+    return valid ? shape : GA_SHAPE(0);
 }
 
 int ga_in_axis(dim_t dim) {
-    return ga_check(dim >= 0 && dim < GA_RANK, AF_ERR_ARG, "dim is %lld; expected 0 to %d", dim, GA_RANK - 1)
-               ? (int)dim
-               : 0;
+    bool valid = ga_check(dim >= 0 && dim < AF_MAX_DIMS, AF_ERR_ARG, "dim is %lld; expected 0 to %d", dim,
+                          AF_MAX_DIMS - 1);
+    return valid ? (int)dim : 0;
 }
 
-bool ga_hand_out(int count, af_array *const *outs, ga_array *const *arrays) {
+// Results.
+
+static bool hand_out(int count, af_array *const *outs, ga_array *const *given, ga_role role, bool partners) {
     af_array handles[MOST_RESULTS] = {0};
-    if (!ga_check(count <= MOST_RESULTS, AF_ERR_INTERNAL, "too many results")) return false;
-    for (int i = 0; i < count; i++)
-        if (arrays[i]->loaned) ga_eval_many(count - i, arrays + i);
-    for (int i = 0; i < count; i++)
-        if (ga_check(outs[i], AF_ERR_ARG, "an output pointer is null")) handles[i] = ga_handle_new(arrays[i]);
+    ga_array *arrays[MOST_RESULTS];
+    if (!ga_assert(count <= MOST_RESULTS)) return false;
     for (int i = 0; i < count; i++) {
-        if (ga_failed()) {
+        arrays[i] = given[i];
+        if (ga_is_pending(given[i]) && given[i]->exposed) ga_eval_many(count - i, given + i);
+        ga_assert(!given[i]->workspace && given[i]->rank <= AF_MAX_DIMS);
+    }
+    for (int i = 0; i < count; i++)
+        if (ga_check(outs[i], AF_ERR_ARG, "an output pointer is null"))
+            handles[i] = ga_handle_with_role(arrays[i], role);
+    for (int i = 0; i < count && partners && !ga_failed(); i++) arrays[i]->partner = handles[!i];
+    // The planner takes any reference to mean that an array may be read again.
+    ga_scope_end(ga_call.mark, NULL);
+    for (int i = 0; i < count && !ga_failed(); i++) ga_hold(handles[i], arrays[i], true);
+    for (int i = 0; i < count; i++) {
+        if (ga_failed())
             ga_handle_free(handles[i], ga_array_destroy);
-            continue;
-        }
-        *outs[i] = handles[i];
-        ga_watch(handles[i], arrays[i]);
+        else
+            *outs[i] = handles[i];
     }
     return !ga_failed();
 }
 
+bool ga_hand_out(int count, af_array *const *outs, ga_array *const *arrays, ga_role role) {
+    return hand_out(count, outs, arrays, role, false);
+}
+
 // An operation that changes nothing gives its input back. The user may write that one's memory afterwards.
-static bool hand_out(int count, af_array *const *outs, ga_array *const *arrays) {
+static ga_array *apart_from_user(ga_array *x) {
+    if (ga_is_pending(x) && (!x->exposed || (x->kind != GA_RESHAPE && x->kind != GA_SLICE &&
+                                             x->kind != GA_LAID_OUT && x->kind != GA_STRIDED)))
+        return x;
+    return ga_is_exposed_array(ga_eval(x)) ? ga_copy(x) : x;
+}
+
+static af_err return_results(int count, af_array *const *outs, ga_array *const *arrays, bool partners) {
     ga_array *own[MOST_RESULTS];
-    for (int i = 0; i < count && i < MOST_RESULTS; i++) {
-        ga_array *x = ga_becomes_view(arrays[i]) && arrays[i]->loaned ? ga_eval(arrays[i]) : arrays[i];
-        own[i] = x->buffer && ga_is_reachable(x->buffer) ? ga_copy(x) : x;
-    }
-    return ga_hand_out(count, outs, own);
+    for (int i = 0; i < count && i < MOST_RESULTS; i++) own[i] = apart_from_user(arrays[i]);
+    hand_out(count, outs, own, (ga_role){0}, partners);
+    return ga_end();
 }
 
 af_err ga_return_many(int count, af_array *const *outs, ga_array *const *arrays) {
-    hand_out(count, outs, arrays);
-    return ga_end();
+    return return_results(count, outs, arrays, false);
 }
 
-af_err ga_return(af_array *out, ga_array *x) { return ga_return_many(1, &out, &x); }
+af_err ga_return(af_array *out, ga_array *x) { return return_results(1, &out, &x, false); }
 
 af_err ga_return_pair(af_array *first, ga_array *a, af_array *second, ga_array *b) {
-    if (hand_out(2, (af_array *[]){first, second}, (ga_array *[]){a, b}) && a->kind == GA_REDUCE &&
-        b->kind == GA_REDUCE) {
-        a->twin = *second;
-        b->twin = *first;
-    }
-    return ga_end();
+    return return_results(2, (af_array *[]){first, second}, (ga_array *[]){a, b},
+                          a->kind == GA_REDUCE && b->kind == GA_REDUCE);
+}
+
+af_err ga_return_sparse(af_array *out, ga_sparse *matrix) {
+    af_array handle = ga_given(out) ? ga_handle_new(matrix) : NULL;
+    return ga_return_value(out, handle);
 }
 
 af_err ga_return_parts(double *real, double *imag, ga_array *x) {
     double parts[2];
     if (!ga_given(real)) return ga_end();
+    x = ga_scope_end(ga_call.mark, x);
     ga_value_parts(x->type, ga_first(x), parts);
     if (ga_failed()) return ga_end();
     *real = parts[0];

@@ -3,49 +3,63 @@
 //     af_err af_flat(af_array *out, const af_array in) {
 //         GA_BEGIN();
 //         ga_array *x = ga_in(in);
-//         return ga_return(out, ga_reshape(x, GA_COLUMN(x->count)));
+//         return ga_return(out, ga_reshape(x, GA_SHAPE(x->count)));
 //     }
 #pragma once
 
 #include <gpuarray.h>
 
-#include "jit/eval.h"
-#include "jit/graph.h"
+#include "core/boundary.h"
+#include "core/handle.h"
+#include "exec/eval.h"
+#include "graph/graph.h"
+#include "graph/maps.h"
+#include "ops/sparse/matrix.h"
 
 #define GA_BEGIN() ga_begin(__func__)
 
 typedef enum {
-    GA_IN_DENSE = 1,
-    GA_IN_SPARSE = 2,
-    GA_IN_PLACE = 4,       // stays on its device, instead of being copied to the active one
-    GA_IN_ANY_BACKEND = 8, // and may date from before a reset
-} ga_accepts;
+    GA_ON_ACTIVE_DEVICE, // to which a dense array is copied if need be
+    GA_ON_OWN_DEVICE,
+    GA_ON_ANY_BACKEND, // and it may date from before a reset
+} ga_whereabouts;
 
-// The array behind a handle, or ga_none() with the error that names it.
-ga_array *ga_argument_array(af_array handle, const char *name, unsigned accepts);
-#define ga_in(handle) ga_argument_array(handle, #handle, GA_IN_DENSE)
-#define ga_in_sparse(handle) ga_argument_array(handle, #handle, GA_IN_SPARSE)
-#define ga_in_either(handle) ga_argument_array(handle, #handle, GA_IN_DENSE | GA_IN_SPARSE)
-// For questions about type and shape.
-#define ga_peek(handle) ga_argument_array(handle, #handle, GA_IN_DENSE | GA_IN_SPARSE | GA_IN_PLACE)
+// The dense array or the sparse matrix behind a handle, or the stand-in with the error that names it.
+ga_array *ga_argument_array(af_array handle, const char *name, ga_whereabouts where);
+ga_sparse *ga_argument_sparse(af_array handle, const char *name, ga_whereabouts where);
+#define ga_in(handle) ga_argument_array(handle, #handle, GA_ON_ACTIVE_DEVICE)
+#define ga_in_sparse(handle) ga_argument_sparse(handle, #handle, GA_ON_ACTIVE_DEVICE)
+// False, with no error, for anything but a live sparse matrix.
+static inline bool ga_is_sparse(af_array handle) { return ga_handle_is(handle, ga_sparse_destroy); }
+
+// What both have, for questions. After a failure it describes ga_none().
+typedef struct {
+    ga_context *context;
+    af_dtype type;
+    dim_t count;
+    GA_SHAPED;
+} ga_form;
+ga_form ga_argument_form(af_array handle, const char *name, ga_whereabouts where);
+#define ga_in_form(handle) ga_argument_form(handle, #handle, GA_ON_OWN_DEVICE)
 
 // A known type that the device supports; f32 after a failure.
 af_dtype ga_in_type(af_dtype type);
 // Pads the user's lengths with ones; ndims 0 gives 0x1x1x1, as does a failure. A length below `least`, or
 // ndims 0 when `least` is 1, is AF_ERR_SIZE.
-void ga_in_dims(dim_t shape[GA_RANK], unsigned ndims, const dim_t *dims, dim_t least);
+ga_shape ga_in_shape(unsigned ndims, const dim_t *dims, dim_t least);
 // A dimension's number, else AF_ERR_ARG and 0.
 int ga_in_axis(dim_t dim);
 
-// Writes a handle to each output, even where an array is a view of memory that the user can reach. False,
-// with no handle left, on failure.
-bool ga_hand_out(int count, af_array *const *outs, ga_array *const *arrays);
+// Writes a handle with this role to each output, even where an array is a view of memory that the user can
+// reach. It releases the call's temporaries, and may start work. False, with no handle left, on failure.
+bool ga_hand_out(int count, af_array *const *outs, ga_array *const *arrays, ga_role role);
 
 // These end the call. They write every output or, after a failure, none; a null output is AF_ERR_ARG.
 af_err ga_return(af_array *out, ga_array *x);
-// Two pending results of one shape are evaluated together later.
+// Two pending reductions are evaluated together later.
 af_err ga_return_pair(af_array *first, ga_array *a, af_array *second, ga_array *b);
 af_err ga_return_many(int count, af_array *const *outs, ga_array *const *arrays);
+af_err ga_return_sparse(af_array *out, ga_sparse *matrix);
 // The first element of x. `imag` may be null.
 af_err ga_return_parts(double *real, double *imag, ga_array *x);
 // Gives the text to the user, or frees it.

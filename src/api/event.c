@@ -2,6 +2,7 @@
 
 #include "api/entry.h"
 #include "core/handle.h"
+#include "exec/trim.h"
 
 typedef struct {
     ga_object object;
@@ -51,6 +52,7 @@ af_err af_mark_event(af_event eventHandle) {
     const ga_context *context = e ? ga_current() : NULL;
     bool own = context && ga_check(e->context == context, AF_ERR_DEVICE,
                                    "the event is of another device, or from before a reset");
+    if (own) ga_issue_owed(ga_current(), false);
     void *stream = own ? ga_enter() : NULL;
     if (stream) {
         context->backend->event_record(e->driver, stream);

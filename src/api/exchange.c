@@ -1,8 +1,6 @@
 // Arrays to and from other libraries: DLPack tensors and NumPy's files.
 #include "api/entry.h"
 #include "api/writes.h"
-#include "core/buffer.h"
-#include "core/handle.h"
 #include "core/lease.h"
 #include "io/dlpack.h"
 #include "io/npy.h"
@@ -16,10 +14,9 @@ static void *in_stream(void *stream) {
 }
 
 static af_err return_imported(af_array *out, ga_array *x, ga_dl_managed managed) {
-    af_array handle = ga_given(out) ? ga_handle_new(x) : NULL;
+    af_array handle = ga_given(out) ? ga_handle_with_role(x, (ga_role){.anchored = true}) : NULL;
     if (handle) {
         *out = handle;
-        ga_anchor(handle);
         ga_take_tensor(x, managed);
     }
     return ga_end();
@@ -43,8 +40,9 @@ af_err afx_from_dlpack(af_array *out, ga_dl_plain *tensor, void *stream) {
 
 static ga_dl_managed export(af_array in, bool versioned, void *stream) {
     ga_array *x = ga_eval(ga_in(in));
-    bool private = x->buffer && !ga_is_reachable(x->buffer);
-    ga_dl_managed managed = ga_export(private ? ga_family_target(in, x) : x, versioned, in_stream(stream));
+    // What shares memory that the user could reach already goes on sharing it.
+    if (x->count && !ga_is_exposed_array(x)) x = ga_family_target(in, x);
+    ga_dl_managed managed = ga_export(x, versioned, in_stream(stream));
     if (!ga_failed()) ga_anchor(in);
     return managed;
 }

@@ -19,9 +19,10 @@ static void destroy_set(ga_object *object) {
     free(object);
 }
 
-// This and the next give NULL on failure.
+// This and the next give NULL on failure. No window watches a set's handles, so its arrays are evaluated.
 static af_features new_handle(dim_t count, ga_array *const *attributes) {
-    feature_set *set = ga_object_new(sizeof *set, destroy_set);
+    ga_eval_many(GA_ATTRIBUTES, attributes);
+    feature_set *set = ga_failed() ? NULL : ga_object_new(sizeof *set, destroy_set);
     if (!set) return NULL;
     set->count = count;
     for (int a = 0; a < GA_ATTRIBUTES; a++) set->attributes[a] = ga_handle_new(attributes[a]);
@@ -56,7 +57,7 @@ af_err af_create_features(af_features *feat, dim_t num) {
         !ga_check(num >= 0 && num <= GA_MAX_ELEMENTS, AF_ERR_SIZE, "num is %lld; expected 0 to 2^56", num))
         return ga_end();
     ga_array *attributes[GA_ATTRIBUTES];
-    for (int a = 0; a < GA_ATTRIBUTES; a++) attributes[a] = ga_zeros(f32, GA_COLUMN(num));
+    for (int a = 0; a < GA_ATTRIBUTES; a++) attributes[a] = ga_zeros(f32, GA_SHAPE(num));
     af_features handle = new_handle(num, attributes);
     return ga_return_value(feat, handle);
 }
@@ -67,8 +68,7 @@ af_err af_retain_features(af_features *out, af_features feat) {
     if (!set || !ga_given(out)) return ga_end();
     ga_array *attributes[GA_ATTRIBUTES];
     for (int a = 0; a < GA_ATTRIBUTES; a++)
-        attributes[a] =
-            ga_argument_array(set->attributes[a], "an array that feat lent", GA_IN_DENSE | GA_IN_ANY_BACKEND);
+        attributes[a] = ga_argument_array(set->attributes[a], "an array that feat lent", GA_ON_ANY_BACKEND);
     af_features handle = new_handle(set->count, attributes);
     return ga_return_value(out, handle);
 }

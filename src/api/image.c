@@ -12,6 +12,9 @@ enum { LEAST_CANNY_SIDE = 5 };
 static af_err morph(ga_op op, int rank, af_array *out, af_array in, af_array mask) {
     ga_array *x = ga_in_image(in, "in"), *window = ga_in_image(mask, "mask");
     ga_in_rank(window, "mask", rank, AF_ERR_SIZE);
+    ga_check(window->dims[rank - 1] > 1 || x->dims[rank - 1] <= 1, AF_ERR_SIZE,
+             "mask is %s and in is %s; expected a mask of %d dimensions", GA_TEXT_OF(window->shape),
+             GA_TEXT_OF(x->shape), rank);
     return ga_return(out, ga_morph(op, x, window));
 }
 
@@ -78,8 +81,9 @@ static bool check_sobel_size(unsigned size, const char *name) {
 af_err af_sobel_operator(af_array *dx, af_array *dy, af_array img, unsigned ker_size) {
     GA_BEGIN();
     check_sobel_size(ker_size, "ker_size");
-    ga_array *x = ga_stored(ga_in_image(img, "img"));
-    return ga_return_pair(dx, ga_sobel(x, 0), dy, ga_sobel(x, 1));
+    ga_array *along[2];
+    ga_sobel(along, ga_in_image(img, "img"));
+    return ga_return_pair(dx, along[0], dy, along[1]);
 }
 
 static bool check_sigmas(float spatial_sigma, float chromatic_sigma) {
@@ -103,8 +107,8 @@ af_err af_mean_shift(af_array *out, af_array in, float spatial_sigma, float chro
     check_sigmas(spatial_sigma, chromatic_sigma);
     ga_in_positive(iter);
     ga_array *x = ga_in_image(in, "in");
-    if (!ga_check(!is_color || x->dims[2] == 3, AF_ERR_SIZE, "in is " GA_SHAPE "; is_color needs 3 channels",
-                  GA_SHAPE_OF(x->dims)))
+    if (!ga_check(!is_color || x->dims[2] == 3, AF_ERR_SIZE, "in is %s; is_color needs 3 channels",
+                  GA_TEXT_OF(x->shape)))
         return ga_end();
     return ga_return(out, ga_mean_shift(x, spatial_sigma, chromatic_sigma, iter, is_color));
 }
@@ -133,8 +137,7 @@ af_err af_canny(af_array *out, af_array in, af_canny_threshold threshold_type, f
     GA_BEGIN();
     ga_array *x = ga_in_image(in, "in");
     ga_check(ga_min(x->dims[0], x->dims[1]) >= LEAST_CANNY_SIDE, AF_ERR_SIZE,
-             "in is " GA_SHAPE "; expected at least %d rows and columns", GA_SHAPE_OF(x->dims),
-             LEAST_CANNY_SIDE);
+             "in is %s; expected at least %d rows and columns", GA_TEXT_OF(x->shape), LEAST_CANNY_SIDE);
     check_sobel_size(sobel_window, "sobel_window");
     bool otsu = threshold_type == AF_CANNY_THRESHOLD_AUTO_OTSU;
     ga_check(otsu || threshold_type == AF_CANNY_THRESHOLD_MANUAL, AF_ERR_ARG,

@@ -5,13 +5,13 @@
 
 // It has elements, and at most this many dimensions.
 static inline bool ga_in_rank(const ga_array *x, const char *name, int most, af_err code) {
-    return ga_check(x->count && ga_ndims(x->dims) <= most, code,
-                    "%s is " GA_SHAPE "; expected some elements, in at most %d dimensions", name,
-                    GA_SHAPE_OF(x->dims), most);
+    return ga_check(x->count && ga_ndims(x->shape) <= most, code,
+                    "%s is %s; expected some elements, in at most %d dimensions", name, GA_TEXT_OF(x->shape),
+                    most);
 }
 
 static inline ga_array *ga_in_image(af_array handle, const char *name) {
-    ga_array *x = ga_argument_array(handle, name, GA_IN_DENSE);
+    ga_array *x = ga_argument_array(handle, name, GA_ON_ACTIVE_DEVICE);
     return ga_in_real(x, name, AF_ERR_TYPE) ? x : ga_none();
 }
 

@@ -1,14 +1,15 @@
 #include "api/checks.h"
 #include "core/handle.h"
+#include "exec/trim.h"
 #include "io/pictures.h"
 
 static ga_array *in_image(af_array in) {
     ga_array *x = ga_in(in);
     dim_t channels = x->dims[2];
     ga_check(x->count && x->dims[3] == 1 && channels != 2 && channels <= 4, AF_ERR_SIZE,
-             "in is " GA_SHAPE "; expected one image with 1, 3 or 4 channels", GA_SHAPE_OF(x->dims));
-    ga_check(x->dims[0] * x->dims[1] <= GA_MAX_PIXELS, AF_ERR_SIZE,
-             "in is " GA_SHAPE "; the limit is 2^29 pixels", GA_SHAPE_OF(x->dims));
+             "in is %s; expected one image with 1, 3 or 4 channels", GA_TEXT_OF(x->shape));
+    ga_check(x->dims[0] * x->dims[1] <= GA_MAX_PIXELS, AF_ERR_SIZE, "in is %s; the limit is 2^29 pixels",
+             GA_TEXT_OF(x->shape));
     ga_in_real(x, "in", AF_ERR_TYPE);
     return x;
 }
@@ -18,12 +19,12 @@ static bool is_image_memory(bool live) {
                     "ptr is not a live image from af_save_image_memory or afx_create_image_memory");
 }
 
-static const ga_bytes *in_memory(const void *ptr) {
-    const ga_bytes *bytes = ga_handle_get(ptr, ga_bytes_destroy);
+static const ga_image_file *in_memory(const void *ptr) {
+    const ga_image_file *bytes = ga_handle_get(ptr, ga_image_file_destroy);
     return is_image_memory(bytes) ? bytes : NULL;
 }
 
-static af_err return_memory(void **ptr, ga_bytes *bytes) {
+static af_err return_memory(void **ptr, ga_image_file *bytes) {
     void *handle = ga_given(ptr) ? ga_handle_new(bytes) : NULL;
     return ga_return_value(ptr, handle);
 }
@@ -32,19 +33,19 @@ af_err af_load_image(af_array *out, const char *filename, bool isColor) {
     GA_BEGIN();
     bool grey = !isColor;
     ga_array *x = ga_given(filename) ? ga_read_image(filename, &grey) : ga_none();
-    return ga_return(out, ga_eval(ga_image_as_floats(x, grey, isColor)));
+    return ga_return(out, ga_stored(ga_image_as_floats(x, grey, isColor)));
 }
 
 af_err af_load_image_native(af_array *out, const char *filename) {
     GA_BEGIN();
-    return ga_return(out,
-                     ga_given(filename) ? ga_packed(ga_read_image(filename, &(bool){false})) : ga_none());
+    return ga_return(out, ga_given(filename) ? ga_stored(ga_packed(ga_read_image(filename, &(bool){false})))
+                                             : ga_none());
 }
 
 af_err af_load_image_memory(af_array *out, const void *ptr) {
     GA_BEGIN();
     ga_array *x = ga_decode_image(in_memory(ptr), "the image in memory", &(bool){false});
-    return ga_return(out, ga_packed(ga_cast(x, f32)));
+    return ga_return(out, ga_stored(ga_packed(ga_cast(x, f32))));
 }
 
 af_err af_save_image(const char *filename, af_array in) {
@@ -71,21 +72,21 @@ af_err af_save_image_memory(void **ptr, af_array in, af_image_format format) {
 
 af_err af_delete_image_memory(void *ptr) {
     GA_BEGIN();
-    is_image_memory(ga_handle_free(ptr, ga_bytes_destroy));
+    is_image_memory(ga_handle_free(ptr, ga_image_file_destroy));
     return ga_end();
 }
 
 af_err afx_create_image_memory(void **ptr, const void *data, size_t bytes) {
     GA_BEGIN();
     ga_check(bytes <= (size_t)GA_MAX_ELEMENTS, AF_ERR_SIZE, "bytes is %zu; expected at most 2^56", bytes);
-    ga_bytes *copy = ga_given(data) ? ga_bytes_new() : NULL;
+    ga_image_file *copy = ga_given(data) ? ga_image_file_new() : NULL;
     if (copy) ga_append(&copy->text, data, bytes);
     return return_memory(ptr, copy);
 }
 
 af_err afx_get_image_memory(const void **data, size_t *bytes, const void *ptr) {
     GA_BEGIN();
-    const ga_bytes *file = in_memory(ptr);
+    const ga_image_file *file = in_memory(ptr);
     if (file && ga_given(data) && ga_given(bytes)) {
         *data = file->text.data;
         *bytes = file->text.length;

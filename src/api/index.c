@@ -38,7 +38,7 @@ static ga_key sequence_key(af_seq seq, int axis, dim_t length) {
 }
 
 static ga_key array_key(af_array handle, const char *name) {
-    ga_array *x = ga_argument_array(handle, name, GA_IN_DENSE);
+    ga_array *x = ga_argument_array(handle, name, GA_ON_ACTIVE_DEVICE);
     ga_in_real(x, name, AF_ERR_ARG);
     ga_check(x->type != b8 || !x->count, AF_ERR_ARG, "%s is b8; af_where turns a mask into positions", name);
     return (ga_key){.array = x, .length = x->count};
@@ -47,13 +47,13 @@ static ga_key array_key(af_array handle, const char *name) {
 typedef struct {
     int count;
     bool regular; // no index is an array
-    af_index_t of[GA_RANK];
+    af_index_t of[AF_MAX_DIMS];
 } index_list;
 
 // Takes the indices from either `sequences` or `indices`. None, after a failure.
 static index_list read_indices(dim_t ndims, const af_seq *sequences, const af_index_t *indices) {
     index_list list = {.regular = true};
-    if (!ga_check(ndims >= 1 && ndims <= GA_RANK, AF_ERR_ARG, "ndims is %lld; expected 1 to 4", ndims) ||
+    if (!ga_check(ndims >= 1 && ndims <= AF_MAX_DIMS, AF_ERR_ARG, "ndims is %lld; expected 1 to 4", ndims) ||
         !ga_check(sequences || indices, AF_ERR_ARG, "the list of indices is null"))
         return list;
     list.count = (int)ndims;
@@ -64,26 +64,30 @@ static index_list read_indices(dim_t ndims, const af_seq *sequences, const af_in
     return list;
 }
 
-// Axes that have no index get position 0.
-static void make_keys(ga_key keys[GA_RANK], const index_list *list, const dim_t dims[GA_RANK]) {
+// One index addresses the array flat. Axes that have none get position 0.
+static ga_keys keys_for(const ga_array *x, const index_list *list) {
     static const char *const names[] = {"index 0", "index 1", "index 2", "index 3"};
-    ga_whole_keys(keys, GA_COLUMN(1));
+    ga_keys keys = ga_whole_keys(GA_SHAPE(1));
+    keys.flat = list->count == 1;
     for (int d = 0; d < list->count; d++) {
         const af_index_t *index = &list->of[d];
-        keys[d] =
-            index->isSeq ? sequence_key(index->idx.seq, d, dims[d]) : array_key(index->idx.arr, names[d]);
+        keys.of[d] = index->isSeq ? sequence_key(index->idx.seq, d, keys.flat ? x->count : x->dims[d])
+                                  : array_key(index->idx.arr, names[d]);
     }
+    return keys;
 }
 
 static af_err read_part(af_array *out, af_array in, index_list list) {
-    ga_array *x = ga_in(in);
-    if (!x->count) return ga_return(out, x);
-    if (list.count == 1) x = ga_flat(x);
-    for (; !list.regular && list.count < GA_RANK; list.count++)
+    for (; !list.regular && list.count > 1 && list.count < AF_MAX_DIMS; list.count++)
         list.of[list.count] = (af_index_t){.idx.seq = af_span, .isSeq = true};
-    ga_key keys[GA_RANK];
-    make_keys(keys, &list, x->dims);
-    return ga_return_view(out, in, ga_failed() ? x : ga_index(x, keys));
+    for (;;) {
+        ga_array *x = ga_in(in);
+        if (!x->count) return ga_return(out, x);
+        ga_keys keys = keys_for(x, &list);
+        ga_array *part = ga_failed() ? x : ga_index(x, &keys);
+        // Another thread that fills a view may have moved x meanwhile, and left the handle on the memory.
+        if (x->object.handles || ga_failed()) return ga_return_view(out, in, part);
+    }
 }
 
 af_err af_index(af_array *out, af_array in, unsigned ndims, const af_seq *index) {
@@ -96,9 +100,9 @@ af_err af_index_gen(af_array *out, af_array in, dim_t ndims, const af_index_t *i
     return read_part(out, in, read_indices(ndims, NULL, indices));
 }
 
-static bool is_vector(const dim_t dims[GA_RANK]) {
+static bool is_vector(ga_shape shape) {
     int long_axes = 0;
-    for (int d = 0; d < GA_RANK; d++) long_axes += dims[d] != 1;
+    for (int d = 0; d < GA_RANK; d++) long_axes += shape.dims[d] != 1;
     return long_axes <= 1;
 }
 
@@ -106,65 +110,62 @@ af_err af_lookup(af_array *out, af_array in, af_array indices, unsigned dim) {
     GA_BEGIN();
     int axis = ga_in_axis(dim);
     ga_array *x = ga_in(in);
-    ga_key keys[GA_RANK];
-    ga_whole_keys(keys, x->dims);
-    keys[axis] = array_key(indices, "indices");
-    keys[axis].reflected = true;
-    const ga_array *key = keys[axis].array;
-    ga_check(!key->count || is_vector(key->dims), AF_ERR_ARG, "indices is " GA_SHAPE "; expected a vector",
-             GA_SHAPE_OF(key->dims));
-    return ga_return(out, ga_index(x, keys));
+    ga_keys keys = ga_whole_keys(x->shape);
+    keys.of[axis] = array_key(indices, "indices");
+    keys.of[axis].reflected = true;
+    const ga_array *key = keys.of[axis].array;
+    ga_check(!key->count || is_vector(key->shape), AF_ERR_ARG, "indices is %s; expected a vector",
+             GA_TEXT_OF(key->shape));
+    return ga_return(out, ga_index(x, &keys));
 }
 
-static bool check_assignment(const ga_array *x, const index_list *list, const dim_t dims[GA_RANK],
+static bool check_assignment(const ga_array *x, const index_list *list, ga_shape shape,
                              const ga_array *value) {
     if (list->regular) {
         ga_check(ga_is_complex(x->type) == ga_is_complex(value->type), AF_ERR_TYPE,
                  "lhs is %s and rhs is %s; both must be real, or both complex", ga_types[x->type].name,
                  ga_types[value->type].name);
-        ga_check(list->count <= ga_ndims(x->dims), AF_ERR_SIZE, "ndims is %d, but lhs is " GA_SHAPE,
-                 list->count, GA_SHAPE_OF(x->dims));
+        ga_check(list->count <= ga_ndims(x->shape), AF_ERR_SIZE, "ndims is %d, but lhs is %s", list->count,
+                 GA_TEXT_OF(x->shape));
     } else {
         ga_in_same_type(x, "lhs", value, "rhs");
     }
     bool vectors =
-        is_vector(dims) && is_vector(value->dims) && (value->count == ga_count(dims) || value->count == 1);
-    return ga_check(vectors || ga_same_dims(dims, value->dims), AF_ERR_SIZE,
-                    "rhs is " GA_SHAPE ", but the indices select " GA_SHAPE, GA_SHAPE_OF(value->dims),
-                    GA_SHAPE_OF(dims));
+        is_vector(shape) && is_vector(value->shape) && (value->count == ga_count(shape) || value->count == 1);
+    return ga_check(vectors || ga_same_shape(shape, value->shape), AF_ERR_SIZE,
+                    "rhs is %s, but the indices select %s", GA_TEXT_OF(value->shape), GA_TEXT_OF(shape));
 }
 
-static ga_array *assigned(ga_array *x, const index_list *list, ga_array *value) {
-    if (!value->count || (!x->count && !list->regular)) return x;
-    bool flat = list->count == 1;
-    ga_key keys[GA_RANK];
-    make_keys(keys, list, flat ? GA_COLUMN(x->count) : x->dims);
-    const dim_t *dims = GA_DIMS(keys[0].length, keys[1].length, keys[2].length, keys[3].length);
-    if (!check_assignment(x, list, dims, value) || !ga_count(dims)) return x;
+// The user may change what it reads as soon as the call ends. Computing just this much now leaves the
+// assignment free to wait until it can be done in place.
+static ga_array *taken_now(ga_array *x) {
+    return x && x->count && ga_is_exposed_array(x) ? ga_eval(ga_copy(x)) : x;
+}
 
-    // If it is a small rhs that shares the buffer, computing that is cheaper than copying the whole of lhs.
-    if (ga_is_pending(value) && value->count < x->count && ga_sharers(x) > 1) {
-        size_t mark = ga_scope();
-        ga_eval(value);
-        ga_scope_end(mark, NULL);
-    }
-    if (value == x) value = ga_copy(x);
-    ga_array *target = ga_writable(x);
-    if (flat && !ga_is_packed(target)) target = ga_copy(target);
-    if (value->count > 1) value = ga_reshape(value, dims);
-    ga_assign(flat ? ga_flat(target) : target, keys, value);
-    return target;
+// The memory of an anchored array is written at the call, and a new handle shares it.
+static af_err assign_anchored(af_array *out, af_array lhs, ga_array *x, const ga_keys *keys,
+                              ga_array *value) {
+    ga_selection selection;
+    ga_array *target = ga_anchored_target(lhs, x, ga_as_selection(&selection, keys) ? &selection : NULL);
+    ga_overwrite(target, ga_assign(target, keys, value));
+    if (*out != lhs) ga_hand_out(1, &out, &target, (ga_role){.anchored = true});
+    return ga_end();
 }
 
 static af_err write_part(af_array *out, af_array lhs, index_list list, af_array rhs) {
-    ga_array *old = ga_in(lhs), *value = ga_in(rhs);
+    ga_array *x = ga_in(lhs), *value = ga_in(rhs);
     if (!ga_given(out)) return ga_end();
-    ga_array *x = assigned(old, &list, value);
-    if (*out == lhs) return ga_return_in_place(lhs, x);
-    if (!ga_is_anchored(lhs, old)) return ga_return(out, x);
-    ga_rebind(lhs, x);
-    if (ga_hand_out(1, &out, &old)) ga_anchor(*out);
-    return ga_end();
+    if (value->count && (x->count || list.regular)) {
+        ga_keys keys = keys_for(x, &list);
+        ga_shape shape = ga_picked_shape(&keys);
+        if (!check_assignment(x, &list, shape, value)) return ga_end();
+        if (ga_count(shape) && value->count > 1) value = ga_reshape(value, shape);
+        value = taken_now(value);
+        for (int d = 0; d < list.count; d++) keys.of[d].array = taken_now(keys.of[d].array);
+        if (ga_count(shape) && ga_is_anchored(lhs, x)) return assign_anchored(out, lhs, x, &keys, value);
+        x = ga_assign(x, &keys, value);
+    }
+    return *out == lhs ? ga_return_in_place(lhs, x) : ga_return(out, x);
 }
 
 af_err af_assign_seq(af_array *out, af_array lhs, unsigned ndims, const af_seq *indices, af_array rhs) {
@@ -179,9 +180,9 @@ af_err af_assign_gen(af_array *out, af_array lhs, dim_t ndims, const af_index_t 
 
 af_err af_create_indexers(af_index_t **indexers) {
     GA_BEGIN();
-    af_index_t *made = ga_given(indexers) ? ga_alloc(GA_RANK * sizeof *made) : NULL;
+    af_index_t *made = ga_given(indexers) ? ga_alloc(AF_MAX_DIMS * sizeof *made) : NULL;
     if (!made) return ga_end();
-    for (int d = 0; d < GA_RANK; d++) made[d] = (af_index_t){.idx.seq = af_span, .isSeq = true};
+    for (int d = 0; d < AF_MAX_DIMS; d++) made[d] = (af_index_t){.idx.seq = af_span, .isSeq = true};
     *indexers = made;
     return ga_end();
 }

@@ -3,6 +3,8 @@
 #include "api/entry.h"
 #include "core/buffer.h"
 #include "core/handle.h"
+#include "core/lifecycle.h"
+#include "exec/trim.h"
 
 static ga_manager *in_manager(af_memory_manager handle) {
     ga_manager *manager = ga_handle_get(handle, ga_manager_destroy);
@@ -26,16 +28,25 @@ af_err af_release_memory_manager(af_memory_manager handle) {
     return ga_end();
 }
 
+// Owed work may read memory that the old manager is about to take back.
+static void replace(ga_manager *manager, bool pinned) {
+    const ga_platform *platform = ga_active_platform();
+    for (int i = 0; platform && i < platform->count; i++)
+        if (platform->contexts[i] && ga_is_managed(platform->contexts[i]))
+            ga_issue_owed(platform->contexts[i], true);
+    ga_manager_replace(manager, pinned);
+}
+
 static af_err put_in_charge(const char *function, af_memory_manager handle, bool pinned) {
     ga_begin(function);
     ga_manager *manager = in_manager(handle);
-    if (manager) ga_manager_replace(manager, pinned);
+    if (manager) replace(manager, pinned);
     return ga_end();
 }
 
 static af_err dismiss(const char *function, bool pinned) {
     ga_begin(function);
-    ga_manager_replace(NULL, pinned);
+    replace(NULL, pinned);
     return ga_end();
 }
 

@@ -23,7 +23,7 @@ static af_err part(const char *function, af_array *out, ga_op op, af_array in) {
     ga_begin(function);
     ga_array *x = ga_in(in);
     if (ga_is_complex(x->type)) return ga_return(out, ga_unary(op, x));
-    return ga_return(out, op == ga_op_real || op == ga_op_conj ? x : ga_zeros(x->type, x->dims));
+    return ga_return(out, op == ga_op_real || op == ga_op_conj ? x : ga_zeros(x->type, x->shape));
 }
 
 af_err af_abs(af_array *out, af_array in) { return mathematics(__func__, out, ga_op_abs, in); }
@@ -101,11 +101,13 @@ af_err af_cplx(af_array *out, af_array in) {
 
 af_err af_cast(af_array *out, af_array in, af_dtype type) {
     GA_BEGIN();
-    ga_array *x = ga_in_either(in);
+    ga_sparse *matrix = ga_is_sparse(in) ? ga_in_sparse(in) : NULL;
+    ga_array *x = matrix ? NULL : ga_in(in);
+    af_dtype own = matrix ? matrix->type : x->type;
     type = ga_in_type(type);
-    ga_check(!ga_is_complex(x->type) || ga_is_complex(type) || type == b8, AF_ERR_TYPE,
-             "in is %s, which has no one value as %s; use af_real, af_imag or af_abs", ga_types[x->type].name,
+    ga_check(!ga_is_complex(own) || ga_is_complex(type) || type == b8, AF_ERR_TYPE,
+             "in is %s, which has no one value as %s; use af_real, af_imag or af_abs", ga_types[own].name,
              ga_types[type].name);
-    if (x->kind != GA_SPARSE) return ga_return(out, x->type == type ? x : ga_cast(ga_truth(x), type));
-    return ga_return(out, ga_sparse_with_values(x, ga_cast(ga_sparse_part(x, GA_VALUES), type)));
+    if (matrix) return ga_return_sparse(out, ga_sparse_cast(matrix, type));
+    return ga_return(out, own == type ? x : ga_cast(ga_truth(x), type));
 }

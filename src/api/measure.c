@@ -7,18 +7,19 @@
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scan.h"
 
+enum { MOMENTS = 4 };
+
 // A row or a column with elements, as a column.
 static ga_array *vector_in(af_array handle, const char *name) {
     ga_array *x = ga_in_image(handle, name);
     ga_check(x->count && ga_max(x->dims[0], x->dims[1]) == x->count, AF_ERR_ARG,
-             "%s is " GA_SHAPE "; expected a vector with some elements", name, GA_SHAPE_OF(x->dims));
+             "%s is %s; expected a vector with some elements", name, GA_TEXT_OF(x->shape));
     return ga_flat(x);
 }
 
 static ga_array *one_image_in(af_array in, af_err code) {
     ga_array *x = ga_in_image(in, "in");
-    ga_check(x->dims[2] == 1 && x->dims[3] == 1, code, "in is " GA_SHAPE "; expected one image",
-             GA_SHAPE_OF(x->dims));
+    ga_check(x->dims[2] == 1 && x->dims[3] == 1, code, "in is %s; expected one image", GA_TEXT_OF(x->shape));
     return x;
 }
 
@@ -58,20 +59,22 @@ static ga_array *moments(ga_array *x, af_moment_type moment, af_dtype type) {
                       moments(ga_cast(ga_binary(ga_op_mod, x, half), type), moment, type));
     }
     x = ga_cast(x, type);
-    ga_array *sums[4];
+    // Selects fill the column in one kernel, where a join would take one for each sum.
+    ga_array *sums = NULL, *rows = ga_steps(0, 0, __builtin_popcount(moment));
     int count = 0;
     // Flag k's powers of the coordinates are the bits of k.
-    for (int k = 0; k < GA_LENGTH(sums); k++) {
+    for (int k = 0; k < MOMENTS; k++) {
         if (!(moment >> k & 1)) continue;
         ga_array *weight = NULL;
         for (int d = 0; d < 2; d++) {
             ga_array *place = ga_cast(ga_steps(d, 0, x->dims[d]), type);
             if (k >> d & 1) weight = weight ? ga_mul(weight, place) : place;
         }
-        sums[count++] = ga_reduce(ga_op_add, weight ? ga_mul(x, weight) : x, 1 << 0 | 1 << 1);
+        ga_array *sum = ga_reduce(ga_op_add, weight ? ga_mul(x, weight) : x, 1 << 0 | 1 << 1);
+        sums = sums ? ga_select(ga_with(ga_op_eq, rows, count), sum, sums) : sum;
+        count++;
     }
-    ga_eval_many(count, sums);
-    return ga_join(0, count, sums);
+    return sums;
 }
 
 af_err af_moments(af_array *out, af_array in, af_moment_type moment) {
@@ -84,8 +87,8 @@ af_err af_moments_all(double *out, af_array in, af_moment_type moment) {
     GA_BEGIN();
     ga_array *x = one_image_in(in, AF_ERR_SIZE), *sums = moments(x, moment, ga_widest_real());
     union {
-        float f32[4];
-        double f64[4];
+        float f32[MOMENTS];
+        double f64[MOMENTS];
     } read = {.f64 = {0}};
     ga_to_host(&read, sums);
     for (int k = 0; ga_given(out) && k < sums->count; k++)

@@ -5,9 +5,12 @@
 
 #include "api/entry.h"
 #include "backend/opencl/driver.h"
+#include "codegen/cache.h"
 #include "core/lease.h"
+#include "core/lifecycle.h"
 #include "core/manager.h"
-#include "jit/cache.h"
+#include "exec/faults.h"
+#include "exec/trim.h"
 
 static ga_platform *opencl(void) { return ga_require_backend(AF_BACKEND_OPENCL); }
 
@@ -27,7 +30,8 @@ af_err afcl_get_context(cl_context *ctx, bool retain) {
 
 af_err afcl_get_queue(cl_command_queue *queue, bool retain) {
     GA_BEGIN();
-    cl_command_queue handle = opencl() && ga_given(queue) ? ga_show_stream() : NULL;
+    if (opencl()) ga_issue_owed(ga_current(), false);
+    cl_command_queue handle = ga_given(queue) ? ga_show_stream() : NULL;
     if (retain && ga_enter()) {
         GA_CL(clRetainCommandQueue, handle);
         ga_leave();
@@ -104,6 +108,7 @@ af_err afcl_delete_device_context(cl_device_id dev, cl_context ctx) {
     if (manager && manager->remove_memory_management)
         GA_CALL_BACK(manager->remove_memory_management(manager->handle, context->number));
     ga_drop_kernels(context);
+    ga_drop_fault_log(context);
     ga_close(context);
     return ga_end();
 }

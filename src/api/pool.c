@@ -7,6 +7,7 @@
 #include "core/buffer.h"
 #include "core/manager.h"
 #include "core/spin.h"
+#include "exec/trim.h"
 
 static bool valid_request(void **ptr, dim_t bytes) {
     return ga_given(ptr) && ga_check(bytes >= 0, AF_ERR_ARG, "bytes is %lld; expected 0 or more", bytes);
@@ -90,6 +91,9 @@ af_err af_device_mem_info(size_t *alloc_bytes, size_t *alloc_buffers, size_t *lo
     GA_BEGIN();
     ga_context *context = built_in_pool();
     if (!context) return ga_end();
+    ga_issue_owed(context, false);
+    // Whoever needs those values will hear of their trouble.
+    ga_recover();
     ga_usage usage = ga_pool_usage(context, GA_ARRAYS);
     if (alloc_bytes) *alloc_bytes = usage.bytes;
     if (alloc_buffers) *alloc_buffers = usage.buffers;

@@ -179,8 +179,7 @@ static uint64_t counters_used(af_dtype type, dim_t count, bool threefry_normals)
 
 static af_err draw(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type, generator *g,
                    bool normal) {
-    dim_t shape[GA_RANK];
-    ga_in_dims(shape, ndims, dims, 1);
+    ga_shape shape = ga_in_shape(ndims, dims, 1);
     type = ga_in_type(type);
     ga_check(!normal || ga_is_floating(type), AF_ERR_TYPE, "type is %s; expected a floating type",
              ga_types[type].name);

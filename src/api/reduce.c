@@ -59,11 +59,10 @@ af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_
     GA_BEGIN();
     int axis = ga_in_axis(dim);
     ga_array *x = ga_in(in), *lengths = ga_in(ragged_len), *index;
-    dim_t dims[GA_RANK];
-    ga_dims_with(dims, x, axis, 1);
+    ga_shape shape = ga_shape_with(x->shape, axis, 1);
     ga_check(x->dims[axis], AF_ERR_ARG, "in is empty");
-    ga_check(ga_same_dims(lengths->dims, dims), AF_ERR_ARG, "ragged_len is " GA_SHAPE "; expected " GA_SHAPE,
-             GA_SHAPE_OF(lengths->dims), GA_SHAPE_OF(dims));
+    ga_check(ga_same_shape(lengths->shape, shape), AF_ERR_ARG, "ragged_len is %s; expected %s",
+             GA_TEXT_OF(lengths->shape), GA_TEXT_OF(shape));
     ga_in_takes(lengths, "ragged_len", lengths->type == u32, "u32");
     ga_fits_u32(x->dims[axis] - 1);
     ga_array *value = ga_ragged_max(x, lengths, axis, &index);

@@ -1,6 +1,6 @@
 // Scans, reductions by key, and af_where.
+#include "ops/reduce/scan.h"
 #include "api/checks.h"
-#include "ops/reduce/multiply.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/runs.h"
 #include "ops/reduce/where.h"
@@ -21,7 +21,7 @@ static af_err scan(af_array *out, ga_array *keys, ga_array *in, int dim, af_bina
     ga_array *x = ga_cast(in, ga_widened(in->type));
     if (!x->count || (inclusive && x->dims[axis] == 1)) return ga_return(out, x);
     return ga_return(out,
-                     ga_scan_in_range(combine, x, keys ? ga_run_heads(keys, axis) : NULL, axis, inclusive));
+                     ga_segmented_scan(combine, x, keys ? ga_run_heads(keys, axis) : NULL, axis, inclusive));
 }
 
 af_err af_accum(af_array *out, af_array in, int dim) {
@@ -38,8 +38,8 @@ af_err af_scan_by_key(af_array *out, af_array key, af_array in, int dim, af_bina
                       bool inclusive_scan) {
     GA_BEGIN();
     ga_array *keys = ga_in(key), *x = ga_in(in);
-    ga_check(ga_same_dims(keys->dims, x->dims), AF_ERR_ARG, "key is " GA_SHAPE " but in is " GA_SHAPE,
-             GA_SHAPE_OF(keys->dims), GA_SHAPE_OF(x->dims));
+    ga_check(ga_same_shape(keys->shape, x->shape), AF_ERR_ARG, "key is %s but in is %s",
+             GA_TEXT_OF(keys->shape), GA_TEXT_OF(x->shape));
     ga_in_takes(keys, "key", !keys->count || ga_is_integer(keys->type), "an integer type");
     return scan(out, keys, x, dim, op, inclusive_scan);
 }
@@ -56,9 +56,9 @@ static af_err by_key(const char *function, ga_reduction kind, af_array *keys_out
     ga_array *k = ga_in(keys), *x = ga_in(vals), *results[2];
     int axis = ga_in_axis(dim);
     ga_in_takes(k, "keys", ga_is_integer(k->type), "an integer type");
-    ga_check(k->count ? k->count == x->dims[axis] && k->count == k->dims[ga_ndims(k->dims) - 1] : !x->count,
-             AF_ERR_ARG, "keys is " GA_SHAPE "; expected a vector of %lld, the length of vals along dim",
-             GA_SHAPE_OF(k->dims), x->dims[axis]);
+    ga_check(k->count ? k->count == x->dims[axis] && k->count == k->dims[ga_ndims(k->shape) - 1] : !x->count,
+             AF_ERR_ARG, "keys is %s; expected a vector of %lld, the length of vals along dim",
+             GA_TEXT_OF(k->shape), x->dims[axis]);
     x = ga_reduction_input(kind, nanval ? ga_replace_nan(x, *nanval) : x);
     results[1] = ga_reduce_by_key(ga_reduction_op(kind), k, x, axis, &results[0]);
     return ga_return_many(2, (af_array *[]){keys_out, vals_out}, results);

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "core/fp_env.h"
+#include "core/handle.h"
 #include "core/types.h"
 
 typedef struct {
@@ -103,6 +104,7 @@ af_array afx_take(af_err err, const af_array *out) {
         return NULL;
     }
     s->owned[s->count++] = (owned_array){*out, s->depth};
+    ga_set_scoped(*out, true);
     return *out;
 }
 
@@ -128,7 +130,9 @@ af_array afx_keep(af_array array) {
 af_array afx_return(af_array array) {
     af_array kept = afx_keep(array);
     close_scope();
-    return kept ? afx_take(AF_SUCCESS, &kept) : NULL;
+    kept = kept ? afx_take(AF_SUCCESS, &kept) : NULL;
+    ga_set_scoped(kept, false);
+    return kept;
 }
 
 static bool is_listed(af_array array, unsigned count, const af_array *arrays) {
@@ -153,6 +157,7 @@ void afx_carry_arrays(unsigned count, const af_array *arrays) {
             af_release_array(s->owned[i].array);
     }
     s->count = kept;
+    for (unsigned i = 0; i < count; i++) ga_set_scoped(arrays[i], false);
 }
 
 // These two run between calls, where the caller's floating-point environment would apply.

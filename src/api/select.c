@@ -13,7 +13,7 @@ static ga_array *condition(af_array cond) {
 static ga_array *from_long(af_dtype type, long long value) { return ga_cast(ga_integer(s64, value), type); }
 
 static ga_array *from_ulong(af_dtype type, unsigned long long value) {
-    return ga_cast(ga_constant(u64, GA_COLUMN(1), (ga_value){.u64 = value}), type);
+    return ga_cast(ga_constant(u64, GA_SHAPE(1), (ga_value){.u64 = value}), type);
 }
 
 static af_err choose(af_array *out, af_array cond, ga_array *a, ga_array *b) {
@@ -31,11 +31,7 @@ static af_err replace(af_array handle, ga_array *a, af_array cond, ga_array *b) 
     ga_in_same_type(a, "a", b, "b");
     ga_in_fills(c, "cond", a, "a");
     ga_in_fills(b, "b", a, "a");
-    // The user may hold a pointer to a buffer that is a's alone. Otherwise the handle gets a new expression.
-    if (ga_sharers(a) != 1) return ga_return_in_place(handle, ga_select(c, a, b));
-    a = ga_writable(a);
-    ga_store(a, ga_select(c, a, b));
-    return ga_return_in_place(handle, a);
+    return ga_return_in_place(handle, ga_select(c, a, b));
 }
 
 af_err af_select(af_array *out, af_array cond, af_array a, af_array b) {

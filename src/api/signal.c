@@ -12,17 +12,17 @@
 // The input, cut or padded to the `sizes` that are not 0. They may be null.
 static ga_array *signal_of(af_array in, int rank, const dim_t *sizes, bool real, bool pairs) {
     ga_array *x = ga_in(in);
-    dim_t dims[GA_RANK];
-    for (int d = 0; d < GA_RANK; d++) {
-        dims[d] = sizes && d < rank && sizes[d] ? sizes[d] : x->dims[d];
+    dim_t dims[AF_MAX_DIMS];
+    for (int d = 0; d < rank; d++) {
+        dims[d] = sizes && sizes[d] ? sizes[d] : x->dims[d];
         ga_check(dims[d] >= 0, AF_ERR_SIZE,
                  "the size for dimension %d is %lld; expected a length, or 0 for that of in", d, dims[d]);
     }
     if (!x->count) return x;
     bool taken = ga_is_complex(x->type) ? pairs : real && (x->type == f32 || x->type == f64);
     ga_in_takes(x, "in", taken, !real ? "c32 or c64" : !pairs ? "f32 or f64" : "f32, f64, c32 or c64");
-    ga_check(ga_ndims(x->dims) >= rank || (sizes && sizes[rank - 1]), AF_ERR_SIZE,
-             "in is " GA_SHAPE "; expected at least %d dimensions", GA_SHAPE_OF(x->dims), rank);
+    ga_check(ga_ndims(x->shape) >= rank || (sizes && sizes[rank - 1]), AF_ERR_SIZE,
+             "in is %s; expected at least %d dimensions", GA_TEXT_OF(x->shape), rank);
     return ga_failed() ? ga_none() : ga_fft_resize(x, rank, dims);
 }
 
@@ -41,11 +41,9 @@ static af_err complex_fft(af_array *out, af_array in, double factor, int rank, c
     return ga_return(out, scaled(ga_fft(x, rank, inverse), factor));
 }
 
-// The result is stored back, because the user may hold the buffer's address.
 static af_err in_place(af_array in, double factor, int rank, bool inverse) {
-    ga_array *x = ga_writable(signal_of(in, rank, NULL, false, true));
-    if (x->count) ga_store(x, scaled(ga_fft(x, rank, inverse), factor));
-    return ga_return_in_place(in, x);
+    ga_array *x = signal_of(in, rank, NULL, false, true);
+    return ga_return_in_place(in, x->count ? scaled(ga_fft(x, rank, inverse), factor) : x);
 }
 
 static af_err from_real(af_array *out, af_array in, double factor, int rank, const dim_t *sizes) {

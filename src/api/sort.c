@@ -7,7 +7,7 @@
 #include "ops/reduce/runs.h"
 
 static ga_array *ordered(af_array handle, const char *name) {
-    ga_array *x = ga_argument_array(handle, name, GA_IN_DENSE);
+    ga_array *x = ga_argument_array(handle, name, GA_ON_ACTIVE_DEVICE);
     ga_in_real(x, name, AF_ERR_TYPE);
     return x;
 }
@@ -36,8 +36,8 @@ af_err af_sort_by_key(af_array *out_keys, af_array *out_values, af_array keys, a
 
 static ga_array *set(af_array handle, const char *name) {
     ga_array *x = ordered(handle, name);
-    ga_check(!x->count || x->count == x->dims[ga_ndims(x->dims) - 1], AF_ERR_ARG,
-             "%s is " GA_SHAPE "; expected a vector", name, GA_SHAPE_OF(x->dims));
+    ga_check(!x->count || x->count == x->dims[ga_ndims(x->shape) - 1], AF_ERR_ARG,
+             "%s is %s; expected a vector", name, GA_TEXT_OF(x->shape));
     return x;
 }
 

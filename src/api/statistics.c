@@ -58,16 +58,15 @@ static af_err to_host(const char *function, double *real, double *imag, ga_stati
 static void check_pair(const ga_array *x, const ga_array *y) {
     ga_in_same_type(x, "X", y, "Y");
     ga_in_real(x, "X", AF_ERR_TYPE);
-    ga_check(ga_same_dims(x->dims, y->dims), AF_ERR_ARG,
-             "X is " GA_SHAPE " and Y is " GA_SHAPE "; expected one shape", GA_SHAPE_OF(x->dims),
-             GA_SHAPE_OF(y->dims));
+    ga_check(ga_same_shape(x->shape, y->shape), AF_ERR_ARG, "X is %s and Y is %s; expected one shape",
+             GA_TEXT_OF(x->shape), GA_TEXT_OF(y->shape));
 }
 
 static af_err covariance(const char *function, af_array *out, af_array X, af_array Y, af_var_bias bias) {
     ga_begin(function);
     ga_array *x = ga_in(X), *y = ga_in(Y);
     check_pair(x, y);
-    bool row = ga_same_dims(x->dims, GA_DIMS(1, x->dims[1], 1, 1));
+    bool row = ga_same_shape(x->shape, GA_SHAPE(1, x->dims[1]));
     ga_array *result = ga_covariance(x, y, row ? GA_ALL_AXES : 1U << 0, is_sample(bias));
     return ga_return(out, ga_cast(result, ga_statistic_type(x->type)));
 }
@@ -130,7 +129,7 @@ af_err af_stdev_all_v2(double *real, double *imag, af_array in, af_var_bias bias
 
 af_err af_meanvar(af_array *mean, af_array *var, af_array in, af_array weights, af_var_bias bias, dim_t dim) {
     GA_BEGIN();
-    ga_array *x = ga_in(in), *w = weights && ga_peek(weights)->count ? weights_for(x, weights) : NULL;
+    ga_array *x = ga_in(in), *w = weights && ga_in_form(weights).count ? weights_for(x, weights) : NULL;
     ga_array *centre = compute_along(GA_MEAN, x, w, bias, dim);
     return ga_return_pair(mean, centre, var, compute_along(GA_VARIANCE, x, w, bias, dim));
 }

@@ -9,10 +9,15 @@
 
 static ga_text printed(const char *exp, af_array arr, int precision, bool transpose) {
     ga_text text = {0};
-    ga_array *x = ga_in_either(arr);
+    ga_sparse *sparse = ga_is_sparse(arr) ? ga_in_sparse(arr) : NULL;
+    ga_array *dense = sparse ? NULL : ga_in(arr);
     ga_check(precision >= 0 && precision <= GA_MAX_PRECISION, AF_ERR_ARG, "precision is %d; expected 0 to %d",
              precision, GA_MAX_PRECISION);
-    if (ga_given(exp)) ga_print(&text, exp, x, precision, transpose);
+    if (!ga_given(exp)) return text;
+    if (sparse)
+        ga_print_sparse(&text, exp, sparse, precision, transpose);
+    else
+        ga_print(&text, exp, dense, precision, transpose);
     return text;
 }
 
@@ -37,11 +42,8 @@ af_err af_print_array_gen(const char *exp, af_array arr, int precision) {
 af_err af_array_to_string(char **output, const char *exp, af_array arr, int precision, bool transpose) {
     GA_BEGIN();
     ga_text text = printed(exp, arr, precision, transpose);
-    if (ga_given(output))
-        *output = text.data;
-    else
-        free(text.data);
-    return ga_end();
+    (void)ga_given(output);
+    return ga_return_text(output, &text);
 }
 
 af_err af_save_array(int *index, const char *key, af_array arr, const char *filename, bool append) {
@@ -81,7 +83,8 @@ af_err afx_read_mtx(af_array *out, const char *path, af_dtype type) {
     GA_BEGIN();
     type = ga_in_type(type);
     if (!ga_given(out) || !ga_given(path)) return ga_end();
-    return ga_return(out, ga_read_mtx(path, type));
+    ga_mtx x = ga_read_mtx(path, type);
+    return x.sparse ? ga_return_sparse(out, x.sparse) : x.dense ? ga_return(out, x.dense) : ga_end();
 }
 
 // Unlike ga_in_type(), it needs no device.

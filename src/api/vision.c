@@ -30,9 +30,8 @@ static bool is_above(const char *name, double value, double bound) {
 
 // One grey image, with no side shorter than `least`.
 static ga_array *grey_image(ga_array *x, dim_t least, af_err code) {
-    ga_check(ga_ndims(x->dims) == 2 && ga_min(x->dims[0], x->dims[1]) >= least, code,
-             "in is " GA_SHAPE "; expected one grey image of at least %lld x %lld", GA_SHAPE_OF(x->dims),
-             least, least);
+    ga_check(ga_ndims(x->shape) == 2 && ga_min(x->dims[0], x->dims[1]) >= least, code,
+             "in is %s; expected one grey image of at least %lld x %lld", GA_TEXT_OF(x->shape), least, least);
     ga_check(x->count <= INT_MAX, AF_ERR_SIZE, "in has %lld pixels; the most is 2^31 - 1", x->count);
     ga_in_real(x, "in", AF_ERR_TYPE);
     return x;
@@ -46,8 +45,8 @@ static ga_array *contrasts(ga_array *x, dim_t least, af_err code) {
 
 static bool leaves_pixels(const ga_array *image, unsigned edge) {
     return ga_check(2 * (dim_t)edge < ga_max(image->dims[0], image->dims[1]), AF_ERR_ARG,
-                    "edge is %u; expected less than half a side of in, which is " GA_SHAPE, edge,
-                    GA_SHAPE_OF(image->dims));
+                    "edge is %u; expected less than half a side of in, which is %s", edge,
+                    GA_TEXT_OF(image->shape));
 }
 
 static dim_t most_features(const ga_array *image, float feature_ratio) {
@@ -70,11 +69,24 @@ af_err af_fast(af_features *out, af_array in, float thr, unsigned arc_length, bo
 }
 
 // Harris's measure is of the fourth degree, so at a scale far from 1 it is all zero or NaN in f32. The
-// strongest corners are then those of the image in units of its largest pixel.
-static ga_corners rescaled_harris(ga_array *x, ga_array *weights, double k, dim_t most) {
+// strongest corners are then those of the image in units of its largest pixel. Between these scales that
+// finds no more.
+static const double LEAST_HARRIS_SCALE = 0x1p-4, MOST_HARRIS_SCALE = 0x1p24;
+
+// The unit for a second search, or 0 if there is no need of one.
+static double harris_unit(ga_array *x) {
+    double largest = ga_first_real(ga_largest_finite(x));
+    return largest && (largest < LEAST_HARRIS_SCALE || largest > MOST_HARRIS_SCALE) ? ldexp(1, ilogb(largest))
+                                                                                    : 0;
+}
+
+static ga_corners strongest_harris(ga_array *x, ga_array *image, ga_array *weights, double k, dim_t most) {
+    ga_corners corners = ga_strongest(ga_harris(image, weights, k, 0), most);
+    if (corners.score->count || (ga_is_integer(x->type) && !ga_exceeds_f32(x->type))) return corners;
     x = ga_cast(ga_exceeds_f32(x->type) ? ga_without_offset(x) : x, ga_real_holding(x->type));
-    double largest = ga_first_real(ga_largest_finite(x)), unit = largest ? ldexp(1, ilogb(largest)) : 1;
-    ga_corners corners = ga_strongest(ga_harris(ga_cast(ga_over(x, unit), f32), weights, k, 0), most);
+    double unit = harris_unit(x);
+    if (!unit) return corners;
+    corners = ga_strongest(ga_harris(ga_cast(ga_over(x, unit), f32), weights, k, 0), most);
     for (int degree = 0; degree < 4; degree++) corners.score = ga_times(corners.score, unit);
     return corners;
 }
@@ -89,10 +101,8 @@ af_err af_harris(af_features *out, af_array in, unsigned max_corners, float min_
     dim_t length = block_size ? block_size : ((dim_t)fminf(6 * sigma, (float)INT_MAX) - 1) | 1;
     length = ga_min(length, ga_min(image->dims[0], image->dims[1]) + 1);
     ga_array *weights = ga_gaussian_weights(f32, length, sigma >= 0.5 ? sigma : INFINITY);
-    ga_corners corners = ga_harris(image, weights, k_thr, max_corners ? 0 : min_response);
-    if (!max_corners) return return_corners(out, corners);
-    return return_corners(out, corners.score->count ? ga_strongest(corners, max_corners)
-                                                    : rescaled_harris(x, weights, k_thr, max_corners));
+    return return_corners(out, max_corners ? strongest_harris(x, image, weights, k_thr, max_corners)
+                                           : ga_harris(image, weights, k_thr, min_response));
 }
 
 af_err af_susan(af_features *out, af_array in, unsigned radius, float diff_thr, float geom_thr,
@@ -161,7 +171,7 @@ af_err af_dog(af_array *out, af_array in, int radius1, int radius2) {
     af_dtype type = ga_promote(x->type, f32);
     x = ga_cast(x, ga_real_holding(x->type));
     if (x->count) x = ga_sub(blurred(x, radius1), blurred(x, radius2));
-    return ga_return(out, ga_eval(ga_cast(x, type)));
+    return ga_return(out, ga_cast(x, type));
 }
 
 static af_err nearest(af_array *idx, af_array *dist, af_array query, af_array train, dim_t dist_dim,
@@ -173,10 +183,8 @@ static af_err nearest(af_array *idx, af_array *dist, af_array query, af_array tr
         return ga_end();
     ga_check(q->dims[2] * q->dims[3] == 1 && t->dims[2] * t->dims[3] == 1 && t->dims[dist_dim] &&
                  q->dims[dist_dim] == t->dims[dist_dim],
-             AF_ERR_SIZE,
-             "query is " GA_SHAPE " and train is " GA_SHAPE
-             "; expected matrices of one length along dist_dim",
-             GA_SHAPE_OF(q->dims), GA_SHAPE_OF(t->dims));
+             AF_ERR_SIZE, "query is %s and train is %s; expected matrices of one length along dist_dim",
+             GA_TEXT_OF(q->shape), GA_TEXT_OF(t->shape));
     ga_check(n_dist && n_dist <= t->dims[1 - dist_dim], AF_ERR_SIZE,
              "n_dist is %u; expected 1 to train's %lld points", n_dist, t->dims[1 - dist_dim]);
     ga_check(q->type == t->type, AF_ERR_DIFF_TYPE, "query is %s and train is %s; expected one type",
@@ -207,8 +215,8 @@ af_err af_match_template(af_array *out, af_array search_img, af_array template_i
     ga_check((unsigned)m_type < AF_SHD, AF_ERR_ARG, "m_type is %d; expected one of AF_SAD to AF_ZNCC",
              m_type);
     ga_array *images = ga_in(search_img), *pattern = ga_in(template_img);
-    ga_check(pattern->count && ga_ndims(pattern->dims) <= 2, AF_ERR_ARG,
-             "template_img is " GA_SHAPE "; expected one image with some pixels", GA_SHAPE_OF(pattern->dims));
+    ga_check(pattern->count && ga_ndims(pattern->shape) <= 2, AF_ERR_ARG,
+             "template_img is %s; expected one image with some pixels", GA_TEXT_OF(pattern->shape));
     if (!ga_in_real(images, "search_img", AF_ERR_TYPE) ||
         !ga_in_same_type(images, "search_img", pattern, "template_img"))
         return ga_end();
@@ -227,7 +235,7 @@ af_err af_homography(af_array *H, int *inliers, af_array x_src, af_array y_src, 
         ga_array *x = columns[c];
         ga_in_takes(x, names[c], x->type == f32 || x->type == f64, "f32 or f64");
         ga_check(x->count == count && (x->dims[0] == count || x->dims[1] == count), AF_ERR_ARG,
-                 "%s is " GA_SHAPE "; expected a vector of %lld", names[c], GA_SHAPE_OF(x->dims), count);
+                 "%s is %s; expected a vector of %lld", names[c], GA_TEXT_OF(x->shape), count);
         columns[c] = ga_cast(ga_flat(x), ga_this_device()->doubles ? f64 : f32);
     }
     ga_check(htype == AF_HOMOGRAPHY_RANSAC || htype == AF_HOMOGRAPHY_LMEDS, AF_ERR_ARG,
@@ -238,7 +246,7 @@ af_err af_homography(af_array *H, int *inliers, af_array x_src, af_array y_src, 
         !ga_given(inliers))
         return ga_end();
     ga_array *model = ga_homography(ga_join(1, 4, columns), htype, inlier_thr, iterations, &found);
-    af_err error = ga_return(H, ga_eval(ga_cast(model, otype)));
+    af_err error = ga_return(H, ga_cast(model, otype));
     if (!error) *inliers = (int)found;
     return error;
 }

@@ -19,7 +19,7 @@ static ga_array *image_in(af_array in, af_interp_type method) {
 }
 
 static bool check_lengths(const ga_array *x, dim_t odim0, dim_t odim1) {
-    return ga_check(ga_count(GA_DIMS(odim0, odim1, x->dims[2], x->dims[3])) > 0, AF_ERR_SIZE,
+    return ga_check(ga_count(GA_SHAPE(odim0, odim1, x->dims[2], x->dims[3])) > 0, AF_ERR_SIZE,
                     "odim0 is %lld and odim1 is %lld; expected at least 1, and at most 2^56 elements in all",
                     odim0, odim1);
 }
@@ -35,7 +35,7 @@ static bool settle_lengths(const ga_array *x, dim_t *odim0, dim_t *odim1) {
 af_err af_resize(af_array *out, af_array in, dim_t odim0, dim_t odim1, af_interp_type method) {
     GA_BEGIN();
     ga_array *x = image_in(in, method);
-    ga_in_rank(x, "in", GA_RANK, AF_ERR_SIZE);
+    ga_in_rank(x, "in", AF_MAX_DIMS, AF_ERR_SIZE);
     return check_lengths(x, odim0, odim1) ? ga_return(out, ga_resize(x, odim0, odim1, method)) : ga_end();
 }
 
@@ -52,11 +52,11 @@ static ga_array *transformed(af_array in, af_array transform, dim_t odim0, dim_t
     ga_check(m->type == f32 || m->type == f64, AF_ERR_ARG, "transform is %s; expected f32 or f64",
              ga_types[m->type].name);
     ga_check(m->count && m->dims[0] == 3 && (m->dims[1] == 2 || m->dims[1] == 3), AF_ERR_SIZE,
-             "transform is " GA_SHAPE "; expected 3 x 2 or 3 x 3 matrices", GA_SHAPE_OF(m->dims));
-    for (int d = 2; d < GA_RANK; d++)
+             "transform is %s; expected 3 x 2 or 3 x 3 matrices", GA_TEXT_OF(m->shape));
+    for (int d = 2; d < AF_MAX_DIMS; d++)
         ga_check(x->dims[d] == m->dims[d] || x->dims[d] == 1 || m->dims[d] == 1, AF_ERR_SIZE,
-                 "in is " GA_SHAPE " and transform is " GA_SHAPE "; dimension %d must match or be 1",
-                 GA_SHAPE_OF(x->dims), GA_SHAPE_OF(m->dims), d);
+                 "in is %s and transform is %s; dimension %d must match or be 1", GA_TEXT_OF(x->shape),
+                 GA_TEXT_OF(m->shape), d);
     if (!settle_lengths(x, &odim0, &odim1)) return ga_none();
     return ga_transform(x, m, !inverse, odim0, odim1, method);
 }
@@ -76,12 +76,12 @@ af_err af_transform_v2(af_array *out, af_array in, af_array transform, dim_t odi
 af_err af_transform_coordinates(af_array *out, af_array tf, float d0, float d1) {
     GA_BEGIN();
     ga_array *m = ga_in(tf), *corners[2];
-    ga_check(ga_same_dims(m->dims, GA_DIMS(3, 3, 1, 1)), AF_ERR_ARG, "tf is " GA_SHAPE "; expected 3 x 3",
-             GA_SHAPE_OF(m->dims));
+    ga_check(ga_same_shape(m->shape, GA_SHAPE(3, 3)), AF_ERR_ARG, "tf is %s; expected 3 x 3",
+             GA_TEXT_OF(m->shape));
     if (!ga_in_takes(m, "tf", m->type == f32 || m->type == f64, "f32 or f64")) return ga_end();
     ga_transform_points(corners, ga_cast(m, ga_widest_real()),
-                        ga_from_host(f32, GA_COLUMN(4), (float[]){0, 0, d1, d1}),
-                        ga_from_host(f32, GA_COLUMN(4), (float[]){0, d0, d0, 0}));
+                        ga_from_host(f32, GA_SHAPE(4), (float[]){0, 0, d1, d1}),
+                        ga_from_host(f32, GA_SHAPE(4), (float[]){0, d0, d0, 0}));
     return ga_return(out, ga_cast(ga_select(ga_steps(1, 0, 2), corners[1], corners[0]), m->type));
 }
 

@@ -40,13 +40,12 @@ static ga_array *wrap(af_array in, dim_t ox, dim_t oy, const ga_windows *w, bool
     if (!check_number(oy, "oy", 1, GA_MAX_ELEMENTS, AF_ERR_SIZE)) return ga_none();
     dim_t down = ga_window_count(w, 0, ox), across = ga_window_count(w, 1, oy);
     if (!ga_check(x->dims[!is_column] == w->size[0] * w->size[1] &&
-                      x->dims[is_column] == ga_count(GA_DIMS(down, across, 1, 1)),
-                  AF_ERR_SIZE,
-                  "in is " GA_SHAPE "; expected a %s of %lld elements for each of %lld by %lld windows",
-                  GA_SHAPE_OF(x->dims), is_column ? "column" : "row", w->size[0] * w->size[1], down, across))
+                      x->dims[is_column] == ga_count(GA_SHAPE(down, across)),
+                  AF_ERR_SIZE, "in is %s; expected a %s of %lld elements for each of %lld by %lld windows",
+                  GA_TEXT_OF(x->shape), is_column ? "column" : "row", w->size[0] * w->size[1], down, across))
         return ga_none();
     return x->count ? ga_wrap_windows(x, ox, oy, w, is_column)
-                    : ga_zeros(x->type, GA_DIMS(ox, oy, x->dims[2], x->dims[3]));
+                    : ga_zeros(x->type, GA_SHAPE(ox, oy, x->dims[2], x->dims[3]));
 }
 
 af_err af_wrap(af_array *out, af_array in, dim_t ox, dim_t oy, dim_t wx, dim_t wy, dim_t sx, dim_t sy,
@@ -84,8 +83,8 @@ static ga_windows layer_windows(unsigned stride_dims, const dim_t *strides, unsi
 
 // Fills in the windows' size.
 static bool check_layer(const ga_array *x, const ga_array *f, ga_windows *w) {
-#define SHAPES "the signal is " GA_SHAPE " and the filter " GA_SHAPE "; "
-#define OF_BOTH GA_SHAPE_OF(x->dims), GA_SHAPE_OF(f->dims)
+#define SHAPES "the signal is %s and the filter %s; "
+#define OF_BOTH GA_TEXT_OF(x->shape), GA_TEXT_OF(f->shape)
     ga_in_real(x, "the signal", AF_ERR_TYPE);
     ga_in_real(f, "the filter", AF_ERR_TYPE);
     ga_check(x->count && f->count, AF_ERR_SIZE, SHAPES "neither may be empty", OF_BOTH);
@@ -102,7 +101,7 @@ static bool check_layer(const ga_array *x, const ga_array *f, ga_windows *w) {
 // What the sums of products below need besides their operands.
 typedef struct {
     ga_windows windows;
-    const dim_t *signal_dims;
+    ga_shape signal_shape;
 } layer;
 
 static ga_array *forward(const void *data, ga_array *const *operands, bool finite) {
@@ -123,7 +122,7 @@ static ga_array *by_filter(const void *data, ga_array *const *operands, bool fin
 static ga_array *by_signal(const void *data, ga_array *const *operands, bool finite) {
     (void)finite;
     const layer *l = data;
-    return ga_layer_data_gradient(operands[0], l->signal_dims, operands[1], &l->windows);
+    return ga_layer_data_gradient(operands[0], l->signal_shape, operands[1], &l->windows);
 }
 
 af_err af_convolve2_nn(af_array *out, af_array signal, af_array filter, unsigned stride_dims,
@@ -135,7 +134,7 @@ af_err af_convolve2_nn(af_array *out, af_array signal, af_array filter, unsigned
     if (!ga_given(out) || !check_layer(x, f, &w)) return ga_end();
     // One matrix product gives each result, and that adds in f32.
     if (x->type == f16 && f->type == f16) return ga_return(out, ga_convolve_layer(x, f, &w));
-    layer l = {w, x->dims};
+    layer l = {w, x->shape};
     return ga_return(
         out, ga_sums_of_products(&(ga_multilinear){forward, &l, 2, {x, f}, f->count / f->dims[3], 0}));
 }
@@ -147,19 +146,19 @@ af_err af_convolve2_gradient_nn(af_array *out, af_array incoming_gradient, af_ar
                                 af_conv_gradient_type grad_type) {
     GA_BEGIN();
     ga_array *incoming = ga_in(incoming_gradient), *x = ga_in(original_signal), *f = ga_in(original_filter);
-    ga_peek(convolved_output);
+    ga_in_form(convolved_output);
     ga_windows w = layer_windows(stride_dims, strides, padding_dims, paddings, dilation_dims, dilations);
     ga_check((unsigned)grad_type <= AF_CONV_GRADIENT_BIAS, AF_ERR_ARG,
              "grad_type is %d; expected an af_conv_gradient_type", grad_type);
     ga_in_real(incoming, "incoming_gradient", AF_ERR_TYPE);
     if (!ga_given(out) || !check_layer(x, f, &w)) return ga_end();
-    const dim_t *dims = GA_DIMS(ga_window_count(&w, 0, x->dims[0]), ga_window_count(&w, 1, x->dims[1]),
-                                f->dims[3], x->dims[3]);
-    if (!ga_check(ga_same_dims(incoming->dims, dims), AF_ERR_SIZE,
-                  "incoming_gradient is " GA_SHAPE ", but the convolution is " GA_SHAPE,
-                  GA_SHAPE_OF(incoming->dims), GA_SHAPE_OF(dims)))
+    ga_shape shape = GA_SHAPE(ga_window_count(&w, 0, x->dims[0]), ga_window_count(&w, 1, x->dims[1]),
+                              f->dims[3], x->dims[3]);
+    if (!ga_check(ga_same_shape(incoming->shape, shape), AF_ERR_SIZE,
+                  "incoming_gradient is %s, but the convolution is %s", GA_TEXT_OF(incoming->shape),
+                  GA_TEXT_OF(shape)))
         return ga_end();
-    layer l = {w, x->dims};
+    layer l = {w, x->shape};
     dim_t for_each_filter = incoming->count / f->dims[3];
     ga_multilinear gradient = {by_signal, &l, 2, {incoming, f}, f->count / f->dims[2], 0};
     if (grad_type == AF_CONV_GRADIENT_BIAS)

@@ -1,117 +1,303 @@
 #include "api/writes.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 #include "api/checks.h"
 #include "core/buffer.h"
-#include "core/handle.h"
+#include "core/gate.h"
+#include "exec/trim.h"
+
+// Roles.
 
 // Decides whether a retained handle is a copy or an heir. A copy of a view still looks into the same parent.
-static ga_role settled_role(af_array handle, const ga_array *x) {
+static ga_role settled_role(af_array handle) {
     ga_role role = ga_handle_role(handle);
     if (!role.retained) return role;
-    role.retained = x->object.handles > 1;
-    if (role.retained && !role.view) role.family = handle;
+    size_t mark = ga_scope();
+    const ga_array *x = ga_handle_get(handle, ga_array_destroy);
+    role.retained = x && x->object.handles > 1;
+    if (role.retained && role.inherited && !role.view) role.family = 0;
+    role.inherited = false;
     ga_handle_set_role(handle, role);
+    ga_scope_end(mark, NULL);
     return role;
 }
 
-static const ga_array *behind(af_array handle) {
-    const ga_array *x = ga_handle_get(handle, ga_array_destroy);
-    return x ? x : ga_none();
-}
-
-static af_err return_with_role(af_array *out, ga_array *x, ga_role role) {
-    if (ga_hand_out(1, &out, &x)) ga_handle_set_role(*out, role);
-    return ga_end();
+uint64_t ga_family_of(af_array handle) {
+    ga_role role = settled_role(handle);
+    return role.family ? role.family : ga_handle_found_family(handle);
 }
 
 af_err ga_return_view(af_array *out, af_array parent, ga_array *x) {
-    return return_with_role(out, x,
-                            (ga_role){.family = settled_role(parent, behind(parent)).family, .view = true});
+    ga_hand_out(1, &out, &x, (ga_role){.family = ga_family_of(parent), .view = true});
+    return ga_end();
 }
 
 af_err ga_return_retained(af_array *out, af_array original, ga_array *x) {
-    ga_role role = settled_role(original, x);
-    role.retained = true;
-    return return_with_role(out, x, role);
+    ga_role role = settled_role(original);
+    role.retained = role.inherited = true;
+    ga_hand_out(1, &out, &x, role);
+    return ga_end();
 }
 
 void ga_anchor(af_array handle) {
-    ga_role role = settled_role(handle, behind(handle));
+    ga_role role = settled_role(handle);
     role.anchored = true;
     role.retained = false;
     ga_handle_set_role(handle, role);
 }
 
 static bool holds_anchor(ga_role role, const ga_buffer *buffer) {
-    return role.anchored && !role.retained && ga_is_reachable(buffer) && !buffer->read_only;
+    return role.anchored && !role.retained && ga_is_exposed(buffer) && !buffer->read_only;
 }
 
-bool ga_is_anchored(af_array handle, const ga_array *x) {
-    return x->buffer && ga_is_reachable(x->buffer) && holds_anchor(settled_role(handle, x), x->buffer);
+bool ga_is_anchored(af_array handle, ga_array *x) {
+    if (!x->view || !ga_is_exposed_array(x)) return false;
+    size_t mark = ga_scope();
+    bool anchored = ga_pin(x) && holds_anchor(settled_role(handle), x->view->buffer);
+    ga_scope_end(mark, NULL);
+    return anchored;
 }
 
-// Before a write into x, gives a copy to each handle that would see it and should not. Those that should are
-// the writer, the anchored ones, and the members of `family` unless that is null.
-static void separate(af_array writer, const ga_array *x, const void *family) {
-    ga_region written = ga_region_of(x);
-    for (size_t slot = 0; slot < ga_handle_slots() && ga_sharers(x) > 1 && !ga_failed(); slot++) {
-        size_t mark = ga_scope();
-        af_array handle = ga_handle_at(slot);
-        ga_array *other = handle && handle != writer ? ga_handle_get(handle, ga_array_destroy) : NULL;
-        if (other && other->buffer == x->buffer) {
-            ga_role role = settled_role(handle, other);
-            ga_region own = ga_region_of(other);
-            bool copied = other == x || (role.retained && role.view);
-            bool sees = holds_anchor(role, x->buffer) || (role.family == family && !copied);
-            ga_array *copy = sees || !ga_regions_meet(&own, &written) ? NULL : ga_copy(other);
-            if (copy && !ga_failed()) ga_handle_set(handle, copy);
-        }
-        ga_scope_end(mark, NULL);
+// Separating.
+
+typedef enum { ANCHORED_HANDLES, FAMILY, ALL_HANDLES } audience;
+
+typedef struct {
+    af_array writer;
+    ga_array *target; // that it stands for
+    audience sees;    // besides the writer and the anchored handles
+    uint64_t family;
+    ga_buffer *buffer;
+    ga_region region;
+    ga_owners arrays, others;
+    ga_handles handles;
+} separation;
+
+// False if a view has no owner, and so is about to be read.
+static bool find_arrays(const separation *s, const ga_region *region, ga_owners *arrays) {
+    return ga_owners_meeting(arrays, s->buffer, region, GA_MAX_ELEMENTS, LONG_MAX);
+}
+
+// Another thread may have gone from one of the arrays to a new one, before we looked at its handles.
+static bool are_still_all(separation *s, const ga_region *region, const ga_owners *arrays) {
+    return find_arrays(s, region, &s->others) && s->others.count == arrays->count &&
+           (!arrays->count || !memcmp(s->others.at, arrays->at, arrays->count * sizeof(ga_object *)));
+}
+
+static bool sees(const separation *s, af_array handle, const ga_array *x) {
+    if (handle == s->writer || s->sees == ALL_HANDLES) return true;
+    ga_role role = settled_role(handle);
+    bool copied = x == s->target || (role.retained && role.view);
+    return holds_anchor(role, s->buffer) ||
+           (s->sees == FAMILY && role.family && role.family == s->family && !copied);
+}
+
+// Leaves in the list those of x's handles that should see the write.
+static void find_audience(separation *s, ga_array *x) {
+    ga_handles_of(&s->handles, &x->object);
+    int seeing = 0;
+    for (int i = 0; i < s->handles.count; i++)
+        if (sees(s, s->handles.at[i], x)) s->handles.at[seeing++] = s->handles.at[i];
+    s->handles.count = seeing;
+}
+
+// Another array over an array's memory, for those of its handles that should see the write. It gets its view
+// only along with them, or another thread could move it away from its family.
+typedef struct {
+    ga_array *array;
+    ga_view *view;
+} twin;
+
+static twin twin_for(separation *s, ga_array *x, const ga_view *view) {
+    find_audience(s, x);
+    ga_array *array = s->handles.count ? ga_node(GA_DATA, x->type, &x->shape, 0, NULL, 0) : NULL;
+    if (!array || ga_failed()) return (twin){0};
+    array->context = x->context;
+    array->checks = x->checks;
+    return (twin){array, ga_defer(ga_view_new(view->buffer, &view->region, view->part))};
+}
+
+// The handles leave last, or another thread could take an array for its own and write there while it is
+// copied.
+static void move_apart(separation *s, int count, ga_array *const *arrays) {
+    size_t mark = ga_scope();
+    const ga_view **views = ga_temp(count * sizeof(ga_view *));
+    twin *twins = ga_temp(count * sizeof *twins);
+    bool here = views && twins; // another thread may have moved one already
+    for (int i = 0; here && i < count; i++) {
+        here = (views[i] = ga_pin(arrays[i])) && views[i]->buffer == s->buffer;
+        if (here) twins[i] = twin_for(s, arrays[i], views[i]);
     }
+    bool moved = here && ga_move_to_copy(count, arrays, views);
+    for (int i = 0; moved && i < count; i++) {
+        if (!twins[i].array) continue;
+        ga_publish(twins[i].array, ga_retain(twins[i].view));
+        find_audience(s, arrays[i]); // the list has room by now
+        for (int k = 0; k < s->handles.count; k++) ga_handle_set(s->handles.at[k], twins[i].array);
+    }
+    ga_scope_end(mark, NULL);
 }
+
+static bool is_in_other_family(separation *s, ga_array *x) {
+    ga_handles_of(&s->handles, &x->object);
+    for (int i = 0; i < s->handles.count; i++) {
+        uint64_t family = settled_role(s->handles.at[i]).family;
+        if (family && family != s->family && !sees(s, s->handles.at[i], x)) return true;
+    }
+    return x->family && x->family != s->family;
+}
+
+// Other families move whole, so that their own writes go on reaching their members.
+static void move_other_families(separation *s) {
+    ga_region all = ga_packed_region(u8, GA_SHAPE((dim_t)s->buffer->bytes));
+    ga_owners arrays = {0};
+    ga_array **members = find_arrays(s, &all, &arrays) ? ga_temp(arrays.count * sizeof(ga_array *)) : NULL;
+    int count = 0;
+    for (int i = 0; members && i < arrays.count; i++)
+        if (is_in_other_family(s, (ga_array *)arrays.at[i])) members[count++] = (ga_array *)arrays.at[i];
+    if (count && are_still_all(s, &all, &arrays)) move_apart(s, count, members);
+    free(arrays.at);
+}
+
+// False if the array can stay as it is.
+static bool separate_array(separation *s, ga_array *x) {
+    if (x->family && (s->sees == ALL_HANDLES || (s->sees == FAMILY && x->family == s->family)) &&
+        !ga_consumers(x)) {
+        x->rewrites++;
+        return false;
+    }
+    // Slices that were taken while it was pending are views too.
+    s->others.count = 0;
+    ga_aliases_of(&s->others, x);
+    ga_eval_many(s->others.count, (ga_array **)s->others.at);
+    if (s->others.count) return true;
+
+    find_audience(s, x);
+    // In this order, since another thread's handle may give way to a consumer.
+    bool unseeing = x->object.handles > s->handles.count || ga_consumers(x);
+    // With no handle, it is held by this call, or by something that keeps its values.
+    if (!unseeing && (s->handles.count || x->object.refs == ga_deferred(x))) return false;
+    if (s->sees == FAMILY && is_in_other_family(s, x))
+        move_other_families(s);
+    else
+        move_apart(s, 1, &x);
+    return true;
+}
+
+// Where the target lies now. The pin keeps any other thread that would write there from finishing.
+static bool find_target(separation *s, const ga_selection *selection) {
+    s->target = ga_eval(ga_argument_array(s->writer, "the target", GA_ON_OWN_DEVICE));
+    const ga_view *view = ga_pin(s->target);
+    if (!view) return false;
+    s->buffer = view->buffer;
+    s->region =
+        s->sees == ALL_HANDLES ? ga_packed_region(u8, GA_SHAPE((dim_t)s->buffer->bytes)) : view->region;
+    if (selection && (!selection->flat || ga_is_packed(&view->region)))
+        s->region = ga_selected_region(&view->region, selection, s->region.size);
+    return ga_check(!s->buffer->read_only, AF_ERR_ARG, "the array is over a read-only DLPack tensor");
+}
+
+static ga_array *target_for(af_array handle, ga_array *x, audience sees, const ga_selection *selection) {
+    if (!ga_eval(x)->count) return ga_failed() ? ga_none() : x;
+    size_t mark = ga_scope();
+    separation s = {.writer = handle, .sees = sees, .family = settled_role(handle).family};
+    while (find_target(&s, selection)) {
+        bool found = find_arrays(&s, &s.region, &s.arrays), changed = !found;
+        for (int i = 0; found && i < s.arrays.count && !ga_failed(); i++)
+            changed |= separate_array(&s, (ga_array *)s.arrays.at[i]);
+        if (!changed && are_still_all(&s, &s.region, &s.arrays)) break;
+        ga_scope_end(mark, NULL);
+        if (!found) ga_wait_a_little();
+    }
+    free(s.arrays.at);
+    free(s.others.at);
+    free(s.handles.at);
+    if (!ga_failed() && s.buffer) ga_order_divide(&s.buffer->marks);
+    return ga_scope_end(mark, ga_failed() ? ga_none() : s.target);
+}
+
+ga_array *ga_anchored_target(af_array handle, ga_array *x, const ga_selection *selection) {
+    return target_for(handle, x, ANCHORED_HANDLES, selection);
+}
+
+ga_array *ga_exposed_target(af_array handle, ga_array *x) { return target_for(handle, x, ALL_HANDLES, NULL); }
+
+ga_array *ga_family_target(af_array handle, ga_array *x) {
+    ga_role role = settled_role(handle);
+    // Memory that the user reaches through another handle is not this one's to write. Nor should others make
+    // way for a handle with no family: one copy of it is cheaper than one of each.
+    bool gives_way = ga_is_exposed_array(x) ? !role.view && (role.retained || !role.anchored)
+                                            : !role.family && !role.anchored;
+    if (x->view && gives_way && !ga_is_unshared(x)) {
+        x = ga_eval(ga_copy(x));
+        if (!ga_failed()) ga_handle_set(handle, x);
+    }
+    return target_for(handle, x, FAMILY, NULL);
+}
+
+bool ga_is_unshared(ga_array *x) {
+    size_t mark = ga_scope();
+    const ga_view *view = ga_pin(x);
+    // In this order, since in another thread each may give way to the next.
+    bool unshared = view && x->object.handles <= 1 && !ga_consumers(x) &&
+                    view->object.refs == GA_PINNED_ONCE && ga_buffer_users(view->buffer) == 1 &&
+                    !view->buffer->read_only;
+    ga_scope_end(mark, NULL);
+    return unshared;
+}
+
+// Returning.
 
 void ga_rebind(af_array handle, ga_array *x) {
-    ga_array *old = (ga_array *)behind(handle);
-    if (old != x && ga_is_anchored(handle, old)) {
-        x = ga_eval(x);
-        separate(handle, ga_writable_shared(old), NULL);
-        ga_store(old, x);
-        return;
+    ga_array *old = ga_failed() ? NULL : ga_handle_get(handle, ga_array_destroy);
+    if (!old || old == x) return;
+    if (ga_is_exposed_array(x)) x = ga_eval(x->view ? ga_copy(x) : x);
+    if (ga_is_anchored(handle, old)) {
+        ga_overwrite(ga_anchored_target(handle, old, NULL), x);
+    } else if (!ga_failed()) {
+        ga_handle_set(handle, x);
+        ga_handle_set_role(handle, (ga_role){0});
     }
-    if (x->loaned) ga_eval(x);
-    if (!ga_failed()) ga_handle_set(handle, x);
+}
+
+// The handle has changed, so whoever needs its values will hear of any trouble.
+static af_err end_in_place(af_array handle) {
+    if (ga_failed()) return ga_end();
+    ga_scope_end(ga_call.mark, NULL);
+    ga_array *x = ga_handle_get(handle, ga_array_destroy);
+    if (x) ga_hold(handle, x, false);
+    ga_recover();
+    return ga_end();
 }
 
 af_err ga_return_in_place(af_array handle, ga_array *x) {
     ga_rebind(handle, x);
-    return ga_end();
+    return end_in_place(handle);
 }
 
-ga_array *ga_family_target(af_array handle, ga_array *x) {
-    x = ga_eval(x);
-    if (!x->buffer) return x;
-    ga_role role = settled_role(handle, x);
-    // Memory that the user reaches through another handle is not this one's to write.
-    if (ga_is_reachable(x->buffer) && !role.view && (role.retained || !role.anchored) && ga_sharers(x) > 1) {
-        x = ga_copy(x);
-        if (!ga_failed()) ga_handle_set(handle, x);
-        return x;
-    }
-    separate(handle, ga_writable_shared(x), role.family);
-    return ga_failed() ? ga_none() : x;
+af_err ga_return_beside(af_array *out, ga_array *other, af_array handle, ga_array *x) {
+    if (ga_is_exposed_array(other)) ga_eval_many(2, (ga_array *[]){other, x});
+    if (ga_given(out)) ga_rebind(handle, x);
+    ga_hand_out(1, &out, &other, (ga_role){0});
+    return end_in_place(handle);
 }
 
-ga_array *ga_in_output(af_array handle, const char *name, af_dtype type, const dim_t dims[GA_RANK]) {
-    ga_array *x = ga_argument_array(handle, name, GA_IN_DENSE | GA_IN_PLACE);
+ga_array *ga_in_output(af_array handle, const char *name, af_dtype type, ga_shape shape) {
+    ga_array *x = ga_argument_array(handle, name, GA_ON_OWN_DEVICE);
     ga_check(x->context == ga_current(), AF_ERR_DEVICE, "%s is on another device than the active one", name);
     ga_in_takes(x, name, x->type == type, ga_types[type].name);
-    ga_check(ga_same_dims(x->dims, dims), AF_ERR_SIZE, "%s is " GA_SHAPE ", but the result is " GA_SHAPE,
-             name, GA_SHAPE_OF(x->dims), GA_SHAPE_OF(dims));
+    ga_check(ga_same_shape(x->shape, shape), AF_ERR_SIZE, "%s is %s, but the result is %s", name,
+             GA_TEXT_OF(x->shape), GA_TEXT_OF(shape));
     return ga_failed() ? ga_none() : x;
 }
 
 af_err ga_return_into(af_array *out, ga_array *x) {
     if (!out || !*out) return ga_return(out, x);
-    ga_store(ga_family_target(*out, ga_in_output(*out, "*out", x->type, x->dims)), x);
+    ga_array *target = ga_in_output(*out, "*out", x->type, x->shape);
+    // As a consumer, a copy keeps the values that x has now, should the target share them.
+    x = x->view ? ga_copy(x) : x;
+    ga_overwrite(ga_family_target(*out, target), x);
     return ga_end();
 }

@@ -1,39 +1,48 @@
 // What a backend provides. A backend is a driver: it knows no algorithm.
 //
 // Contexts, streams, events, memory and kernels are the driver's own objects behind `void *`. Core calls
-// these functions inside the gate with the context bound. A failure goes through ga_fail() and gives false or
-// NULL.
+// these functions inside the gate with the context bound. A failure calls ga_fail() and gives false or NULL.
 #pragma once
 
 #include "core/item.h"
+#include "core/shape.h"
 #include "core/text.h"
-#include "core/types.h"
 
 enum { GA_MAX_DEVICES = 32 };
+// For any device with a compiler: a multiprocessor's share of the caches, and what a few microseconds move.
+enum { GA_GPU_CACHE_BYTES = 64 << 10, GA_GPU_LAUNCH_BYTES = 8 << 20 };
 
 typedef struct ga_backend ga_backend;
 
 typedef struct {
     char name[64], platform[64], toolkit[64], compute[10];
-    char compiler[256]; // all that a binary depends on but its source: device, versions and options
-    size_t memory;      // in bytes
-    int units;          // multiprocessors or cores
-    int group_size;     // threads in a group of a kernel: a power of two, at most 256
-    int warp;           // threads that may exchange registers, or 0
-    int argument_bytes; // the most that a kernel takes
+    char compiler[256];  // all that a binary depends on but its source: device, versions and options
+    size_t memory;       // in bytes
+    int units;           // multiprocessors or cores
+    int group_size;      // threads in a group of a kernel: a power of two, at most 256
+    int warp;            // threads that may exchange registers, or 0
+    int argument_bytes;  // the most that a kernel takes, or 0 for no limit
+    size_t cache_bytes;  // that the threads which share a row can keep near between passes over it
+    size_t launch_bytes; // that it moves in the time of one launch
     bool gpu, doubles;
-    bool addressable;      // memory is a pointer, not an opaque object
-    bool forward_progress; // a group may wait for one that started earlier
-    bool one_stream;       // all threads share one, as it is the user's
-    int ordinal;           // the driver's number for it
+    bool coalesces;   // neighbouring threads should take neighbouring elements; else each a run of its own
+    bool addressable; // memory is a pointer, not an opaque object
+    bool host_memory; // that the host can read and write through, as all work has ended on return
+    bool forward_progress;     // a group may wait for one that started earlier
+    bool compiles_in_parallel; // so it pays to compile several kernels on threads of their own
+    bool one_stream;           // all threads share one, as it is the user's
+    int ordinal;               // the driver's number for it
     void *driver;
+    // Its own scan and sort, or null if it runs the cooperative kernels: see core/primitives.h.
+    const struct ga_host_primitives *primitives;
 } ga_device;
 
 // An array as a backend sees it. The offset and strides count elements.
 typedef struct {
     void *memory;
     af_dtype type;
-    dim_t offset, dims[GA_RANK], strides[GA_RANK];
+    GA_SHAPED;
+    dim_t offset, strides[GA_RANK];
 } ga_operand;
 
 // A kernel argument. That of a buffer holds its `void *memory`, which may be null.
@@ -45,14 +54,13 @@ typedef struct {
     };
 } ga_argument;
 
-struct ga_plan;
+struct ga_nest;
 
 // How a backend without a compiler runs work. All of it has ended on return.
 typedef struct {
-    void (*run_plan)(const struct ga_plan *plan);
+    void (*run_nest)(const struct ga_nest *nest);
     void (*run_item)(const ga_item *item, af_dtype type, dim_t count, void *const *buffers,
                      const dim_t *numbers);
-    const struct ga_host_primitives *primitives;
 } ga_host;
 
 // How a GPU backend meets the user's own code. A `native` stream is a CUstream or a cl_command_queue.

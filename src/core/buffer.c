@@ -20,7 +20,7 @@ static ga_buffer *new_managed(ga_manager *manager, void *memory, size_t bytes) {
     ga_context *context = ga_current();
     ga_buffer *buffer = context ? ga_alloc(sizeof *buffer) : NULL;
     if (buffer)
-        *buffer = (ga_buffer){.object = {1, 0, free_managed},
+        *buffer = (ga_buffer){.object = GA_OBJECT(free_managed),
                               .context = context,
                               .memory = memory,
                               .bytes = bytes,
@@ -119,7 +119,7 @@ size_t ga_buffer_size(ga_buffer *buffer) {
 }
 
 int ga_buffer_users(const ga_buffer *buffer) {
-    return buffer->object.refs - (buffer->locked && !buffer->manager);
+    return (int)buffer->object.refs - (buffer->locked && !buffer->manager);
 }
 
 // On the host, page-locked memory is ordinary memory.

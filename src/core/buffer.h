@@ -15,10 +15,10 @@ void ga_buffer_hand_back(ga_buffer *buffer);
 void ga_buffer_lock(ga_buffer *buffer);
 void ga_buffer_unlock(ga_buffer *buffer);
 bool ga_buffer_is_locked(ga_buffer *buffer);
-// Whether the user may write it behind our back.
-static inline bool ga_is_exposed(const ga_buffer *buffer) { return buffer->locked || buffer->lent; }
-// The same, or another library may through DLPack.
-static inline bool ga_is_reachable(const ga_buffer *buffer) { return ga_is_exposed(buffer) || buffer->loans; }
+// Whether the user, or another library through DLPack, may write it behind our back.
+static inline bool ga_is_exposed(const ga_buffer *buffer) {
+    return buffer->locked || buffer->lent || buffer->loans;
+}
 size_t ga_buffer_size(ga_buffer *buffer);
 // Its references, the lock aside.
 int ga_buffer_users(const ga_buffer *buffer);

@@ -1,4 +1,4 @@
-// One API call: its first error and its temporaries.
+// Inside one API call: its first error and its temporaries. core/boundary.h begins and ends it.
 //
 // The first failure sticks until ga_end(). From then on the functions that build, allocate, copy or launch do
 // nothing, and those that return an array return an empty stand-in, never NULL. So an algorithm is written
@@ -10,14 +10,8 @@
 #include "core/fp_env.h"
 #include "core/types.h"
 
-// A call runs in the default floating-point environment, and gives the caller's back with its flags. So do no
-// floating-point arithmetic outside it. Calls nest, because a user's memory manager calls back into the API.
-void ga_begin(const char *function);
-// Releases the call's temporaries and returns its first error.
-af_err ga_end(void);
-
 typedef struct {
-    const char *function;
+    const char *function; // null outside any call
     af_err error;
     size_t mark;                // where its temporaries start
     struct ga_context *context; // null until it is needed
@@ -49,6 +43,11 @@ static inline bool ga_failed(void) { return ga_call.error != AF_SUCCESS; }
 __attribute__((format(printf, 2, 3))) bool ga_fail(af_err code, const char *format, ...);
 // True if the condition holds and the call has not failed.
 #define ga_check(condition, ...) ((condition) ? !ga_failed() : (ga_fail(__VA_ARGS__), false))
+// An invariant. The library never aborts, so a broken one fails the call.
+#define ga_assert(condition) ga_holds(condition, __func__, #condition)
+static inline bool ga_holds(bool condition, const char *function, const char *text) {
+    return ga_check(condition, AF_ERR_INTERNAL, "%s assumed that %s; please report this", function, text);
+}
 #define ga_given(pointer) ga_check((pointer) != NULL, AF_ERR_ARG, "%s is null", #pointer)
 // Forgets the call's error, for a step that is tried again or may fail, and returns it.
 af_err ga_recover(void);
@@ -59,10 +58,17 @@ char *ga_last_error(void);
 
 // Anything counted by references starts with this. `destroy` also tells the kinds apart.
 typedef struct ga_object {
-    atomic_int refs;
-    atomic_int handles; // how many of the references are users' handles
+    _Alignas(16) atomic_long refs;
     void (*destroy)(struct ga_object *);
+    atomic_flag lock;
+    // The users' handles among the references: see core/handle.c.
+    atomic_int handles;
+    _Atomic uint32_t first_handle;
 } ga_object;
+
+// The initialiser of an object with one reference.
+#define GA_OBJECT(destructor)                                                                                \
+    { .refs = 1, .destroy = (destructor) }
 
 // A zeroed object whose one reference is a temporary of the call; NULL on failure. `destroy` ends in free().
 void *ga_object_new(size_t bytes, void (*destroy)(ga_object *));
@@ -72,11 +78,31 @@ static inline void *ga_retain(void *object) {
     return object;
 }
 
+// For a weak reference: false if the object is being destroyed.
+static inline bool ga_try_retain(ga_object *object) {
+    long refs = object->refs;
+    while (refs && !atomic_compare_exchange_weak(&object->refs, &refs, refs + 1)) continue;
+    return refs;
+}
+
 static inline void ga_release(void *object) {
     ga_object *counted = object;
     if (counted && atomic_fetch_sub_explicit(&counted->refs, 1, memory_order_acq_rel) == 1)
         counted->destroy(counted);
 }
+
+enum { GA_INLINE_TEMPORARIES = 128 };
+
+// The references that a thread's calls hold, as a stack.
+typedef struct {
+    ga_object *first[GA_INLINE_TEMPORARIES], **more;
+    size_t count, room; // the latter, in `more`
+} ga_temporaries;
+
+// It lies in the open so that the ends of a call find it together with ga_call.
+extern _Thread_local ga_temporaries ga_call_temporaries;
+// Releases all but the first `mark`.
+void ga_release_to(ga_temporaries *held, size_t mark);
 
 // Hands one reference to the call. If that fails, releases it and returns NULL.
 void *ga_defer(void *object);
@@ -87,10 +113,17 @@ int ga_deferred(const void *object);
 void *ga_temp(size_t bytes);
 // The same, not zeroed.
 void *ga_scratch(size_t bytes);
-// calloc that records its failure.
+// calloc and malloc that record their failure.
 void *ga_alloc(size_t bytes);
+void *ga_malloc(size_t bytes);
+// Zeroed memory that shares no cache line, for what one thread writes often.
+void *ga_alloc_apart(size_t bytes);
 
 // A loop drops each round's temporaries: ga_scope_end(mark, keep) releases all since `mark` but `keep`,
 // which may be NULL, and returns it.
 size_t ga_scope(void);
 void *ga_scope_end(size_t mark, void *keep);
+// The same for several objects.
+#define GA_KEEP_ONLY(mark, ...)                                                                              \
+    ga_scope_end_many(mark, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *), (void *[]){__VA_ARGS__})
+void ga_scope_end_many(size_t mark, int count, void *const *keep);

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "core/gate.h"
-#include "core/pool.h"
+#include "core/inventory.h"
 #include "core/settings.h"
 #include "core/signals.h"
-#include "core/thread.h"
+#include "core/stack.h"
 
 #ifdef GA_WITH_CUDA
 #define CUDA_BACKEND &ga_cuda_backend
@@ -23,7 +23,17 @@ ga_platform ga_platforms[GA_PLATFORMS] = {
     {.name = "CPU", .backend = &ga_cpu_backend, .mutex = PTHREAD_MUTEX_INITIALIZER},
 };
 
+_Thread_local ga_thread ga_self;
+
 static bool uses_vendor(const ga_backend *backend) { return backend && !backend->host; }
+
+// A driver's first steps may go deep. The CPU has none.
+static void call_backend(const ga_backend *backend, void (*work)(void *), void *data) {
+    if (uses_vendor(backend))
+        ga_with_stack(GA_VENDOR_STACK, work, data);
+    else
+        work(data);
+}
 
 // The gate comes first, so that a thread parked there holds nothing.
 static bool lock_platform(ga_platform *platform) {
@@ -37,7 +47,8 @@ static void unlock_platform(ga_platform *platform) {
     if (uses_vendor(platform->backend)) ga_vendor_leave();
 }
 
-static void probe(ga_platform *platform) {
+static void probe(void *data) {
+    ga_platform *platform = data;
     platform->report.length = 0;
     // A driver starts its threads here, or when a device is opened.
     sigset_t mask = ga_block_signals();
@@ -66,7 +77,7 @@ ga_platform *ga_platform_of(af_backend id) {
         return NULL;
     }
     if (!platform->probed && !ga_failed() && lock_platform(platform)) {
-        if (!platform->probed) probe(platform);
+        if (!platform->probed) call_backend(platform->backend, probe, platform);
         unlock_platform(platform);
     }
     return ga_failed() ? NULL : platform;
@@ -181,27 +192,31 @@ void ga_choose_context(ga_context *context) {
     if (platform) choose(platform, context->number, context);
 }
 
-ga_context *ga_context_new(const ga_backend *backend, const ga_device *device, int number) {
+static void open_device(void *data) {
+    ga_context *context = data;
+    sigset_t mask = ga_block_signals();
+    context->driver = context->backend->open(context->device);
+    ga_restore_signals(&mask);
+}
+
+static ga_context *new_context(const ga_backend *backend, const ga_device *device, int number) {
     ga_context *context = ga_alloc(sizeof *context);
     struct ga_pools *pools = ga_pools_new();
-    sigset_t mask = ga_block_signals();
-    void *driver = ga_failed() ? NULL : backend->open(device);
-    ga_restore_signals(&mask);
-    if (!driver) {
-        free(context);
-        free(pools);
-        return NULL;
+    if (!ga_failed()) {
+        *context = (ga_context){.backend = backend, .device = device, .number = number, .pools = pools};
+        call_backend(backend, open_device, context);
+        if (context->driver) return context;
     }
-    *context = (ga_context){
-        .backend = backend, .device = device, .number = number, .driver = driver, .pools = pools};
-    return context;
+    free(context);
+    free(pools);
+    return NULL;
 }
 
 ga_context *ga_add_device(ga_platform *platform, const ga_device *device) {
     if (ga_failed() || !lock_platform(platform)) return NULL;
     int number = platform->count;
     bool room = ga_check(number < GA_MAX_DEVICES, AF_ERR_RUNTIME, "there are %d devices, the limit", number);
-    ga_context *context = room ? ga_context_new(platform->backend, device, number) : NULL;
+    ga_context *context = room ? new_context(platform->backend, device, number) : NULL;
     if (context) {
         platform->contexts[number] = context;
         platform->count++;
@@ -254,8 +269,8 @@ ga_context *ga_context_of(ga_platform *platform, int number) {
     if (old && (ga_is_alive(old) || number >= platform->found)) return ga_failed() ? NULL : old;
     if (ga_failed() || !lock_platform(platform)) return NULL;
     ga_context *context = platform->contexts[number];
-    if (context == old && (context = ga_context_new(platform->backend, device, number))) {
-        if (old) ga_pools_inherit(context, old);
+    if (context == old && (context = new_context(platform->backend, device, number))) {
+        if (old) ga_pools_inherit(context->pools, old->pools);
         context->earlier = old;
         platform->contexts[number] = context;
     }
@@ -280,11 +295,6 @@ const ga_device *ga_this_device(void) {
     static const ga_device stand_in = {.units = 1, .group_size = 256, .doubles = true};
     ga_context *context = ga_current();
     return context ? context->device : &stand_in;
-}
-
-const ga_host *ga_this_host(void) {
-    ga_context *context = ga_current();
-    return context ? context->backend->host : NULL;
 }
 
 static bool enter_backend(const ga_context *context) {

@@ -19,8 +19,9 @@ struct ga_context {
     ga_context *earlier;        // the life before this one
     ga_lease *_Atomic leases;   // only grows
     ga_lease *_Atomic shared;   // for when all threads use one stream
-    struct ga_pools *pools;     // core/pool.c
-    struct ga_kernel_table *_Atomic kernels; // jit/cache.c
+    struct ga_pools *pools;     // core/inventory.h
+    struct ga_kernel_table *_Atomic kernels; // codegen/cache.c
+    struct ga_faults *_Atomic faults;        // exec/faults.c
 };
 
 typedef struct {
@@ -39,6 +40,17 @@ typedef struct {
 enum { GA_PLATFORMS = 3 };
 // In order of preference.
 extern ga_platform ga_platforms[GA_PLATFORMS];
+
+// A thread's choice of a device, and its leases.
+typedef struct {
+    ga_platform *platform;
+    af_backend only;                     // set by afx_confine_backend(), and stands before `platform`
+    unsigned char devices[GA_PLATFORMS]; // the choice on each, plus one
+    ga_context *added;                   // or this device of the user's, whose number may change
+    ga_lease *leases, *busy, *entered;   // core/lease.c
+} ga_thread;
+
+extern _Thread_local ga_thread ga_self;
 
 // Probes the backend on first use. NULL on failure, which having no device is not.
 ga_platform *ga_platform_of(af_backend id);
@@ -63,9 +75,7 @@ bool ga_unlist_device(ga_platform *platform, ga_context *context);
 // NULL on failure.
 const ga_device *ga_device_of(const ga_platform *platform, int number);
 ga_context *ga_context_of(ga_platform *platform, int number);
-ga_context *ga_context_new(const ga_backend *backend, const ga_device *device, int number);
-// Where the call works: the thread's device, unless ga_switch() said otherwise. NULL once the call has
-// failed.
+// Where the call works: the thread's device, unless ga_switch() said otherwise. NULL after a failure.
 ga_context *ga_find_current(void);
 static inline ga_context *ga_current(void) {
     return ga_failed() ? NULL : ga_call.context ? ga_call.context : ga_find_current();
@@ -73,10 +83,8 @@ static inline ga_context *ga_current(void) {
 // Until the call ends, or it is called again with what it returned.
 ga_context *ga_switch(ga_context *context);
 
-// The current device's properties, and whether it runs host loops instead of compiled kernels (else NULL).
-// After a failure they describe a harmless stand-in.
+// The current device's properties. After a failure they describe a harmless stand-in.
 const ga_device *ga_this_device(void);
-const ga_host *ga_this_host(void);
 
 // Whether arrays of a context can still be used. It fails the call only if no GPU can.
 bool ga_is_alive(ga_context *context);
@@ -88,11 +96,3 @@ bool ga_driver_try_enter(ga_context *context);
 // The same for freeing memory and events, which outlive a removed device.
 bool ga_driver_enter_to_free(ga_context *context);
 void ga_driver_leave(ga_context *context);
-
-// Around work for the current context's stream, which it returns; NULL once the call has failed. Take
-// operands first, since that may evaluate:
-//     ga_operand a = ga_reads(x), c = ga_writes(y);
-//     void *stream = ga_enter();
-//     if (stream) { ga_current()->backend->...(stream, &c, &a); ga_leave(); }
-void *ga_enter(void);
-void ga_leave(void);

@@ -37,8 +37,7 @@ ga_file *ga_file_open_locked(const char *path, af_err code);
 // links are followed, and the owner and permissions kept. A stream is written to directly instead.
 ga_file *ga_file_create(const char *path, af_err code);
 
-// Whether a path is one that cannot be replaced: a pipe, a device, or a descriptor's name such as
-// /dev/stdout.
+// Whether a path cannot be replaced: a pipe, a device, or a descriptor's name such as /dev/stdout.
 bool ga_is_stream(const char *path);
 // The descriptor of this process that a path names, or -1. What stdio holds for it is written out.
 int ga_named_descriptor(const char *path);

@@ -171,6 +171,11 @@ void ga_gate_call_end(void) {
         atomic_store_explicit(own->counter, own->at = OUTSIDE, memory_order_release);
 }
 
+void ga_wait_a_little(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+    resume();
+}
+
 static bool enter_vendor(bool may_park) {
     if (forked) return false;
     if (self.vendors++) return true;

@@ -5,10 +5,12 @@
 #include <stdbool.h>
 
 // Around each outermost API call, so they must be cheap and share no cache line between threads.
-// fork() waits, for a bounded time, until other threads are outside their calls or paused where they hold no
-// lock.
+// fork() waits, for a bounded time, until other threads are outside their calls or paused with no lock held.
 void ga_gate_call_begin(void);
 void ga_gate_call_end(void);
+// Between looks at what another thread has claimed or pinned. That one may be paused by a fork, so this
+// pauses too, and the caller holds no lock.
+void ga_wait_a_little(void);
 
 // Around each use of a GPU library; they nest. Once the gate has closed, and in a forked child of a process
 // that used a GPU, entering fails the call and returns false. While exit is under way it first parks other

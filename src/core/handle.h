@@ -2,28 +2,49 @@
 #pragma once
 
 #include "core/call.h"
+#include "core/list.h"
 
-// Retains the object; NULL on failure.
-void *ga_handle_new(void *object);
+// What a handle has to do with others, and with the user's memory: see api/writes.h.
+typedef struct {
+    uint64_t family; // 0 if it has none
+    bool view, anchored;
+    bool retained, inherited; // from another handle, and so is its family
+} ga_role;
+
+// They retain the object; NULL on failure.
+void *ga_handle_with_role(void *object, ga_role role);
+static inline void *ga_handle_new(void *object) { return ga_handle_with_role(object, (ga_role){0}); }
 // Lends the handle's object if it is live and its kind is that of `destroy`; else NULL, with no error.
 void *ga_handle_get(const void *handle, void (*destroy)(ga_object *));
-// Points a live handle at another object.
+// Whether that would succeed, and whether the handle is live at all. They take no lock.
+bool ga_handle_is(const void *handle, void (*destroy)(ga_object *));
+bool ga_is_live(const void *handle);
+// Points a live handle at another object of its kind.
 void ga_handle_set(const void *handle, void *object);
-// False, with no error, if ga_handle_get() would give NULL.
-bool ga_handle_free(const void *handle, void (*destroy)(ga_object *));
+// Ends a handle, and gives the caller its reference; NULL, with no error, if ga_handle_get() would give that.
+void *ga_handle_take(const void *handle, void (*destroy)(ga_object *));
+static inline bool ga_handle_free(const void *handle, void (*destroy)(ga_object *)) {
+    void *object = ga_handle_take(handle, destroy);
+    ga_release(object);
+    return object != NULL;
+}
 
-// What a handle has to do with others, and with the user's memory: see api/writes.h. A new handle is a family
-// of its own.
-typedef struct {
-    const void *family;
-    bool view, retained, anchored;
-} ga_role;
 // These ignore a handle that is not live.
 ga_role ga_handle_role(const void *handle);
 void ga_handle_set_role(const void *handle, ga_role role);
+// A number that no family has had.
+uint64_t ga_new_family(void);
+// Gives it a family unless it has one, and returns that.
+uint64_t ga_handle_found_family(const void *handle);
 
-// For walking over every handle: those in slots 0..ga_handle_slots()-1, each null if it is not live.
-size_t ga_handle_slots(void);
-void *ga_handle_at(size_t slot);
+// A handle is *scoped* while a scope of afx_begin() owns it and the user has not named it as lasting. The
+// others are *kept*. It only guides the planner, so these take no lock.
+void ga_set_scoped(const void *handle, bool scoped);
+bool ga_is_scoped(const void *handle);
+bool ga_is_kept(const ga_object *object);
+
+typedef GA_LIST(void *) ga_handles;
+// Replaces the list with the object's handles.
+void ga_handles_of(ga_handles *handles, ga_object *object);
 // The live handles of one kind.
 size_t ga_handle_count(void (*destroy)(ga_object *));

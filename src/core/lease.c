@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/inventory.h"
 #include "core/manager.h"
-#include "core/pool.h"
 #include "core/settings.h"
 #include "core/spin.h"
-#include "core/thread.h"
 
 static ga_lease *_Atomic all_leases;
 static pthread_key_t thread_end;
@@ -249,8 +248,7 @@ void ga_order_write(ga_marks *marks) {
 
 void ga_order_users_write(ga_marks *marks) {
     ga_lease *own = ordered_lease();
-    // Moves the tail behind the user's work. It gives the stream none of ours, so the stream need not be
-    // open.
+    // Moves the tail behind the user's work. The stream gets none of ours, so it need not be open.
     if (own && own->tail && enter(own)) ga_leave();
     ga_order_write(marks);
 }
@@ -266,29 +264,22 @@ void ga_sync(ga_context *context) {
     ga_driver_leave(context);
 }
 
-void ga_close(ga_context *context) {
-    ga_sync(context);
-    context->removed = true;
-    context->stale = true;
-    ga_pool_collect(context);
-    if (!ga_driver_enter_to_free(context)) return;
-    for (ga_lease *lease = context->leases; lease; lease = lease->next) {
-        if (lease->event) context->backend->event_free(lease->event);
-        context->backend->interop->stream_free(lease->stream);
-    }
-    context->backend->interop->close(context->driver);
-    ga_driver_leave(context);
-}
-
 void ga_count_launch(void) {
     ga_lease *lease = ga_this_lease();
     if (lease) atomic_fetch_add_explicit(&lease->launches, 1, memory_order_relaxed);
 }
 
-void ga_lease_totals(unsigned long long *streams, unsigned long long *launches) {
-    *streams = *launches = 0;
+void ga_count_written(size_t bytes) {
+    ga_lease *lease = bytes ? ga_this_lease() : NULL;
+    if (lease) atomic_fetch_add_explicit(&lease->bytes_written, bytes, memory_order_relaxed);
+}
+
+ga_lease_counts ga_lease_totals(void) {
+    ga_lease_counts totals = {0};
     for (ga_lease *lease = all_leases; lease; lease = lease->next_of_process) {
-        ++*streams;
-        *launches += lease->launches;
+        totals.streams++;
+        totals.launches += lease->launches;
+        totals.bytes_written += lease->bytes_written;
     }
+    return totals;
 }

@@ -32,8 +32,8 @@ struct ga_lease {
     void *stream, *event;
     _Atomic uint64_t issued, finished; // tickets
     ga_mark seen[GA_SEEN];             // what this stream has waited for already
-    struct ga_shelves *shelves;        // core/pool.c
-    atomic_ullong launches;
+    struct ga_shelves *shelves;        // core/inventory.h
+    atomic_ullong launches, bytes_written;
 };
 
 // The thread's lease on the current context; NULL on failure.
@@ -44,6 +44,14 @@ void *ga_show_stream(void);
 // Has the thread's work on the current context go to a stream of the user's, and back to its own.
 void ga_borrow_stream(void *native);
 void ga_return_stream(void);
+
+// Around work for the current context's stream, which it returns; NULL once the call has failed. Take
+// operands first, since that may evaluate:
+//     ga_operand a = ga_reads(x), c = ga_writes(y);
+//     void *stream = ga_enter();
+//     if (stream) { ga_current()->backend->...(stream, &c, &a); ga_leave(); }
+void *ga_enter(void);
+void ga_leave(void);
 
 // Make the current stream follow what it must, before it reads or writes a buffer.
 void ga_order_read(ga_marks *marks);
@@ -56,9 +64,12 @@ void ga_order_reunite(ga_marks *marks);
 
 // Waits for every stream. It does nothing after exit began, a fork or a reset.
 void ga_sync(ga_context *context);
-// Ends a device that the user added, with its streams and its cache. No call may be working on it.
-void ga_close(ga_context *context);
 
 void ga_count_launch(void);
+void ga_count_written(size_t bytes);
+
+typedef struct {
+    unsigned long long streams, launches, bytes_written;
+} ga_lease_counts;
 // For the whole process.
-void ga_lease_totals(unsigned long long *streams, unsigned long long *launches);
+ga_lease_counts ga_lease_totals(void);

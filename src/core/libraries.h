@@ -27,9 +27,6 @@ typedef struct {
 // LAPACK's routines, on each matrix along axis 2. No operand is empty, and a matrix's elements can be counted
 // in an int. All are packed, but for the strides of GA_TRSM's in[0]. All work in place on `out`, which is m x
 // n unless said otherwise; k is min(m, n).
-//
-// OpenBLAS 0.3.21's complex gemv reads one step past the end of its vector, which may be a column or a row of
-// a matrix. So a spare column follows each complex output of GA_GETRS, GA_TRSM and the last three.
 typedef enum {
     GA_GETRF, // more[0] gets k row swaps, counted from 1
     GA_GETRS, // solves for out, given op(those factors) in in[0] and swaps in in[1]
@@ -44,9 +41,9 @@ typedef enum {
     GA_LAPACK_ROUTINES
 } ga_lapack_routine;
 
-// The most columns of `out` for GA_GEQRF and GA_UNMQR. Their workspaces hold a block of up to 256 elements
-// for each, and are counted in an int.
-enum { GA_MOST_REFLECTED = 1 << 22 };
+// The most columns of `out` for GA_GEQRF and GA_UNMQR. Their workspaces hold some hundreds of elements for
+// each, and are counted in an int; cuSOLVER refuses 2^22.
+enum { GA_MOST_REFLECTED = 1 << 19 };
 
 // more[GA_INFO] has an s32 for each matrix. It gets LAPACK's info from GA_POTRF and from the last three.
 enum { GA_INFO = 3 };

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/handle.h"
-#include "core/pool.h"
 #include "core/spin.h"
 
 static ga_manager *_Atomic managers[AF_BACKEND_OPENCL + 1][2];
@@ -30,47 +28,12 @@ bool ga_answered(af_err error, const char *callback) {
     return !error || ga_fail(error, "the memory manager's %s callback failed", callback);
 }
 
-// Calls shutdown once on each device, or empties the pool of each that is open.
-static void retire(ga_platform *platform, ga_manager *manager) {
-    for (int i = 0; i < platform->count; i++) {
-        ga_context *context = manager ? ga_context_of(platform, i) : platform->contexts[i];
-        if (!context) continue;
-        ga_sync(context);
-        ga_pool_collect(context);
-        ga_context *outer = ga_switch(context);
-        if (manager && manager->shutdown) { // even after a failure
-            ga_callback_begin();
-            ga_answered(manager->shutdown(manager->handle), "shutdown");
-        }
-        ga_switch(outer);
-    }
-    if (!manager) return;
-    manager->in_charge = false;
-    if (manager->released) ga_handle_free(manager->handle, ga_manager_destroy);
-}
-
-static void install(ga_context *context, ga_manager *manager, bool pinned) {
+void ga_manager_install(const ga_context *context, ga_manager *manager, bool pinned) {
     ga_retain(manager);
     ga_lock(&lock);
     ga_manager *old = atomic_exchange(place_of(context, pinned), manager);
     ga_unlock(&lock);
     ga_release(old);
-}
-
-void ga_manager_replace(ga_manager *manager, bool pinned) {
-    ga_platform *platform = ga_active_platform();
-    ga_context *context = ga_current();
-    ga_manager *old = ga_manager_of(context, pinned);
-    if (!ga_check(!manager || manager == old || !manager->in_charge, AF_ERR_ARG,
-                  "the manager is in charge of other memory already"))
-        return;
-    retire(platform, old);
-    install(context, NULL, pinned);
-    if (!manager || ga_failed()) return;
-    manager->pinned = pinned;
-    if (manager->initialize && !ga_ask(manager, initialize, manager->handle)) return;
-    manager->in_charge = true;
-    install(context, manager, pinned);
 }
 
 bool ga_manager_is_pressed(size_t bytes) {

@@ -30,8 +30,8 @@ void ga_manager_destroy(ga_object *object);
 // Whether a context's device memory has a manager; and lends that, or the one for page-locked memory.
 bool ga_is_managed(const ga_context *context);
 ga_manager *ga_manager_of(const ga_context *context, bool pinned);
-// Shuts down the active backend's manager, and starts another unless that is null.
-void ga_manager_replace(ga_manager *manager, bool pinned);
+// Puts a manager, or none, in that place, without calling back.
+void ga_manager_install(const ga_context *context, ga_manager *manager, bool pinned);
 
 // Calls back, and fails the call if the callback is missing or fails.
 #define ga_ask(manager, name, ...)                                                                           \

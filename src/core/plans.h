@@ -1,5 +1,4 @@
-// A bounded cache of FFT plans. A plan is out of the cache while it is in use, and the owner does the
-// locking.
+// A bounded cache of FFT plans, which its owner locks. A plan is out of the cache while it is in use.
 #pragma once
 
 #include "core/libraries.h"

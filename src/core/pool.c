@@ -8,47 +8,12 @@
 #include "core/settings.h"
 #include "core/spin.h"
 
-enum { BUCKET_BITS = 6, BUCKETS = 1 << BUCKET_BITS, WORTH_TAKING = 1 << 20 };
 enum {
+    WORTH_TAKING = 1 << 20,     // in bytes, from another live thread's shelves
     SHORTEST_PERIOD = 32 << 20, // in bytes. The wait for the device that ends one is small beside their use
-    REMEMBERED_SIZES = 128,     // more than a loop is likely to have; far fewer than an array that grows
 };
-
-// No lock here is held across a driver's function.
-struct ga_shelves {
-    atomic_flag lock;
-    size_t bytes[GA_POOLS], buffers[GA_POOLS];
-    ga_buffer *buckets[BUCKETS];
-};
-
-struct ga_pools {
-    atomic_flag lock;
-    void *blocks[GA_POOLS]; // trees by address
-    size_t bytes[GA_POOLS], buffers[GA_POOLS];
-    atomic_size_t booked; // device memory, with allocations under way
-    ga_pool_settings settings;
-
-    size_t period_bytes;                  // allocated in this period
-    size_t freed_sizes[REMEMBERED_SIZES]; // of the latest idle blocks, as a ring
-    unsigned freed_count;
-};
-
-struct ga_pools *ga_pools_new(void) {
-    struct ga_pools *pools = ga_alloc(sizeof *pools);
-    if (pools) pools->settings.step = 1024;
-    return pools;
-}
-
-struct ga_shelves *ga_shelves_new(void) {
-    return ga_alloc(sizeof(struct ga_shelves));
-}
 
 ga_pool_settings *ga_pool_setting(ga_context *context) { return &context->pools->settings; }
-
-void ga_pools_inherit(ga_context *context, const ga_context *old) {
-    context->pools->settings.step = old->pools->settings.step;
-    context->pools->settings.limit = old->pools->settings.limit;
-}
 
 static bool is_pinned(ga_pool pool) { return pool == GA_PINNED || pool == GA_NATIVE_PINNED; }
 
@@ -105,11 +70,10 @@ ga_buffer *ga_pool_find(ga_context *context, ga_pool pool, void *memory, bool *k
     ga_lock(&pools->lock);
     ga_buffer **entry = tfind(&(ga_buffer){.memory = memory}, &pools->blocks[pool], compare);
     ga_buffer *block = entry ? *entry : NULL;
-    int refs = block ? block->object.refs : 0;
-    while (refs && !atomic_compare_exchange_weak(&block->object.refs, &refs, refs + 1)) continue;
+    bool in_use = block && ga_try_retain(&block->object);
     ga_unlock(&pools->lock);
     *known = block != NULL;
-    return refs ? ga_defer(block) : NULL;
+    return in_use ? ga_defer(block) : NULL;
 }
 
 // The driver.
@@ -155,7 +119,7 @@ static void discard(ga_context *context, ga_buffer *list) {
 // Shelves.
 
 static ga_buffer **bucket(struct ga_shelves *shelves, size_t bytes) {
-    return &shelves->buckets[bytes * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS)];
+    return &shelves->buckets[bytes * 0x9e3779b97f4a7c15 >> (64 - GA_BUCKET_BITS)];
 }
 
 static void give_back(ga_object *object) {
@@ -200,7 +164,7 @@ static ga_buffer *clear_shelves(ga_context *context, bool all) {
     for (ga_lease *lease = context->leases; lease; lease = lease->next) {
         struct ga_shelves *shelves = lease->shelves;
         ga_lock(&shelves->lock);
-        for (int i = 0; i < BUCKETS; i++)
+        for (int i = 0; i < GA_BUCKETS; i++)
             for (ga_buffer **link = &shelves->buckets[i], *block; (block = *link);) {
                 if (all || block->idle) {
                     unshelve(shelves, link)->next = list;
@@ -262,7 +226,7 @@ static bool is_crowded(ga_context *context, ga_pool pool, size_t bytes, ga_usage
 }
 
 static bool was_freed(const struct ga_pools *pools, size_t bytes) {
-    for (int i = 0; i < REMEMBERED_SIZES; i++)
+    for (int i = 0; i < GA_REMEMBERED_SIZES; i++)
         if (pools->freed_sizes[i] == bytes) return true;
     return false;
 }
@@ -283,7 +247,7 @@ static void free_idle_blocks(ga_context *context, size_t bytes, ga_usage usage) 
     ga_lock(&pools->lock);
     for (const ga_buffer *block = list; block; block = block->next)
         if (!was_freed(pools, block->bytes))
-            pools->freed_sizes[pools->freed_count++ % REMEMBERED_SIZES] = block->bytes;
+            pools->freed_sizes[pools->freed_count++ % GA_REMEMBERED_SIZES] = block->bytes;
     ga_unlock(&pools->lock);
     discard(context, list);
 }
@@ -337,8 +301,11 @@ ga_buffer *ga_pool_adopt(void *memory, size_t bytes) {
     ga_context *context = ga_current();
     ga_buffer *block = context ? ga_alloc(sizeof *block) : NULL;
     if (!block) return NULL;
-    *block = (ga_buffer){
-        .object = {1, 0, give_back}, .context = context, .memory = memory, .bytes = bytes, .foreign = true};
+    *block = (ga_buffer){.object = GA_OBJECT(give_back),
+                         .context = context,
+                         .memory = memory,
+                         .bytes = bytes,
+                         .foreign = true};
     if (record(block)) return block;
     free(block);
     return NULL;

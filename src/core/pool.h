@@ -4,16 +4,8 @@
 // follows those like any others, so a block moves to another stream only behind an event.
 #pragma once
 
+#include "core/inventory.h"
 #include "core/lease.h"
-
-typedef enum {
-    GA_ARRAYS,
-    GA_WORK,   // workspaces, booked apart
-    GA_PINNED, // page-locked host memory
-    GA_NATIVE, // what a user's manager took, which is never cached
-    GA_NATIVE_PINNED,
-    GA_POOLS
-} ga_pool;
 
 typedef struct ga_buffer ga_buffer;
 struct ga_buffer {
@@ -23,8 +15,8 @@ struct ga_buffer {
     void *memory;
     size_t bytes;
     ga_marks marks;
+    struct ga_view *views; // core/view.c, under the object's lock
     atomic_bool locked, lent;
-    atomic_uint rewrites;       // times it was opened to a write that all its views see
     atomic_int loans;           // DLPack tensors over it
     bool read_only;             // one of those says so
     bool foreign;               // the user allocated it
@@ -34,12 +26,6 @@ struct ga_buffer {
     struct ga_shelves *home;
     ga_buffer *next;
 };
-
-// These come from malloc(); NULL on failure.
-struct ga_pools *ga_pools_new(void);
-struct ga_shelves *ga_shelves_new(void);
-// The user's settings outlive a reset.
-void ga_pools_inherit(ga_context *context, const ga_context *old);
 
 // A block of the current context, with one reference; NULL on failure.
 ga_buffer *ga_pool_take(ga_pool pool, size_t bytes);
@@ -60,7 +46,4 @@ typedef struct {
 } ga_usage;
 ga_usage ga_pool_usage(ga_context *context, ga_pool pool);
 
-typedef struct {
-    atomic_size_t step, limit; // in bytes; a limit of 0 is none
-} ga_pool_settings;
 ga_pool_settings *ga_pool_setting(ga_context *context);

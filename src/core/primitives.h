@@ -9,13 +9,17 @@ typedef struct {
     dim_t width, length, count;
 } ga_lines;
 
-typedef enum { GA_SCAN_ADD, GA_SCAN_MUL, GA_SCAN_MIN, GA_SCAN_MAX, GA_SCAN_OPS } ga_scan_op;
+typedef enum { GA_SCAN_ADD, GA_SCAN_MUL, GA_SCAN_MIN, GA_SCAN_MAX } ga_scan_op;
 
 // What a pass of a scan writes: a result for each element, or one for each chunk.
 typedef enum { GA_SCAN_EXCLUSIVE, GA_SCAN_INCLUSIVE, GA_SCAN_TOTALS } ga_scan_output;
 
 // On a host, the most elements that are combined one after another.
 enum { GA_SCAN_RUN = 4096 };
+
+// A running product of floats is kept with an exponent, as kernels/product.h has it. So are its totals and
+// carries, which have room for this many elements each, from the start of their memory.
+enum { GA_PARTIAL_PRODUCT_ROOM = 2 };
 
 // One pass over lines that are cut into chunks. What is kept for each chunk forms lines too.
 typedef struct {
@@ -24,6 +28,7 @@ typedef struct {
     ga_value identity;
     ga_lines lines;
     dim_t chunk;
+    bool of_totals;       // `in` and `out` are kept as totals are
     ga_operand out, in;   // of one compute type
     ga_operand heads;     // b8, true where the scan starts again
     ga_operand out_heads; // with totals: whether the chunk holds a head

@@ -1,17 +1,77 @@
 #include "core/region.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 // Slices of one array need two or three tries for each axis.
 enum { MOST_TRIES = 256 };
 
+ga_region ga_packed_region(af_dtype type, ga_shape shape) {
+    ga_region region = {.size = (int)ga_size(type), .rank = ga_rank(shape), .shape = shape};
+    ga_packed_strides(region.strides, shape);
+    return region;
+}
+
+bool ga_is_packed(const ga_region *region) {
+    dim_t stride = 1;
+    for (int d = 0; d < region->rank; stride *= region->dims[d++])
+        if (region->dims[d] > 1 && region->strides[d] != stride) return false;
+    return true;
+}
+
+bool ga_lies_in_columns(const ga_region *region) {
+    dim_t extent = 1;
+    for (int d = 0; d < region->rank; d++) {
+        if (region->dims[d] == 1) continue;
+        if (d ? region->strides[d] < extent : region->strides[d] != 1) return false;
+        extent += region->strides[d] * (region->dims[d] - 1);
+    }
+    return region->dims[1] == 1 || region->strides[1] <= INT_MAX;
+}
+
+bool ga_same_region(const ga_region *a, const ga_region *b) {
+    bool same = a->size == b->size && a->offset == b->offset && a->rank == b->rank;
+    for (int d = 0; d < a->rank && same; d++)
+        same = a->dims[d] == b->dims[d] && (a->dims[d] == 1 || a->strides[d] == b->strides[d]);
+    return same;
+}
+
 ga_interval ga_interval_of(const ga_region *region) {
     dim_t first = region->offset, last = region->offset;
     for (int d = 0; d < region->rank; d++) {
-        dim_t reach = region->strides[d] * (region->lengths[d] - 1);
+        dim_t reach = region->strides[d] * (region->dims[d] - 1);
         *(reach < 0 ? &first : &last) += reach;
     }
     return (ga_interval){first * region->size, (last + 1) * region->size};
+}
+
+static dim_t gcd(dim_t a, dim_t b) { return b ? gcd(b, a % b) : a; }
+static dim_t common_period(dim_t a, dim_t b) { return a == b || !a ? b : gcd(a, b); }
+
+// Axes that carry on where the earlier ones end lengthen the run, and the others repeat it.
+ga_stripes ga_stripes_of(const ga_region *region) {
+    dim_t length = region->size, period = 0, begin = ga_interval_of(region).begin;
+    for (int d = 0; d < region->rank; d++) {
+        dim_t stride = llabs(region->strides[d]) * region->size;
+        if (stride <= length)
+            length += stride * (region->dims[d] - 1);
+        else if (region->dims[d] > 1)
+            period = common_period(period, stride);
+    }
+    return (ga_stripes){{begin, begin + length}, period};
+}
+
+ga_stripes ga_joined_stripes(ga_stripes a, ga_stripes b) {
+    return (ga_stripes){{ga_min(a.run.begin, b.run.begin), ga_max(a.run.end, b.run.end)},
+                        common_period(a.period, b.period)};
+}
+
+// They do if b's run can be moved by a multiple of the period that lies from `least` to `most`.
+bool ga_stripes_meet(ga_stripes a, ga_stripes b) {
+    dim_t period = common_period(a.period, b.period);
+    dim_t least = a.run.begin - b.run.end + 1, most = a.run.end - b.run.begin - 1;
+    if (least <= 0 && most >= 0) return true;
+    return period && (least > 0 ? most / period * period >= least : least / period * period <= most);
 }
 
 // Two regions meet if the distance from the first element of one to the last of the other is a sum of their
@@ -28,7 +88,7 @@ typedef struct {
 
 static void add_terms(equation *e, const ga_region *region) {
     for (int d = 0; d < region->rank; d++) {
-        term fresh = {.stride = llabs(region->strides[d]), .most = region->lengths[d] - 1};
+        term fresh = {.stride = llabs(region->strides[d]), .most = region->dims[d] - 1};
         if (!fresh.stride || !fresh.most) continue;
         int at = 0;
         while (at < e->count && e->terms[at].stride > fresh.stride) at++;
@@ -40,8 +100,6 @@ static void add_terms(equation *e, const ga_region *region) {
         e->terms[at] = fresh;
     }
 }
-
-static dim_t gcd(dim_t a, dim_t b) { return b ? gcd(b, a % b) : a; }
 
 static bool is_sum(equation *e, int first, dim_t distance) {
     if (first == e->count) return !distance;

@@ -13,6 +13,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/stack.h"
+
 static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 // One of the kernel's small files, as a string. It is empty if the file cannot be read.
@@ -111,7 +113,7 @@ size_t ga_thread_footprint(void) {
     pthread_attr_init(&attributes);
     pthread_attr_getstacksize(&attributes, &stack);
     pthread_attr_destroy(&attributes);
-    return stack + HEAP;
+    return (stack > GA_VENDOR_STACK ? stack : GA_VENDOR_STACK) + HEAP;
 }
 
 // Processors.

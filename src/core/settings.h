@@ -6,13 +6,14 @@
 #include <stddef.h>
 
 typedef struct {
-    bool print_errors;  // AF_PRINT_ERRORS
-    bool synchronous;   // AF_SYNCHRONOUS_CALLS
-    bool single_stream; // AF_SINGLE_STREAM
-    bool memory_debug;  // AF_MEM_DEBUG
-    long max_buffers;   // AF_MAX_BUFFERS
-    long max_kernels;   // AF_JIT_MAX_KERNELS
-    unsigned trace;     // AF_TRACE
+    bool print_errors;     // AF_PRINT_ERRORS
+    bool synchronous;      // AF_SYNCHRONOUS_CALLS
+    bool single_stream;    // AF_SINGLE_STREAM
+    bool memory_debug;     // AF_MEM_DEBUG
+    bool verify_schedules; // AF_VERIFY_SCHEDULES
+    long max_buffers;      // AF_MAX_BUFFERS
+    long max_kernels;      // AF_JIT_MAX_KERNELS
+    unsigned trace;        // AF_TRACE
 } ga_settings;
 
 const ga_settings *ga_setting(void);

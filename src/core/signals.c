@@ -1,5 +1,6 @@
 #include "core/signals.h"
 
+#include "core/stack.h"
 #include "core/types.h"
 
 sigset_t ga_block_signals(void) {
@@ -13,10 +14,12 @@ sigset_t ga_block_signals(void) {
 
 void ga_restore_signals(const sigset_t *before) { pthread_sigmask(SIG_SETMASK, before, NULL); }
 
-int ga_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *argument) {
+int ga_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    if (stack_bytes) pthread_attr_setstacksize(&attributes, stack_bytes);
+    size_t bytes = 0;
+    pthread_attr_getstacksize(&attributes, &bytes);
+    if (bytes < GA_VENDOR_STACK) pthread_attr_setstacksize(&attributes, GA_VENDOR_STACK);
     sigset_t before = ga_block_signals();
     int error = pthread_create(thread, &attributes, run, argument);
     ga_restore_signals(&before);

@@ -3,12 +3,11 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stddef.h>
 
 // Blocks every signal on this thread but those of its own faults, and returns the mask as it was. Threads
 // that start meanwhile inherit that, so they take no signal which the program handles or waits for elsewhere.
 sigset_t ga_block_signals(void);
 void ga_restore_signals(const sigset_t *before);
 
-// pthread_create() for such a thread. A stack of 0 bytes is the default one.
-int ga_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *argument);
+// pthread_create() for such a thread. Its stack is the default one, or GA_VENDOR_STACK if that is more.
+int ga_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);

@@ -66,35 +66,3 @@ void ga_value_parts(af_dtype type, ga_value value, double parts[2]) {
     default: parts[0] = value.c64[0], parts[1] = value.c64[1]; break;
     }
 }
-
-dim_t ga_count(const dim_t dims[GA_RANK]) {
-    // Empty arrays are bounded too, since their strides are products of the other lengths.
-    dim_t count = 1;
-    bool empty = false;
-    for (int d = 0; d < GA_RANK; d++) {
-        empty = empty || !dims[d];
-        if (dims[d] < 0 || __builtin_mul_overflow(count, ga_max(dims[d], 1), &count)) return -1;
-    }
-    if (count > GA_MAX_ELEMENTS) return -1;
-    return empty ? 0 : count;
-}
-
-int ga_ndims(const dim_t dims[GA_RANK]) {
-    if (!ga_count(dims)) return 0;
-    int ndims = GA_RANK;
-    while (ndims > 1 && dims[ndims - 1] == 1) ndims--;
-    return ndims;
-}
-
-bool ga_same_dims(const dim_t a[GA_RANK], const dim_t b[GA_RANK]) {
-    return !memcmp(a, b, GA_RANK * sizeof *a);
-}
-
-void ga_packed_strides(dim_t strides[GA_RANK], const dim_t dims[GA_RANK]) {
-    dim_t stride = 1;
-    for (int d = 0; d < GA_RANK; d++) {
-        dim_t length = dims[d];
-        strides[d] = stride;
-        stride *= length;
-    }
-}

@@ -1,17 +1,11 @@
-// Element types and shapes.
+// Element types.
 #pragma once
 
 #include <af/defines.h>
 #include <stdint.h>
 
-enum { GA_RANK = AF_MAX_DIMS };
 #define GA_TYPES (s8 + 1)
 
-// Keeps every count of bytes, and every sum of a few offsets, inside 63 bits.
-#define GA_MAX_ELEMENTS ((dim_t)1 << 56)
-
-#define GA_DIMS(d0, d1, d2, d3) ((const dim_t[GA_RANK]){d0, d1, d2, d3})
-#define GA_COLUMN(length) GA_DIMS(length, 1, 1, 1)
 #define GA_LENGTH(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
 
 typedef enum { GA_BOOLEAN, GA_SIGNED, GA_UNSIGNED, GA_REAL, GA_COMPLEX } ga_family;
@@ -52,17 +46,12 @@ ga_value ga_value_from(af_dtype type, double real, double imag);
 ga_value ga_value_load(af_dtype type, const void *element);
 void ga_value_parts(af_dtype type, ga_value value, double parts[2]);
 
+// Where a run of counter-based random numbers starts.
+typedef struct {
+    uint64_t seed, counter;
+    bool threefry, normal;
+} ga_draw;
+
 static inline dim_t ga_min(dim_t a, dim_t b) { return a < b ? a : b; }
 static inline dim_t ga_max(dim_t a, dim_t b) { return a > b ? a : b; }
 static inline dim_t ga_div_up(dim_t a, dim_t b) { return (a + b - 1) / b; }
-
-// The product of the lengths, or -1 if one is negative or the product passes GA_MAX_ELEMENTS.
-dim_t ga_count(const dim_t dims[GA_RANK]);
-// ArrayFire's ndims: 0 with no elements, else the position of the last length that is not 1.
-int ga_ndims(const dim_t dims[GA_RANK]);
-bool ga_same_dims(const dim_t a[GA_RANK], const dim_t b[GA_RANK]);
-void ga_packed_strides(dim_t strides[GA_RANK], const dim_t dims[GA_RANK]);
-
-// For messages: ga_fail(AF_ERR_SIZE, "in is " GA_SHAPE, GA_SHAPE_OF(in->dims)).
-#define GA_SHAPE "[%lld %lld %lld %lld]"
-#define GA_SHAPE_OF(dims) (dims)[0], (dims)[1], (dims)[2], (dims)[3]

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/boundary.h"
 #include "core/buffer.h"
 #include "core/gate.h"
-#include "jit/eval.h"
 
 static const uint8_t codes[] = {
     [GA_SIGNED] = 0, [GA_UNSIGNED] = 1, [GA_REAL] = 2, [GA_COMPLEX] = 5, [GA_BOOLEAN] = 6};
@@ -65,9 +65,10 @@ static af_dtype type_of(const ga_dl_tensor *t) {
     return f32;
 }
 
-// In elements. The array reaches from `before` its first element to `after` it.
+// The array reaches from `before` its first element to `after` it, in elements.
 typedef struct {
-    dim_t dims[GA_RANK], strides[GA_RANK], before, after;
+    GA_SHAPED;
+    dim_t strides[GA_RANK], before, after;
 } layout;
 
 // CuPy 14 divides a negative stride in bytes by the element's size as if it were unsigned.
@@ -77,19 +78,19 @@ static dim_t signed_stride(dim_t stride, uint64_t size) {
 }
 
 static layout layout_of(const ga_dl_tensor *t) {
-    layout l = {.dims = {1, 1, 1, 1}};
-    if (!ga_check(t->ndim >= 0 && t->ndim <= GA_RANK, AF_ERR_SIZE,
-                  "the tensor has %d dimensions; expected 0 to %d", t->ndim, GA_RANK) ||
+    layout l = {.shape = GA_SHAPE(1)};
+    if (!ga_check(t->ndim >= 0 && t->ndim <= AF_MAX_DIMS, AF_ERR_SIZE,
+                  "the tensor has %d dimensions; expected 0 to %d", t->ndim, AF_MAX_DIMS) ||
         !ga_check(t->shape || !t->ndim, AF_ERR_ARG, "the tensor's shape is null"))
         return l;
     for (int d = 0; d < t->ndim; d++) l.dims[d] = t->shape[d];
-    if (ga_count(l.dims) <= 0) return l;
+    if (ga_count(l.shape) <= 0) return l;
     // The stride of a length of 1 may be anything, so it becomes what the rest of the library expects.
-    ga_packed_strides(l.strides, l.dims);
+    ga_packed_strides(l.strides, l.shape);
     for (dim_t d = t->ndim - 1, row_major = 1; d >= 0; row_major *= l.dims[d--]) {
         if (l.dims[d] == 1) continue;
         dim_t stride = l.strides[d] = t->strides ? signed_stride(t->strides[d], t->bits / 8) : row_major;
-        dim_t most = GA_MAX_ELEMENTS / GA_RANK / (l.dims[d] - 1);
+        dim_t most = GA_MAX_ELEMENTS / AF_MAX_DIMS / (l.dims[d] - 1);
         if (!ga_check(stride >= -most && stride <= most, AF_ERR_SIZE, "the tensor's strides reach too far"))
             break;
         *(stride < 0 ? &l.before : &l.after) += llabs(stride) * (l.dims[d] - 1);
@@ -134,16 +135,15 @@ ga_array *ga_import(const ga_dl_tensor *tensor, bool read_only, void *stream) {
     check_device(tensor, context);
     af_dtype type = type_of(tensor);
     layout l = layout_of(tensor);
-    ga_array *x = ga_node(GA_DATA, type, l.dims, 0, NULL);
-    ga_buffer *buffer = x->count ? ga_object_new(sizeof(borrowed), destroy_borrowed) : NULL;
-    if (!buffer) return x;
+    ga_buffer *buffer = ga_count(l.shape) > 0 ? ga_object_new(sizeof(borrowed), destroy_borrowed) : NULL;
+    if (!buffer) return ga_allocate(type, l.shape);
     buffer->context = context;
     buffer->loans = 1;
     buffer->read_only = read_only || may_overlap(&l);
-    x->offset = place(buffer, tensor, type, &l);
-    memcpy(x->strides, l.strides, sizeof x->strides);
-    x->view = x->offset || !ga_is_packed(x);
-    x->buffer = ga_retain(buffer);
+    ga_region region = ga_packed_region(type, l.shape);
+    region.offset = place(buffer, tensor, type, &l);
+    memcpy(region.strides, l.strides, sizeof region.strides);
+    ga_array *x = ga_on_buffer(buffer, type, &region, region.offset || !ga_is_packed(&region));
 
     void *own = context->backend->interop ? ga_enter() : NULL;
     if (own) {
@@ -151,13 +151,14 @@ ga_array *ga_import(const ga_dl_tensor *tensor, bool read_only, void *stream) {
         ga_leave();
     }
     // Other threads follow this one.
-    ga_writes(x);
+    ga_order_write(&buffer->marks);
     return x;
 }
 
 void ga_take_tensor(ga_array *imported, ga_dl_managed managed) {
-    if (imported->buffer)
-        ((borrowed *)imported->buffer)->managed = managed;
+    const ga_view *view = imported->view;
+    if (view)
+        ((borrowed *)view->buffer)->managed = managed;
     else
         call_deleter(managed);
 }
@@ -190,10 +191,11 @@ static void end_loan(loan *l) {
 static void delete_plain(ga_dl_plain *self) { end_loan(self->owner); }
 static void delete_versioned(ga_dl_versioned *self) { end_loan(self->owner); }
 
-static ga_dl_tensor describe(const ga_array *x, loan *l) {
+static ga_dl_tensor describe(const ga_array *x, const ga_view *view, loan *l) {
+    ga_region region = view ? view->region : ga_packed_region(x->type, x->shape);
     const ga_context *context = x->context;
     af_backend id = context->backend->id;
-    ga_dl_tensor t = {.data = x->buffer ? x->buffer->memory : NULL,
+    ga_dl_tensor t = {.data = view ? view->buffer->memory : NULL,
                       .device_type = id == AF_BACKEND_CUDA     ? GA_DL_CUDA
                                      : id == AF_BACKEND_OPENCL ? GA_DL_OPENCL
                                                                : GA_DL_CPU,
@@ -206,11 +208,11 @@ static ga_dl_tensor describe(const ga_array *x, loan *l) {
                       .strides = l->strides};
     for (int d = 0; d < GA_RANK; d++) {
         l->shape[d] = x->dims[d];
-        l->strides[d] = x->strides[d];
+        l->strides[d] = region.strides[d];
         if (x->dims[d] != 1) t.ndim = d + 1;
     }
     // Some libraries ignore byte_offset, so it is used only where memory has no address.
-    size_t offset = t.data ? (size_t)x->offset * ga_size(x->type) : 0;
+    size_t offset = t.data ? (size_t)region.offset * ga_size(x->type) : 0;
     if (context->device->addressable && offset)
         t.data = (char *)t.data + offset;
     else
@@ -219,13 +221,12 @@ static ga_dl_tensor describe(const ga_array *x, loan *l) {
 }
 
 ga_dl_managed ga_export(ga_array *x, bool versioned, void *stream) {
-    x = ga_eval(x);
-    bool read_only = x->buffer && x->buffer->read_only;
+    const ga_view *view = ga_pin(x);
+    bool read_only = view && view->buffer->read_only;
     ga_check(versioned || !read_only, AF_ERR_ARG, "in is read-only, which only a versioned tensor can say");
-    if (!read_only) ga_writable_shared(x);
-    ga_writes(x);
+    if (view) ga_order_write(&view->buffer->marks);
     loan *l = ga_failed() ? NULL : ga_alloc(sizeof *l);
-    void *own = x->buffer && x->context->backend->interop ? ga_enter() : NULL;
+    void *own = view && x->context->backend->interop ? ga_enter() : NULL;
     if (own) {
         x->context->backend->interop->lend(own, stream);
         ga_leave();
@@ -234,10 +235,10 @@ ga_dl_managed ga_export(ga_array *x, bool versioned, void *stream) {
         free(l);
         return (ga_dl_managed){NULL, NULL};
     }
-    l->buffer = ga_retain(x->buffer);
+    l->buffer = view ? ga_retain(view->buffer) : NULL;
     l->stream = stream;
     if (l->buffer) l->buffer->loans++;
-    l->plain = (ga_dl_plain){describe(x, l), l, delete_plain};
+    l->plain = (ga_dl_plain){describe(x, view, l), l, delete_plain};
     l->versioned = (ga_dl_versioned){GA_DL_MAJOR,    0, l, delete_versioned, read_only ? GA_DL_READ_ONLY : 0,
                                      l->plain.tensor};
     return versioned ? (ga_dl_managed){.versioned = &l->versioned} : (ga_dl_managed){.plain = &l->plain};

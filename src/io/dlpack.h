@@ -2,7 +2,7 @@
 // 12 packages only a header from before the versioned one.
 #pragma once
 
-#include "core/array.h"
+#include "graph/node.h"
 
 enum { GA_DL_CPU = 1, GA_DL_CUDA = 2, GA_DL_CUDA_HOST = 3, GA_DL_OPENCL = 4, GA_DL_CUDA_MANAGED = 13 };
 enum { GA_DL_MAJOR = 1, GA_DL_READ_ONLY = 1 };

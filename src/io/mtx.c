@@ -6,9 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/graph.h"
 #include "io/words.h"
-#include "jit/graph.h"
-#include "ops/sparse/sparse.h"
 
 typedef enum { REAL, COMPLEX, INTEGER, PATTERN } field;
 typedef enum { GENERAL, SYMMETRIC, SKEW, HERMITIAN } symmetry;
@@ -222,8 +221,7 @@ static ga_array *read_dense(reader *r) {
     }
     if (ga_failed()) return ga_none();
     const void *data = r->symmetry == GENERAL ? r->read.data : unfold(r);
-    return ga_cast(ga_from_host(ga_types[r->type].compute, GA_DIMS(r->rows, r->columns, 1, 1), data),
-                   r->type);
+    return ga_cast(ga_from_host(ga_types[r->type].compute, GA_SHAPE(r->rows, r->columns), data), r->type);
 }
 
 static void keep_entry(reader *r, dim_t row, dim_t column, long long line, number x) {
@@ -269,12 +267,12 @@ static number sum_repeats(reader *r, const entry *entries, const int *order, int
     return (number){real, imag};
 }
 
-static ga_array *compress(reader *r, entry *entries, int count) {
+static ga_sparse *compress(reader *r, entry *entries, int count) {
     size_t size = host_size(r);
     int *starts = ga_temp(((size_t)r->rows + 1) * sizeof *starts);
     char *values = ga_temp(((size_t)count + 1) * size);
     int *order = ga_failed() ? NULL : order_rows(r, entries, count, starts + 1);
-    if (!order) return ga_none();
+    if (!order) return ga_no_sparse();
 
     // The columns take the place of the positions that are done with.
     int *columns = order, kept = 0;
@@ -290,13 +288,13 @@ static ga_array *compress(reader *r, entry *entries, int count) {
         }
         starts[row + 1] = kept;
     }
-    ga_array *value_array = ga_from_host(r->type, GA_COLUMN(kept), values);
-    ga_array *start_array = ga_from_host(s32, GA_COLUMN(r->rows + 1), starts);
-    ga_array *column_array = ga_from_host(s32, GA_COLUMN(kept), columns);
-    return ga_sparse(AF_STORAGE_CSR, r->rows, r->columns, value_array, start_array, column_array);
+    ga_array *parts[] = {[GA_VALUES] = ga_from_host(r->type, GA_SHAPE(kept), values),
+                         [GA_ROWS] = ga_from_host(s32, GA_SHAPE(r->rows + 1), starts),
+                         [GA_COLUMNS] = ga_from_host(s32, GA_SHAPE(kept), columns)};
+    return ga_sparse_new(AF_STORAGE_CSR, GA_SHAPE(r->rows, r->columns), parts, 0);
 }
 
-static ga_array *read_sparse(reader *r) {
+static ga_sparse *read_sparse(reader *r) {
     for (dim_t i = 0; next_entry(r, i); i++) {
         dim_t row = whole(r, 0, "the row", 1, r->rows) - 1,
               column = whole(r, 1, "the column", 1, r->columns) - 1;
@@ -306,22 +304,23 @@ static ga_array *read_sparse(reader *r) {
     }
     size_t count = r->read.length / sizeof(entry);
     if (count > INT32_MAX) refuse(r, "both triangles have more than %d entries", INT32_MAX);
-    return ga_failed() ? ga_none() : compress(r, (entry *)r->read.data, (int)count);
+    return ga_failed() ? ga_no_sparse() : compress(r, (entry *)r->read.data, (int)count);
 }
 
-ga_array *ga_read_mtx(const char *path, af_dtype type) {
+ga_mtx ga_read_mtx(const char *path, af_dtype type) {
     reader r = {.file = {.source = ga_file_open(path, AF_ERR_ARG)}, .type = type};
-    if (!r.file.source) return ga_none();
+    ga_mtx x = {0};
+    if (!r.file.source) return x;
     ga_allow_long_double();
     // The host's locale may have a decimal comma, or another lower case for I.
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    ga_array *x = ga_none();
     if (ga_check(plain, AF_ERR_NO_MEM, "out of host memory")) {
         locale_t own = uselocale(plain);
-        if (read_banner(&r) && read_sizes(&r)) x = r.coordinate ? read_sparse(&r) : read_dense(&r);
+        if (read_banner(&r) && read_sizes(&r))
+            x = r.coordinate ? (ga_mtx){.sparse = read_sparse(&r)} : (ga_mtx){.dense = read_dense(&r)};
         uselocale(own);
     }
     if (plain) freelocale(plain);
     free(r.read.data);
-    return x;
+    return ga_failed() ? (ga_mtx){0} : x;
 }

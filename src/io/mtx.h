@@ -1,9 +1,14 @@
 // Reads and writes Matrix Market files. docs/files.md says what it accepts.
 #pragma once
 
-#include "core/array.h"
+#include "ops/sparse/matrix.h"
 
-// A CSR matrix from a coordinate file, or a dense one from an array file.
-ga_array *ga_read_mtx(const char *path, af_dtype type);
-// A coordinate file from a sparse matrix, or an array file from a dense one.
-void ga_write_mtx(const char *path, ga_array *x);
+// An array file gives a dense matrix, and a coordinate file a CSR one. The other is null, or both on failure.
+typedef struct {
+    ga_array *dense;
+    ga_sparse *sparse;
+} ga_mtx;
+
+ga_mtx ga_read_mtx(const char *path, af_dtype type);
+void ga_write_dense_mtx(const char *path, ga_array *x);
+void ga_write_sparse_mtx(const char *path, ga_sparse *x);

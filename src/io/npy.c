@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "core/files.h"
-#include "core/libraries.h"
-#include "jit/eval.h"
-#include "jit/graph.h"
+#include "exec/eval.h"
+#include "exec/trim.h"
+#include "graph/graph.h"
+#include "graph/maps.h"
 
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_BYTES = 6, LONGEST_HEADER = 1 << 20, ALIGNMENT = 64 };
@@ -20,7 +21,7 @@ typedef struct {
     af_dtype type;
     bool swapped, fortran;
     int rank;
-    dim_t dims[GA_RANK];
+    GA_SHAPED;
 } header;
 
 static bool damaged(const header *h, const char *why) {
@@ -64,15 +65,15 @@ static bool take_shape(header *h) {
     if (!take(h, "(")) return false;
     for (bool comma = true; !take(h, ")"); comma = take(h, ",")) {
         if (!comma || *h->at < '0' || *h->at > '9') return false;
-        if (h->rank == GA_RANK)
-            return ga_fail(AF_ERR_SIZE, "%s has more than %d dimensions", h->path, GA_RANK);
+        if (h->rank == AF_MAX_DIMS)
+            return ga_fail(AF_ERR_SIZE, "%s has more than %d dimensions", h->path, AF_MAX_DIMS);
         dim_t length = 0;
         while (*h->at >= '0' && *h->at <= '9')
             length = ga_min(10 * length + *h->at++ - '0', GA_MAX_ELEMENTS + 1);
         take(h, "L"); // from Python 2
         h->dims[h->rank++] = length;
     }
-    return ga_count(h->dims) >= 0 || ga_fail(AF_ERR_SIZE, "%s has more than 2^56 elements", h->path);
+    return ga_count(h->shape) >= 0 || ga_fail(AF_ERR_SIZE, "%s has more than 2^56 elements", h->path);
 }
 
 static bool take_dictionary(header *h) {
@@ -121,42 +122,47 @@ static bool read_header(ga_file *file, header *h) {
 
 // NumPy takes a bool to be 0 or 1, where a b8 may be any byte.
 static ga_array *as_truths(ga_array *x) {
-    return x->type == b8
-               ? ga_binary(ga_op_ne, ga_reshape(ga_reinterpret(ga_packed(x), u8), x->dims), ga_number(u8, 0))
-               : x;
+    return x->type == b8 ? ga_binary(ga_op_ne, ga_reshape(ga_reinterpret(x, u8), x->shape), ga_number(u8, 0))
+                         : x;
+}
+
+// Straight into x's memory, if the host can reach that.
+static void read_elements(ga_file *file, const header *h, ga_array *x) {
+    size_t mark = ga_scope(), bytes = ga_bytes(x);
+    const ga_view *view = ga_pin(x);
+    if (!view) return;
+    bool direct = ga_this_device()->host_memory;
+    void *host = direct ? ga_address_to_write(view) : ga_scratch(bytes);
+    if (host && read_exactly(file, h, host, bytes) && h->swapped)
+        ga_swap_bytes(host, bytes, ga_size(ga_types[h->type].part));
+    if (!direct) ga_write_bytes(view, host, bytes, afHost);
+    ga_scope_end(mark, NULL);
 }
 
 ga_array *ga_read_npy(const char *path) {
     ga_file *file = ga_file_open(path, AF_ERR_ARG);
-    header h = {.path = path, .dims = {1, 1, 1, 1}};
+    header h = {.path = path, .shape = GA_SHAPE(1)};
     if (!file || !read_header(file, &h)) return ga_none();
-    size_t bytes = (size_t)ga_count(h.dims) * ga_size(h.type);
+    size_t bytes = (size_t)ga_count(h.shape) * ga_size(h.type);
     if (S_ISREG(file->status.st_mode) && file->status.st_size - ga_file_position(file) < (off_t)bytes)
         damaged(&h, "it is cut off");
 
     // C's order is Fortran's with the axes reversed.
-    int order[GA_RANK];
-    dim_t stored[GA_RANK];
-    for (int d = 0; d < GA_RANK; d++) {
-        order[d] = h.fortran || d >= h.rank ? d : h.rank - 1 - d;
-        stored[d] = h.dims[order[d]];
+    int order[AF_MAX_DIMS];
+    ga_shape stored = h.shape;
+    for (int d = 0; d < h.rank; d++) {
+        order[d] = h.fortran ? d : h.rank - 1 - d;
+        stored.dims[d] = h.dims[order[d]];
     }
-    ga_array *x = ga_new(h.type, stored);
-    if (x->count) {
-        ga_operand memory = ga_writes(x);
-        void *host = ga_this_host() ? ga_address(&memory) : ga_scratch(bytes);
-        if (!host || !read_exactly(file, &h, host, bytes)) return ga_none();
-        if (h.swapped) ga_swap_bytes(host, bytes, ga_size(ga_types[h.type].part));
-        if (!ga_this_host()) ga_write_bytes(x, host, bytes, afHost);
-    }
-    return ga_eval(ga_permute(as_truths(x), order));
+    ga_array *x = ga_allocate(h.type, stored);
+    read_elements(file, &h, x);
+    return ga_stored(ga_permute(as_truths(x), h.rank, order));
 }
 
 static void write_header(ga_file *file, const ga_array *x) {
     enum { START = MAGIC_BYTES + 4 };
     char text[4 * ALIGNMENT] = MAGIC "\x01";
-    int rank = GA_RANK, at = START;
-    while (rank > 1 && x->dims[rank - 1] == 1) rank--;
+    int rank = x->rank, at = START;
     at += snprintf(text + at, sizeof text - at, "{'descr': '%c%c%zu', 'fortran_order': %s, 'shape': (",
                    ga_size(x->type) == 1 ? '|'
                    : GA_LITTLE_ENDIAN    ? '<'
@@ -172,15 +178,14 @@ static void write_header(ga_file *file, const ga_array *x) {
 }
 
 void ga_write_npy(ga_array *x, const char *path) {
-    x = ga_packed(as_truths(x));
+    const ga_view *view = ga_readable(as_truths(x));
     ga_file *file = ga_file_create(path, AF_ERR_ARG);
     write_header(file, x);
-    size_t bytes = (size_t)x->count * ga_size(x->type);
-    if (bytes && !ga_failed()) {
-        ga_operand memory = ga_reads(x);
-        void *host = ga_this_host() ? ga_address(&memory) : ga_scratch(bytes);
-        if (!ga_this_host()) ga_read_bytes(host, x);
-        ga_file_write(file, host, bytes);
+    if (view && !ga_failed()) {
+        bool direct = ga_this_device()->host_memory;
+        void *host = direct ? ga_address_to_read(view) : ga_scratch(ga_bytes(x));
+        if (!direct) ga_read_bytes(host, view, ga_bytes(x));
+        ga_file_write(file, host, ga_bytes(x));
     }
     ga_file_commit(file);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/files.h"
+#include "core/stack.h"
 #include "ops/data/formula.h"
 #include "ops/image/precision.h"
 
@@ -13,10 +14,10 @@ enum { WHITE = 255, WIDE_STEP = 257, MOST_OVERSHOOT = 1023 };
 
 static const ga_codec *const codecs[] = {&ga_png, &ga_jpeg, &ga_tiff, &ga_bmp, &ga_pnm, &ga_pfm};
 
-ga_bytes *ga_bytes_new(void) { return ga_object_new(sizeof(ga_bytes), ga_bytes_destroy); }
+ga_image_file *ga_image_file_new(void) { return ga_object_new(sizeof(ga_image_file), ga_image_file_destroy); }
 
-void ga_bytes_destroy(ga_object *object) {
-    free(((ga_bytes *)object)->text.data);
+void ga_image_file_destroy(ga_object *object) {
+    free(((ga_image_file *)object)->text.data);
     free(object);
 }
 
@@ -77,18 +78,34 @@ static const ga_codec *codec_by_content(const ga_text *file, const char *name) {
 // Between height x width x channels and the order of a file, either way.
 static ga_array *turn(ga_array *x) { return ga_swap_axes(x, 0, 2); }
 
-ga_array *ga_decode_image(const ga_bytes *file, const char *name, bool *grey) {
+// A codec's library may bring in any of several decompressors, whose use of the stack is not ours to bound.
+typedef struct {
+    const ga_codec *codec;
+    ga_picture *picture;
+    const ga_text *in;
+    ga_text *out;
+} coding;
+
+static void run_codec(void *data) {
+    const coding *c = data;
+    if (c->in)
+        c->codec->decode(c->picture, (const uint8_t *)c->in->data, c->in->length);
+    else
+        c->codec->encode(c->out, c->picture);
+}
+
+ga_array *ga_decode_image(const ga_image_file *file, const char *name, bool *grey) {
     const ga_codec *codec = ga_failed() ? NULL : codec_by_content(&file->text, name);
     if (!codec || !open_codec(codec)) return ga_none();
     size_t mark = ga_scope();
     ga_picture p = {.name = name, .format = codec->name, .wants_grey = *grey};
-    codec->decode(&p, (const uint8_t *)file->text.data, file->text.length);
+    ga_with_stack(GA_VENDOR_STACK, run_codec, &(coding){codec, &p, .in = &file->text});
     if (ga_failed()) return ga_none();
     ga_array *x =
-        turn(ga_scope_end(mark, ga_from_host(p.type, GA_DIMS(p.channels, p.width, p.height, 1), p.pixels)));
+        turn(ga_scope_end(mark, ga_from_host(p.type, GA_SHAPE(p.channels, p.width, p.height), p.pixels)));
     *grey = p.grey || p.channels < 3;
     if (p.channels == 3 && p.grey) return ga_part(x, 2, 0, 1);
-    if (p.channels == 2) return ga_pad(x, GA_DIMS(p.height, p.width, 4, 1), GA_DIMS(0, 0, 2, 0), GA_CLAMP);
+    if (p.channels == 2) return ga_pad(x, GA_SHAPE(p.height, p.width, 4), GA_STEPS(0, 0, 2), GA_CLAMP);
     return x;
 }
 
@@ -97,7 +114,7 @@ ga_array *ga_read_image(const char *path, bool *grey) {
     // The codes are ArrayFire's.
     ga_file *file = ga_file_open(path, codec_by_extension(path) ? AF_ERR_RUNTIME : AF_ERR_NOT_SUPPORTED);
     char *piece = ga_scratch(PIECE);
-    ga_bytes *bytes = ga_bytes_new();
+    ga_image_file *bytes = ga_image_file_new();
     // What is no image is refused at its first piece.
     for (size_t got = PIECE; got == PIECE && !ga_failed(); codec_by_content(&bytes->text, path)) {
         got = ga_file_read(file, piece, PIECE);
@@ -109,11 +126,10 @@ ga_array *ga_read_image(const char *path, bool *grey) {
 ga_array *ga_image_as_floats(ga_array *x, bool grey, bool colour) {
     static const double weights[] = {0.2989, 0.5870, 0.1140};
     if (ga_failed()) return x;
-    if (colour)
-        return ga_cast(ga_broadcast(x, GA_DIMS(x->dims[0], x->dims[1], ga_max(x->dims[2], 3), 1)), f32);
+    if (colour) return ga_cast(ga_broadcast(x, GA_SHAPE(x->dims[0], x->dims[1], ga_max(x->dims[2], 3))), f32);
     if (grey) return ga_cast(ga_part(x, 2, 0, 1), f32);
     ga_array *sum = NULL;
-    x = ga_eval(x);
+    x = ga_stored(x);
     for (int c = 0; c < 3; c++) {
         ga_array *term = ga_binary(ga_op_mul, ga_cast(ga_part(x, 2, c, 1), f32), ga_number(f32, weights[c]));
         sum = sum ? ga_binary(ga_op_add, sum, term) : term;
@@ -125,28 +141,29 @@ ga_array *ga_image_as_bytes(ga_array *x) {
     if (x->type == u8) return x;
     if (x->type == b8) return ga_only(x, ga_number(u8, WHITE));
     if (x->type == u16) return ga_rounded_to(ga_over(ga_floats(x), WIDE_STEP), u8);
-    ga_array *values = ga_eval(ga_floats(x));
+    ga_array *values = ga_stored(ga_floats(x));
     double most = ga_first_real(ga_reduce(ga_op_max, ga_only(ga_finite_mask(values), values), GA_ALL_AXES));
     if (most > MOST_OVERSHOOT) values = ga_over(values, WIDE_STEP);
     if (most <= 1 && ga_is_floating(x->type)) values = ga_times(values, WHITE);
     return ga_rounded_to(values, u8);
 }
 
-ga_bytes *ga_encode_image(const ga_codec *codec, ga_array *x, const char *name) {
-    ga_bytes *file = ga_bytes_new();
+ga_image_file *ga_encode_image(const ga_codec *codec, ga_array *x, const char *name) {
+    ga_image_file *file = ga_image_file_new();
     if (!file) return NULL;
     ga_picture p = {.name = name, .format = codec->name};
     if (ga_check(ga_size(x->type) <= ga_size(codec->widest), AF_ERR_NOT_SUPPORTED,
                  "in is %s, which %s does not hold; TIFF does", ga_types[x->type].name, codec->name) &&
         ga_picture_new(&p, x->dims[1], x->dims[0], (int)x->dims[2], x->type))
         ga_to_host(p.pixels, turn(x));
-    if (open_codec(codec)) codec->encode(&file->text, &p);
+    if (open_codec(codec))
+        ga_with_stack(GA_VENDOR_STACK, run_codec, &(coding){codec, &p, .out = &file->text});
     return ga_failed() ? NULL : file;
 }
 
 void ga_write_image(const ga_codec *codec, ga_array *x, const char *path) {
     ga_file *file = ga_file_create(path, AF_ERR_RUNTIME);
-    const ga_bytes *bytes = ga_encode_image(codec, x, path);
+    const ga_image_file *bytes = ga_encode_image(codec, x, path);
     if (bytes) ga_file_write(file, bytes->text.data, bytes->text.length);
     ga_file_commit(file);
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "jit/eval.h"
+#include "exec/eval.h"
 
 static void print_element(ga_text *text, af_dtype type, const void *element, int precision) {
     ga_value value = ga_value_load(type, element);
@@ -32,35 +32,38 @@ static void print_block(ga_text *text, const ga_operand *layout, const char *fir
 }
 
 static void print_dense(ga_text *text, ga_array *x, int precision, bool by_rows) {
-    ga_printf(text, GA_SHAPE "\n%s", GA_SHAPE_OF(x->dims), x->count ? "" : "<empty>\n");
+    ga_printf(text, "%s\n%s", GA_TEXT_OF(x->shape), x->count ? "" : "<empty>\n");
     if (!x->count) return;
     size_t size = ga_size(x->type);
-    char *data = ga_temp((size_t)x->count * size);
+    char *data = ga_scratch(ga_bytes(x));
     ga_to_host(data, x);
     if (ga_failed()) return;
 
     dim_t strides[GA_RANK];
-    ga_packed_strides(strides, x->dims);
+    ga_packed_strides(strides, x->shape);
     ga_operand layout = {.type = x->type};
     for (int d = 0; d < GA_RANK; d++) {
         int from = by_rows && d < 2 ? 1 - d : d;
         layout.dims[d] = x->dims[from];
         layout.strides[d] = strides[from] * (dim_t)size;
     }
-    print_block(text, &layout, data, ga_ndims(layout.dims) - 1, precision);
+    print_block(text, &layout, data, ga_ndims(layout.shape) - 1, precision);
 }
 
 void ga_print(ga_text *text, const char *name, ga_array *x, int precision, bool by_rows) {
     ga_printf(text, "%s\n", name);
-    if (x->kind != GA_SPARSE) {
-        print_dense(text, x, precision, by_rows);
-        return;
-    }
-    const char *storage = x->op == AF_STORAGE_CSR ? "CSR" : x->op == AF_STORAGE_CSC ? "CSC" : "COO";
-    ga_printf(text, "Storage Format : AF_STORAGE_%s\n" GA_SHAPE "\n", storage, GA_SHAPE_OF(x->dims));
-    static const char *const parts[] = {"Values", "RowIdx", "ColIdx"};
-    for (int i = 0; i < GA_LENGTH(parts); i++) {
+    print_dense(text, x, precision, by_rows);
+}
+
+void ga_print_sparse(ga_text *text, const char *name, const ga_sparse *x, int precision, bool by_rows) {
+    static const char *const storages[] = {
+        [AF_STORAGE_CSR] = "CSR", [AF_STORAGE_CSC] = "CSC", [AF_STORAGE_COO] = "COO"};
+    static const char *const parts[] = {
+        [GA_VALUES] = "Values", [GA_ROWS] = "RowIdx", [GA_COLUMNS] = "ColIdx"};
+    ga_printf(text, "%s\nStorage Format : AF_STORAGE_%s\n%s\n", name, storages[ga_storage_of(x)],
+              GA_TEXT_OF(x->shape));
+    for (int i = 0; i < GA_SPARSE_PARTS; i++) {
         ga_printf(text, "%s: %s\n", name, parts[i]);
-        print_dense(text, x->inputs[i], precision, by_rows);
+        print_dense(text, ga_sparse_part(x, i), precision, by_rows);
     }
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/files.h"
-#include "jit/eval.h"
+#include "exec/eval.h"
 
 typedef struct __attribute__((packed)) {
     uint8_t version;
@@ -17,14 +17,14 @@ typedef struct __attribute__((packed)) {
 typedef struct __attribute__((packed)) {
     int64_t size; // of all that follows it, up to the next array
     uint8_t type;
-    int64_t dims[GA_RANK];
+    int64_t dims[AF_MAX_DIMS];
 } array_header;
 
 enum { VERSION = 1, HEADER_TAIL = sizeof(array_header) - sizeof(int64_t) };
 
 typedef struct {
     af_dtype type;
-    dim_t dims[GA_RANK];
+    ga_shape shape;
     size_t bytes;
 } contents;
 
@@ -86,11 +86,11 @@ static bool read_array_header(ga_file *f, int index, contents *array) {
     array->type = (af_dtype)header.type;
     if (!ga_is_type(array->type) || array->type == f16)
         return ga_fail(AF_ERR_ARG, "%s is damaged: array %d has type %d", f->path, index, header.type);
-    for (int d = 0; d < GA_RANK; d++) array->dims[d] = header.dims[d];
-    dim_t count = ga_count(array->dims), bytes = count * (dim_t)ga_size(array->type);
+    array->shape = GA_SHAPE(header.dims[0], header.dims[1], header.dims[2], header.dims[3]);
+    dim_t count = ga_count(array->shape), bytes = count * (dim_t)ga_size(array->type);
     if (count < 0 || header.size != HEADER_TAIL + bytes)
-        return ga_fail(AF_ERR_ARG, "%s is damaged: array %d is %s " GA_SHAPE " but has size %lld", f->path,
-                       index, ga_types[array->type].name, GA_SHAPE_OF(array->dims), (long long)header.size);
+        return ga_fail(AF_ERR_ARG, "%s is damaged: array %d is %s %s but has size %lld", f->path, index,
+                       ga_types[array->type].name, GA_TEXT_OF(array->shape), (long long)header.size);
     array->bytes = (size_t)bytes;
     return true;
 }
@@ -114,14 +114,14 @@ int ga_find_saved(const char *path, const char *key) {
 
 ga_array *ga_read_saved(const char *path, const char *key, unsigned index) {
     ga_file *f = ga_file_open_regular(path, AF_ERR_ARG);
-    contents array;
+    contents array = {0};
     int count = read_file_header(f);
     if (seek_array(f, count, key, key ? -1 : (int64_t)index, &array) < 0)
         return key ? ga_reject(AF_ERR_INVALID_ARRAY, "%s has no array with the key \"%s\"", path, key)
                    : ga_reject(AF_ERR_ARG, "index is %u, but the number of arrays in %s is %d", index, path,
                                count);
     void *data = ga_temp(array.bytes + 1);
-    return data && take(f, data, array.bytes) ? ga_from_host(array.type, array.dims, data) : ga_none();
+    return data && take(f, data, array.bytes) ? ga_from_host(array.type, array.shape, data) : ga_none();
 }
 
 // An array as the file stores it, from its key's length to its data.
@@ -131,9 +131,10 @@ typedef struct {
 } record;
 
 static record make_record(const char *key, ga_array *x) {
-    size_t length = strlen(key), bytes = (size_t)x->count * ga_size(x->type);
+    size_t length = strlen(key), bytes = ga_bytes(x);
     ga_check(length <= INT32_MAX, AF_ERR_ARG, "key is longer than %d bytes", INT32_MAX);
-    array_header header = {HEADER_TAIL + (int64_t)bytes, (uint8_t)x->type, {GA_SHAPE_OF(x->dims)}};
+    array_header header = {
+        HEADER_TAIL + (int64_t)bytes, (uint8_t)x->type, {x->dims[0], x->dims[1], x->dims[2], x->dims[3]}};
     record r = {.size = sizeof(int32_t) + length + sizeof header + bytes};
     r.bytes = ga_temp(r.size);
     if (!r.bytes) return r;
@@ -234,7 +235,8 @@ int ga_save(const char *path, const char *key, ga_array *x, bool append) {
     ga_file *f = ga_file_open_locked(path, AF_ERR_ARG);
     if (!f) return 0;
     bool blank = f->status.st_size == 0;
-    int position = append || blank ? add_record(f, r) : write_alone(path, r);
+    bool in_place = append || (blank && f->status.st_nlink == 1);
+    int position = in_place ? add_record(f, r) : write_alone(path, r);
     // What the program writes there next must not land on the array.
     if (descriptor >= 0 && !ga_failed()) lseek(descriptor, 0, SEEK_END);
     char target[PATH_MAX];

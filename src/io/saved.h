@@ -1,7 +1,7 @@
 // Files of saved arrays, in ArrayFire's format. docs/files.md describes it.
 #pragma once
 
-#include "core/array.h"
+#include "graph/node.h"
 
 // Returns the array's position in the file. Whatever stops it, the arrays that were there stay readable.
 int ga_save(const char *path, const char *key, ga_array *x, bool append);

@@ -15,9 +15,10 @@
 #endif
 
 GA_FN T OP(zero)(void) { return Z(0, 0); }
+GA_FN T OP(one)(void) { return Z(1, 0); }
 GA_FN R OP(real)(T z) { return z.re; }
 GA_FN R OP(imag)(T z) { return z.im; }
-GA_FN R OP(abs)(T z) { return MATH(hypot)(z.re, z.im); }
+GA_FN R OP(abs)(T z) { return PART(hypot)(z.re, z.im); }
 GA_FN R OP(arg)(T z) { return MATH(atan2)(z.im, z.re); }
 GA_FN T OP(conj)(T z) { return Z(z.re, -z.im); }
 GA_FN T OP(times_i)(T z) { return Z(-z.im, z.re); }
@@ -144,7 +145,7 @@ GA_FN T OP(pow)(T a, T b) {
         if (b.re == 1) return a;
         if (b.re == 0.5f) return OP(sqrt)(a);
         if (b.re == -1) return OP(div)(Z(1, 0), a);
-        // Beyond 64, squaring gathers more error than the polar form has.
+        // Beyond 64, squaring builds up more error than the polar form has.
         if (MATH(fabs)(b.re) <= 64 && b.re == MATH(floor)(b.re)) {
             T power = OP(whole_power)(a, (int)b.re);
             if (!OP(is_nan)(power) && !OP(is_inf)(power)) return power;

@@ -1,8 +1,8 @@
-// What generated kernels are written with; jit/grid.h explains the terms. Takes GA_USED, GA_INDEX, GA_UINDEX,
-// GA_ROW, GA_LANES and GA_SPREAD, the logarithm of the gap between lanes.
+// What generated kernels are written with; codegen/grid.h explains the terms. Takes GA_USED, GA_INDEX,
+// GA_UINDEX, GA_ROW, GA_LANES and GA_GAP_BITS, the logarithm of the gap between lanes.
 #include "kernels/scalars.h"
 
-#include "kernels/folds.h"
+#include "kernels/boundaries.h"
 
 // A CPU device gets its vectors from neighbouring threads, and would only compile for longer.
 #if GA_GPU
@@ -13,15 +13,16 @@
 
 // A round's first lane. Lanes past the end repeat the last element, so that they may load.
 #define GA_LOW_BITS(x, count) ((x) & ((1 << (count)) - 1))
-#define GA_FIRST_LANE(round) (((round) >> GA_SPREAD << GA_SPREAD) * GA_LANES + GA_LOW_BITS(round, GA_SPREAD))
+#define GA_FIRST_LANE(round)                                                                                 \
+    (((round) >> GA_GAP_BITS << GA_GAP_BITS) * GA_LANES + GA_LOW_BITS(round, GA_GAP_BITS))
 #ifdef GA_HELD
 #define GA_WHOLE(axis) GA_HELD_WHOLE
 #else
 #define GA_HELD_WHOLE 0
 #define GA_WHOLE(axis) (vectors && i##axis + GA_LANES <= extent##axis)
 #endif
-#define GA_INSIDE(axis) (GA_HELD_WHOLE || i##axis + (l << GA_SPREAD) < extent##axis)
-#define GA_LANE(axis) (GA_INSIDE(axis) ? i##axis + (l << GA_SPREAD) : extent##axis - 1)
+#define GA_INSIDE(axis) (GA_HELD_WHOLE || i##axis + (l << GA_GAP_BITS) < extent##axis)
+#define GA_LANE(axis) (GA_INSIDE(axis) ? i##axis + (l << GA_GAP_BITS) : extent##axis - 1)
 
 #define GA_AT(type, memory) ((GA_GLOBAL type *)(memory))
 
@@ -42,6 +43,24 @@ GA_FN ga_u32 ga_exchange(ga_u32 word, int bits) {
     asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(word) : "r"(bits));
     return word;
 }
+
+// Whether a claim may be true of any thread that combines in step with this one: its warp for a small team,
+// else its group. All of them must ask.
+GA_FN int ga_anyone(int claim, int team) {
+    if (team <= 32)
+        asm volatile("{ .reg .pred own, some; setp.ne.s32 own, %0, 0;"
+                     "  vote.sync.any.pred some, own, 0xffffffff; selp.s32 %0, 1, 0, some; }"
+                     : "+r"(claim));
+    else
+        asm volatile("{ .reg .pred own, some; setp.ne.s32 own, %0, 0;"
+                     "  bar.red.or.pred some, 0, own; selp.s32 %0, 1, 0, some; }"
+                     : "+r"(claim)
+                     :
+                     : "memory");
+    return claim;
+}
+#else
+GA_FN int ga_anyone(int claim, int team) { return GA_GPU || claim; }
 #endif
 
 // How a kernel starts: each thread finds its round of loop 0.
@@ -49,14 +68,14 @@ GA_FN ga_u32 ga_exchange(ga_u32 word, int bits) {
     GA_INDEX round0 = (GA_INDEX)GA_GROUP * GA_GROUP_SIZE + GA_THREAD;                                        \
     if (round0 >= rounds0) return;
 
-// A row's team is neighbouring threads; in a column plan, neighbours are in different teams. Threads past the
+// A row's team is neighbouring threads; in a column nest, neighbours are in different teams. Threads past the
 // end stay, because they must reach the barriers. Each has `words` of room for combining.
 #define GA_IN_TEAMS(words)                                                                                   \
     GA_SHARED ga_u64 room[GA_GROUP_SIZE * words];                                                            \
     int team = 1 << team_bits, teams = GA_GROUP_SIZE >> team_bits, spacing = GA_ROW ? 1 : teams;             \
     int member = GA_ROW ? GA_THREAD & (team - 1) : (int)((ga_u32)(GA_THREAD << team_bits) / GA_GROUP_SIZE);  \
-    GA_INDEX part = parts > 1 ? (GA_UINDEX)GA_GROUP / (GA_UINDEX)blocks : 0;                                 \
-    GA_INDEX round0 = ((GA_INDEX)GA_GROUP - part * blocks) * teams +                                         \
+    GA_INDEX part = parts > 1 ? (GA_UINDEX)GA_GROUP / (GA_UINDEX)part_groups : 0;                            \
+    GA_INDEX round0 = ((GA_INDEX)GA_GROUP - part * part_groups) * teams +                                    \
                       (GA_ROW ? GA_THREAD >> team_bits : GA_THREAD & (teams - 1));                           \
     int live = round0 < rounds0;                                                                             \
     if (!live) round0 = rounds0 - 1;
@@ -84,7 +103,7 @@ GA_FN ga_u32 ga_exchange(ga_u32 word, int bits) {
 #define GA_IN_TILES(along, across)                                                                           \
     GA_UINDEX rest0 = (GA_UINDEX)round0 >> (along_bits + across_bits), spent;                                \
     int within = GA_LOW_BITS(round0, along_bits + across_bits);                                              \
-    int first = min((int)along_bits, max(max(2, (int)spread), 5 - (int)across_bits));                        \
+    int first = min((int)along_bits, max(max(2, (int)gap_bits), 5 - (int)across_bits));                      \
     GA_INDEX i##along = (GA_NEXT_COORDINATE(along) << along_bits) +                                          \
                         (within >> (first + across_bits) << first) + GA_LOW_BITS(within, first);             \
     GA_INDEX i##across =                                                                                     \

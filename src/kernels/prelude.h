@@ -13,6 +13,7 @@ typedef long ga_s64;
 typedef unsigned long ga_u64;
 // PoCL crashes on a function that is left out of line and given a group's memory.
 #define GA_FN static inline __attribute__((always_inline))
+#define GA_RARE_FN static __attribute__((noinline, unused))
 #define GA_KERNEL __kernel __attribute__((reqd_work_group_size(GA_GROUP_SIZE, 1, 1))) void ga_main
 #define GA_GLOBAL __global
 #define GA_LOCAL __local  // qualifies a pointer to a group's memory
@@ -36,6 +37,7 @@ typedef unsigned long ga_u64;
 typedef long long ga_s64;
 typedef unsigned long long ga_u64;
 #define GA_FN static __device__ __forceinline__
+#define GA_RARE_FN inline __device__ __noinline__
 #define GA_KERNEL extern "C" __global__ __launch_bounds__(GA_GROUP_SIZE) void ga_main
 #define GA_GLOBAL
 #define GA_LOCAL
@@ -66,6 +68,7 @@ struct ga_any_pointer {
 typedef long long ga_s64;
 typedef unsigned long long ga_u64;
 #define GA_FN static inline __attribute__((always_inline, unused))
+#define GA_RARE_FN static __attribute__((noinline, unused))
 #define GA_GLOBAL
 #define GA_UNROLL _Pragma("GCC unroll 16")
 typedef union {
@@ -104,6 +107,9 @@ GA_FN unsigned ga_atomic_min(unsigned *place, unsigned x) {
 // Code that is written once for several types takes GA_TYPE, such as f32, and names things through these.
 #define T GA_JOIN(ga_, GA_TYPE)
 #define OP(name) GA_JOIN(ga_##name##_, GA_TYPE)
+
+// The powers of two that product.h moves out of a value at a time, given the bytes of its parts.
+#define GA_PRODUCT_UNIT(bytes) ((bytes) == 4 ? 32 : 256)
 
 // Elements as arrays store them.
 typedef signed char ga_b8;

@@ -9,7 +9,18 @@ GA_FN T OP(div)(T a, T b) { return a / b; }
 GA_FN T OP(mod)(T a, T b) { return MATH(fmod)(a, b); }
 GA_FN T OP(rem)(T a, T b) { return MATH(remainder)(a, b); }
 GA_FN T OP(atan2)(T a, T b) { return MATH(atan2)(a, b); }
-GA_FN T OP(hypot)(T a, T b) { return MATH(hypot)(a, b); }
+
+// A device's hypot() is not correctly rounded, and may take the largest number to infinity. A part whose
+// square is lost beside the other's leaves that one as it is.
+GA_FN T OP(hypot)(T a, T b) {
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+    T x = MATH(fabs)(a), y = MATH(fabs)(b), negligible = sizeof(T) == 4 ? 0x1p-13f : 0x1p-27f;
+    T general = MATH(hypot)(a, b);
+    return y <= x * negligible ? x : x <= y * negligible ? y : general;
+#else
+    return MATH(hypot)(a, b);
+#endif
+}
 
 // The square root, but for the signs that pow() ignores: those of infinity and zero.
 GA_FN T OP(half_power)(T x) { return MATH(sqrt)(x == -(T)INFINITY ? -x : x + 0); }
@@ -27,7 +38,9 @@ GA_FN T OP(root)(T n, T x) {
     if (degree < 3 || degree != MATH(floor)(degree)) return OP(pow)(x, 1 / n);
     int odd = degree / 2 != MATH(floor)(degree / 2);
     T base = odd ? MATH(fabs)(x) : x, root = MATH(pow)(base, 1 / degree);
-    T power = MATH(pow)(root, degree - 1);
+    // A few products are much faster than pow(), and their errors are too small to matter in that step.
+    T power = degree <= 8 ? root * root : MATH(pow)(root, degree - 1);
+    for (int k = degree <= 8 ? (int)degree : 0; k > 3; k--) power *= root;
     if (degree <= 1024 && power >= LEAST && power < (T)INFINITY) root += (base / power - root) / degree;
     if (odd) root = MATH(copysign)(root, x);
     return n < 0 ? 1 / root : root;

@@ -46,12 +46,18 @@
 #define LITERAL(x) x##f
 #define LEAST 0x1p-126f
 #include "kernels/real.h"
+#define GA_TYPE f32
+#define GA_PART f32
+#include "kernels/product.h"
 #if GA_USED >> 1 & 1
 #define GA_TYPE c32
 #define GA_PART f32
 #define EPSILON 0x1p-23f
 #define EXP_LIMIT 88
 #include "kernels/complex.h"
+#define GA_TYPE c32
+#define GA_PART f32
+#include "kernels/product.h"
 #endif
 #undef MATH
 #undef LITERAL
@@ -65,12 +71,18 @@
 #define LITERAL(x) x
 #define LEAST 0x1p-1022
 #include "kernels/real.h"
+#define GA_TYPE f64
+#define GA_PART f64
+#include "kernels/product.h"
 #if GA_USED >> 3 & 1
 #define GA_TYPE c64
 #define GA_PART f64
 #define EPSILON 0x1p-52
 #define EXP_LIMIT 709
 #include "kernels/complex.h"
+#define GA_TYPE c64
+#define GA_PART f64
+#include "kernels/product.h"
 #endif
 #undef MATH
 #undef LITERAL

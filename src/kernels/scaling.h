@@ -42,6 +42,11 @@ GA_FN T OP(scale)(T x, T exponent) {
     return x * factor * factor * OP(power_of_two)((int)limited - 2 * third);
 }
 
+// As for complex numbers.
+GA_FN T OP(one)(void) { return 1; }
+GA_FN T OP(scaled)(T x, T factor) { return x * factor; }
+GA_FN T OP(larger_part)(T x) { return MATH(fabs)(x); }
+
 #undef SINGLE
 #undef FRACTION_BITS
 #undef BIAS

@@ -47,7 +47,8 @@ bool ga_all_agree(ga_communicator *comm, ga_note note) {
     return true;
 }
 
-bool ga_forms_agree(const char *name, int rank, ga_form form, int other_rank, ga_form other, int axis) {
+bool ga_forms_agree(const char *name, int rank, ga_parcel_form form, int other_rank, ga_parcel_form other,
+                    int axis) {
     bool same = true;
     for (int d = 0; d < AF_MAX_DIMS; d++) same &= d == axis || form.dims[d] == other.dims[d];
     return ga_require(form.type == other.type, AF_ERR_TYPE,

@@ -120,13 +120,13 @@ static ga_reduction in_reduction(call *c, af_binary_op op) {
 
 // Shares.
 
-static void expect(call *c, ga_form form) {
+static void expect(call *c, ga_parcel_form form) {
     c->received = c->sent;
     c->received.form = form;
     ga_core->reserve(&c->received);
 }
 
-static void expect_length(call *c, ga_form form, dim_t length) {
+static void expect_length(call *c, ga_parcel_form form, dim_t length) {
     form.dims[c->note.dim] = length;
     expect(c, form);
 }
@@ -153,7 +153,7 @@ static bool place_shares(const call *c, const dim_t *lengths, dim_t whole) {
     return starts[c->comm->size] > 0;
 }
 
-static void expect_share_of(call *c, ga_form form, const dim_t *lengths) {
+static void expect_share_of(call *c, ga_parcel_form form, const dim_t *lengths) {
     dim_t whole = form.dims[c->note.dim], total = total_of(c, lengths, whole);
     if (ga_require(total == whole, AF_ERR_SIZE, "lengths add up to %lld, but in has %lld along dim", total,
                    whole))
@@ -228,7 +228,7 @@ af_err afx_mpi_scatter(af_array *out, af_array in, int dim, const dim_t *lengths
     if (!start(&c, __func__, comm, out)) return ga_core->end();
     in_shares(&c, dim, lengths);
     if (!meet_root(&c, in, root)) return ga_core->end();
-    ga_form whole = c.comm->notes[root].in;
+    ga_parcel_form whole = c.comm->notes[root].in;
     expect_share_of(&c, whole, lengths);
     if (all_ready(&c) && place_shares(&c, lengths, whole.dims[dim])) move_shares(&c, false);
     return ga_core->deliver(out, &c.received);

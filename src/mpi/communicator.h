@@ -24,7 +24,7 @@ typedef struct {
     char function[24];
     int failed, checks, op, dim, root, to, from;
     uint64_t lengths; // a hash; 0 if they are null
-    ga_form in, like;
+    ga_parcel_form in, like;
 } ga_note;
 
 // Bytes to send to a rank, or room for those that it sends.
@@ -60,7 +60,8 @@ bool ga_all_succeeded(const ga_communicator *comm);
 // Also fills in the notes, and compares all of them but the forms.
 bool ga_all_agree(ga_communicator *comm, ga_note note);
 // Whether an argument of one rank has the form of another's, except along `axis`, which may be -1.
-bool ga_forms_agree(const char *name, int rank, ga_form form, int other_rank, ga_form other, int axis);
+bool ga_forms_agree(const char *name, int rank, ga_parcel_form form, int other_rank, ga_parcel_form other,
+                    int axis);
 
 // Elements of a type that arithmetic runs in.
 typedef struct {

@@ -1,6 +1,7 @@
 // The pool's figures, pointers, locks, layouts and custom managers.
 #include <cfenv>
 #include <map>
+#include <utility>
 
 #include "support/harness.h"
 
@@ -60,10 +61,11 @@ TEST_F(Memory, RoundsToTheStep) {
 
 TEST_F(Memory, GivesBackItsCacheBeforeItRefuses) {
     ASSERT_OK(afx_set_memory_limit(1 << 20));
-    drawn(200000);
+    ASSERT_OK(af_eval(drawn(200000)));
     Array x = drawn(150000);
+    ASSERT_OK(af_eval(x));
     dim_t count = 150000, vast = dim_t{1} << 50;
-    EXPECT_ERROR_SAYING(AF_ERR_NO_MEM, "afx_set_memory_limit", af_randu(out, 1, &count, f32));
+    EXPECT_ERROR_SAYING(AF_ERR_NO_MEM, "afx_set_memory_limit", af_create_handle(out, 1, &count, f32));
     ASSERT_OK(afx_set_memory_limit(0));
     EXPECT_ERROR(AF_ERR_NO_MEM, af_create_handle(out, 1, &vast, f32));
     EXPECT_EQ(drawn(count).dims().count(), count);
@@ -239,6 +241,46 @@ TEST_F(Memory, AManagerTakesThePoolsPlace) {
     EXPECT_TRUE(ledger.starts == 1 && ledger.shutdowns == devices && ledger.cleanups == 1 &&
                 ledger.user_frees == 1);
     EXPECT_ERROR(AF_ERR_ARG, af_set_memory_manager(manager));
+}
+
+TEST_F(Memory, AManagerMaySyncWhileWorkIsOwed) {
+    Ledger ledger;
+    af_memory_manager manager = manager_for(ledger);
+    af_memory_manager_set_alloc_fn(manager,
+                                   [](void *self, void **ptr, int, unsigned, dim_t *dims, unsigned size) {
+                                       af_err error = af_sync(-1);
+                                       if (!error)
+                                           error = af_memory_manager_native_alloc(self, ptr, dims[0] * size);
+                                       if (!error) ledger_of(self).blocks[*ptr] = dims[0] * size;
+                                       return error;
+                                   });
+    Array x(column(f32, {1, 2})), joined;
+    ASSERT_OK(af_set_memory_manager(manager));
+    EXPECT_OK(af_join(joined.out(), 0, x, x));
+    EXPECT_SAME(joined, column(f32, {1, 2, 1, 2}));
+    joined.reset();
+    EXPECT_OK(af_unset_memory_manager());
+    EXPECT_OK(af_release_memory_manager(manager));
+}
+
+TEST_F(Memory, NoOwedWorkReadsAManagersMemoryAfterItsShutdown) {
+    Ledger ledger;
+    af_memory_manager manager = manager_for(ledger);
+    ASSERT_OK(af_set_memory_manager(manager));
+    Array x(column(f32, {1, 2})), joined;
+    EXPECT_OK(af_join(joined.out(), 0, x, x));
+    af_memory_manager_set_shutdown_fn(manager, [](void *self) {
+        for (auto [block, bytes] : std::exchange(ledger_of(self).blocks, {}))
+            EXPECT_OK(af_memory_manager_native_free(self, block));
+        return AF_SUCCESS;
+    });
+    EXPECT_OK(af_unset_memory_manager());
+    afx_stats before = AFX_STATS_INIT, after = AFX_STATS_INIT;
+    EXPECT_OK(afx_get_stats(&before));
+    EXPECT_OK(af_sync(-1));
+    EXPECT_OK(afx_get_stats(&after));
+    EXPECT_EQ(after.kernels_launched, before.kernels_launched);
+    EXPECT_OK(af_release_memory_manager(manager));
 }
 
 TEST_F(Memory, AManagerRunsInTheCallersFloatingPointEnvironment) {

@@ -67,6 +67,18 @@ std::vector<std::pair<const char *, Unary>> calls_that_change_nothing() {
     };
 }
 
+TEST(OutputArgument, ReachesItsParentAfterAWriteIntoACopysView) {
+    for (const Fill &fill : {Fill(fill_by_gemm), Fill(fill_by_approx)}) {
+        Array a(filled({2, 2}, 0)), b;
+        ASSERT_OK(af_retain_array(b.out(), a));
+        Array left = indexed(a, af_span, {0, 0, 1}), right = indexed(b, af_span, {1, 1, 1});
+        fill(left, 1);
+        fill(right, 2);
+        EXPECT_SAME(a, Tensor(f32, {2, 2}, {1, 1, 0, 0}));
+        EXPECT_SAME(b, Tensor(f32, {2, 2}, {0, 0, 2, 2}));
+    }
+}
+
 TEST(OutputArgument, ChangesNoArrayThatItWasMadeFrom) {
     for (const auto &[name, call] : calls_that_change_nothing())
         for (const Fill &fill : {Fill(fill_by_gemm), Fill(fill_by_approx)})
@@ -182,7 +194,6 @@ TEST(LockedArray, KeepsItsMemoryThroughEveryWrite) {
         EXPECT_SAME(sum, generate(c32, {4, 4}, [&](dim_t i) { return start[i] + start[i]; }));
         EXPECT_SAME(copy, start);
         EXPECT_SAME(view, start);
-        copy = x;
         ASSERT_OK(af_get_device_ptr(&again, x));
         EXPECT_EQ(again, memory);
         ASSERT_OK(af_unlock_array(x));

@@ -300,6 +300,47 @@ TEST(Arithmetic, AnIntegerNeedNotFitHalfPrecision) {
           {column(f16, {49984.0L / 100000})});
 }
 
+// The CPU's loads turn bytes into 0 and 1, in each of their ways of reading, unless a byte is needed too.
+TEST(Arithmetic, AnyByteOfAMaskCountsAsOne) {
+    for (dim_t side : thorough() ? std::vector<dim_t>{1, 7, 131} : std::vector<dim_t>{131}) {
+        Dims dims(side, side);
+        std::vector<unsigned char> bytes(dims.count()), moved(bytes.size());
+        for (size_t i = 0; i < bytes.size(); i++) bytes[i] = i % 3 == 1 ? 0 : i * 37 % 255 + 1;
+        Array mask;
+        ASSERT_OK(af_create_array(mask.out(), bytes.data(), 2, dims.data(), b8));
+        Tensor ones = generate(f32, dims, [&](dim_t i) { return Real(bytes[i] != 0); });
+        afx_begin();
+        for (af_dtype type : sample({f32, f64, s32, u32, u8, c32}))
+            EXPECT_SAME(afx_cast(mask, type), Tensor(type, dims, ones.values));
+        EXPECT_SAME(afx_cast(afx_transpose(mask, false), f32),
+                    generate(f32, dims, [&](dim_t i) { return ones[i / side + i % side * side]; }));
+        EXPECT_SAME(afx_cast(afx_lookup(mask, afx_range(1, &side, 0, s32), 0), f32), ones);
+
+        std::array<af_array, 2> both = {afx_flip(mask, 0), nullptr};
+        both[1] = afx_cast(both[0], f32);
+        EXPECT_OK(afx_eval_all(2, both.data()));
+        afx_get_data_ptr(moved.data(), afx_flip(both[0], 0));
+        EXPECT_EQ(moved, bytes);
+        EXPECT_SAME(afx_flip(both[1], 0), ones);
+        EXPECT_OK(afx_end());
+    }
+}
+
+TEST(Mathematics, PerfectPowersHaveExactRoots) {
+    std::vector<Value> degrees, roots, powers;
+    for (int n = 3; n <= 12; n++)
+        for (int odd = 1; std::pow(odd, n) < 0x1p24; odd += 2)
+            for (int exponent = -100 / n; exponent <= 100 / n; exponent++) {
+                degrees.emplace_back(n);
+                roots.emplace_back(std::ldexp(Real(odd), exponent));
+                powers.emplace_back(std::ldexp(std::pow(Real(odd), n), exponent * n));
+            }
+    for (af_dtype type : sample({f32, f64}))
+        check(Form::packed, {column(type, degrees), column(type, powers)},
+              [](af_array *out, const af_array *in) { return af_root(out, in[0], in[1], false); },
+              {column(type, roots)});
+}
+
 TEST(Mathematics, ExactCases) {
     for (af_dtype type : thorough() ? sample({f32, f64, f16}) : Types{f32}) {
         SCOPED_TRACE(name_of(type));

@@ -199,7 +199,7 @@ TEST(Assign, WritesInPlaceAndLeavesOtherHandlesAlone) {
     });
 }
 
-TEST(Assign, ToANewHandleCopiesOnlyWhatIsShared) {
+TEST(Assign, ToANewHandleCopiesOnlyWhileTheOldOneIsHeld) {
     Tensor x = random_tensor(f32, 9), value = column(f32, {100});
     Array lhs(x), rhs(value), other = lhs, result;
     const af_seq first = {0, 0, 1};
@@ -209,6 +209,7 @@ TEST(Assign, ToANewHandleCopiesOnlyWhatIsShared) {
     other.reset();
     size_t before = locked_buffers();
     ASSERT_OK(af_assign_seq(other.out(), lhs, 1, &first, rhs));
+    lhs.reset();
     EXPECT_EQ(locked_buffers(), before);
     EXPECT_SAME(other, download(result));
 }
@@ -229,6 +230,7 @@ TEST(Assign, APositionOutOfRangeWritesNothing) {
                                   column(s64, {4294967296.0}), column(f32, {NAN}), column(f32, {1e20})}) {
         Array lhs(x);
         ASSERT_OK(write(lhs.address(), lhs, {outside, {0, 0, 1}}, Array(column(f32, {7}))));
+        EXPECT_ERROR_SAYING(AF_ERR_SIZE, "af_assign_gen", af_sync(-1));
         EXPECT_SAME(lhs, x);
     }
 }

@@ -156,7 +156,7 @@ def test_gradient(dtype):
 @each_type
 def test_sobel(dtype):
     result = floating(dtype) if dtype.kind == "f" else np.dtype("i8" if dtype.itemsize == 8 else "i4")
-    for x, about in images(dtype):
+    for x, about in images(dtype, [*SHAPES, (18, 2), (37, 4)]):
         # Python's integers are exact.
         around = windows(exact(x) if dtype.kind == "f" else x.astype(object), (3, 3), "reflect")
         for axis, actual in enumerate(af.sobel_operator(x, 3)):

@@ -172,6 +172,27 @@ def test_solvers(dtype):
 
 
 @each_factored
+@pytest.mark.parametrize("shape", [(5, 3), (20, 10)], ids=str)
+def test_least_squares_with_weights(dtype, shape):
+    """Each system is consistent, so its weights do not change its solution."""
+    random, (m, n), count = np.random.RandomState(2), shape, 100
+    # Any n rows are regular with this many zeros, but for a few draws, which are left out.
+    a = values(dtype, (count, m, n)) * (random.rand(count, m, n) > 1 / n)
+    powers = np.argsort(random.rand(count, m), axis=1)
+    heaviest = np.take_along_axis(wide(a), np.argsort(-powers, axis=1)[:, :n, None], axis=1)
+    conditions = np.linalg.cond(heaviest)
+    z = values(dtype, (count, n, 1), seed=1)
+    weights = 2.0 ** np.round((powers[:, :, None] / (m - 1) - 0.5) * np.finfo(dtype).maxexp * 0.8)
+    a, b = (np.moveaxis((x * weights).astype(dtype), 0, 2) for x in (a, wide(a) @ wide(z)))
+    x, info = af.afx_solve_batched(a, b, af.AF_MAT_NONE)
+    kept = np.flatnonzero(conditions < 1000)
+    assert len(kept) > count / 2
+    for i in kept:
+        assert info.ravel()[i] == 0
+        assert_near(x[:, 0, i], z[i, :, 0], dtype, conditions[i])
+
+
+@each_factored
 def test_singular_and_scaled_matrices(dtype):
     random, count = np.random.RandomState(1), 50
     for m, n in [(3, 3), (8, 8), (12, 12), (20, 5), (5, 20)]:

@@ -288,6 +288,20 @@ TEST(Sobel, SaturatesAndDoesNotOverflowOnTheWay) {
     }
 }
 
+TEST(Sobel, KeepsHugeAndTinyValuesInLongColumns) {
+    // Differences down columns 0 and 2 overflow, and cancel in column 1. An eighth of column 5 would be 0.
+    const Real huge = 0x1p127L, tiny = 0x1p-149L;
+    Tensor x = paint(f32, {37, 6}, [&](Dims at) {
+        Real side = at[0] % 4 < 2 ? 1 : -1;
+        return side * (at[1] == 0 ? huge : at[1] == 2 ? -huge : at[1] == 5 ? tiny : 0);
+    });
+    Array dx, dy;
+    ASSERT_OK(af_sobel_operator(dx.out(), dy.out(), Array(x), 3));
+    auto along = [&](int axis) { return paint(f32, {37, 6}, [&](Dims at) { return sobel(x, at, axis); }); };
+    EXPECT_SAME(dx, along(0));
+    EXPECT_SAME(dy, along(1));
+}
+
 TEST(Bilateral, KeepsAHugeValueToItself) {
     for (Real huge : {1e35L, Real(INFINITY)}) {
         Tensor x = full({19, 15, 2});
@@ -471,7 +485,7 @@ TEST(Canny, FindsTheSameEdgesAtAnyScaleAndBesideAnInfinity) {
 }
 
 TEST(Filters, TakeAColumnOnePixelAndNone) {
-    Array mask(full(3));
+    Array mask(full({3, 3}));
     for (Dims dims : some<Dims>({{0, 3}, {7}, {1}, {3, 3, 0}}, 2)) {
         Tensor x = full(dims, 5), zeros(f32, dims);
         auto all = [&](af_array *out, const af_array *in) {
@@ -496,6 +510,8 @@ TEST(Filters, RefuseBadArguments) {
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "mask is", af_dilate(out, image, empty));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "mask is", af_erode(out, image, cube));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "mask is", af_erode3(out, cube, Array(Tensor(f32, {2, 2, 2, 2}))));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "2 dimensions", af_erode(out, image, Array(full(3))));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "3 dimensions", af_erode3(out, cube, image));
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "c32", af_erode(out, complex, image));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "mask", af_erode(out, image, nullptr));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "wind_width", af_minfilt(out, image, 3, 0, AF_PAD_ZERO));

@@ -1,4 +1,4 @@
-// Each way that the CPU lays a block over a plan, with partial blocks and parts, against plain loops. The
+// Each way that the CPU lays a block over a nest, with partial blocks and parts, against plain loops. The
 // elements are small whole numbers, so that sums are exact in any order.
 #include <gpuarray.h>
 #include <stdlib.h>
@@ -49,7 +49,7 @@ static void reduce(const lines *l, float *sums, float *expected) {
     expect(l, "sum", afx_sum(l->x, l->axis), sums);
     expect(l, "imin", afx_imin(l->x, l->axis).second, expected);
 
-    // The root is dear enough for the second loop to keep from the first.
+    // The root is costly enough for the second loop to hold from the first.
     for (dim_t i = 0; i < l->count; i++) expected[i] = l->in[i] - sums[line_of(l, i)];
     af_array root = afx_sqrt(afx_mul(l->x, l->x));
     expect(l, "a sum broadcast back", afx_sub(root, afx_sum(root, l->axis)), expected);

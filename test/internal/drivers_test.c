@@ -4,8 +4,9 @@
 
 #include <gpuarray.h>
 
-#include "backend/loader.h"
+#include "core/boundary.h"
 #include "core/call.h"
+#include "core/loader.h"
 #include "core/plans.h"
 #include "support/c_test.h"
 

@@ -1,12 +1,16 @@
-// Compiles the generated CUDA for every operation, type and kind of plan, with no GPU.
+// Compiles the generated CUDA for every operation, type and kind of nest, with no GPU.
 #include <stdlib.h>
 
+#include "codegen/grid.h"
+#include "core/boundary.h"
 #include "core/gate.h"
-#include "jit/draft.h"
-#include "jit/graph.h"
-#include "jit/grid.h"
+#include "exec/eval.h"
+#include "graph/gather.h"
+#include "ops/data/index.h"
 #include "ops/data/layout.h"
+#include "ops/reduce/statistics.h"
 #include "support/c_test.h"
+#include "support/planning.h"
 
 #ifdef GA_WITH_CUDA
 #include "backend/cuda/cuda.h"
@@ -18,31 +22,48 @@ static void begin(void) {
     ga_choose_backend(AF_BACKEND_CPU);
 }
 
-static ga_array *input(af_dtype type) { return ga_new(type, GA_DIMS(ROWS, COLUMNS, 1, 1)); }
+static ga_array *stored(af_dtype type, ga_shape shape) { return ga_eval(ga_new(type, shape)); }
+static ga_array *input(af_dtype type) { return stored(type, GA_SHAPE(ROWS, COLUMNS)); }
 
-// Plans one kernel for the values, compiles it and ends the call. False if the test should stop.
-static bool compile(int count, ga_array *const *values, const char *what) {
-    ga_array *targets[GA_MAX_OUTPUTS];
-    for (int i = 0; i < count; i++) targets[i] = ga_new(values[i]->type, values[0]->dims);
-    ga_draft *draft = ga_temp(sizeof *draft);
+static size_t compiled_bytes(const ga_nest *nest) {
     ga_text source = {0};
     size_t bytes = 0;
-    if (!ga_failed() &&
-        CHECK_THAT(!ga_lower(draft, count, values, targets) && !draft->full, "%s was cut", what)) {
-        ga_schedule(draft);
-        ga_plan_source(&source, &ga_cuda_offline_device, &draft->plan);
-    }
+    ga_nest_source(&source, &ga_cuda_offline_device, nest);
     if (source.data && ga_vendor_enter()) {
         free(ga_cuda_backend.compile(&ga_cuda_offline_device, NULL, source.data, &bytes));
         ga_vendor_leave();
     }
     free(source.data);
+    return bytes;
+}
+
+// Plans the values, compiles their kernels and ends the call. One of them must be as `expected`, unless that
+// is null. False if the test should stop.
+static bool compile_such(int count, ga_array *const *values, const char *what,
+                         bool (*expected)(const ga_nest *)) {
+    ga_array *pending[GA_MAX_OUTPUTS];
+    for (int i = 0; i < count; i++) pending[i] = ga_is_pending(values[i]) ? values[i] : ga_copy(values[i]);
+    test_plan plan;
+    size_t bytes = 0;
+    bool found = !expected;
+    test_plan_values(&plan, &ga_cuda_offline_device, count, pending);
+    for (int i = 0; !ga_failed() && i < plan.schedule->commands.count; i++) {
+        const ga_nest *nest = &plan.schedule->commands.at[i].nest;
+        bytes += compiled_bytes(nest);
+        found = found || expected(nest);
+    }
+    CHECK_THAT(found || ga_failed(), "no kernel has %s", what);
+    test_drop_plan(&plan);
     af_err error = ga_end();
     if (error == AF_ERR_LOAD_LIB) {
         test_skip(ga_last_error());
         return false;
     }
     return CHECK_THAT(!error && bytes, "%s: %s", what, ga_last_error());
+}
+
+static bool compile(int count, ga_array *const *values, const char *what) {
+    return compile_such(count, values, what, NULL);
 }
 
 static ga_array *applied(ga_op op, ga_array *a, ga_array *b) {
@@ -76,7 +97,7 @@ TEST(Nvrtc, CompilesEveryDraw) {
         begin();
         ga_array *values[2];
         for (int i = 0; i < 2; i++)
-            values[i] = ga_random(type, GA_COLUMN(ROWS), (ga_draw){.threefry = (type + i) % 2, .normal = i});
+            values[i] = ga_random(type, GA_SHAPE(ROWS), (ga_draw){.threefry = (type + i) % 2, .normal = i});
         if (!compile(2, values, ga_types[type].name)) return;
     }
 }
@@ -94,27 +115,128 @@ TEST(Nvrtc, CompilesEveryReductionAlongEitherAxis) {
         }
 }
 
-static ga_array *shaped(int kind) {
-    ga_array *x = input(f32);
-    const dim_t larger[GA_RANK] = {40, 40, 1, 1}, before[GA_RANK] = {3, 5, 0, 0};
-    switch (kind) {
-    case 0:
-        return ga_binary(ga_op_add, ga_pad(x, larger, before, GA_MIRROR),
-                         ga_pad(x, larger, before, GA_STRAIGHT));
-    case 1: return ga_binary(ga_op_add, ga_shift(x, before), ga_gather(x, input(s64)));
-    case 2: return ga_swap_axes(ga_new(u8, GA_DIMS(5, 6, 7, 1)), 0, 2);
-    case 3: return ga_binary(ga_op_div, x, ga_reduce(ga_op_add, x, 1));
-    case 4: return ga_binary(ga_op_div, x, ga_reduce(ga_op_add, x, 2));
-    case 5: return ga_reduce(ga_op_max, ga_reduce(ga_op_add, x, 1), 2);
-    default: return ga_reduce(ga_op_add, ga_range(GA_DIMS(1 << 20, 1 << 20, 1, 1), 1), GA_ALL_AXES);
+// Kinds of nest: a function that builds one, and another that recognises it.
+
+static bool any_step(const ga_nest *nest, ga_action action) {
+    for (int i = 0; i < nest->step_count; i++)
+        if (nest->steps[i].action == action) return true;
+    return false;
+}
+
+static ga_array *padding(ga_array *x) {
+    return ga_binary(ga_op_add, ga_pad(x, GA_SHAPE(40, 40), GA_STEPS(3, 5), GA_MIRROR),
+                     ga_pad(x, GA_SHAPE(40, 40), GA_STEPS(3, 5), GA_STRAIGHT));
+}
+
+static ga_array *gather(ga_array *x) {
+    return ga_binary(ga_op_add, ga_shift(x, GA_STEPS(3, 5)), ga_gather(x, input(s64)));
+}
+static bool gathers(const ga_nest *nest) { return any_step(nest, GA_DO_GATHER); }
+
+static ga_array *checked(ga_array *x, ga_array *positions) {
+    ga_keys keys = ga_whole_keys(x->shape);
+    keys.of[0] = (ga_key){.array = positions, .length = positions->count};
+    return ga_index(x, &keys);
+}
+static ga_array *narrow_check(ga_array *x) { return checked(x, stored(s32, GA_SHAPE(ROWS))); }
+static ga_array *wide_check(ga_array *x) { return checked(x, stored(u64, GA_SHAPE(ROWS))); }
+static ga_array *lone_check(ga_array *x) { return checked(x, stored(s32, GA_SHAPE(1))); }
+static bool checks(const ga_nest *nest) { return any_step(nest, GA_DO_CHECK); }
+
+static ga_array *tiles(ga_array *x) { return ga_swap_axes(ga_eval(ga_cast(x, u8)), 0, 1); }
+
+static ga_array *rows(ga_array *x) { return ga_binary(ga_op_div, x, ga_reduce(ga_op_add, x, 1)); }
+static bool is_row(const ga_nest *nest) { return nest->row && nest->top_loops == 2; }
+
+static ga_array *columns(ga_array *x) { return ga_binary(ga_op_div, x, ga_reduce(ga_op_add, x, 2)); }
+static bool is_column(const ga_nest *nest) { return !nest->row && nest->top_loops == 2; }
+
+static ga_array *nested(ga_array *x) { return ga_reduce(ga_op_max, ga_reduce(ga_op_add, x, 1), 2); }
+
+static ga_array *wide(ga_array *x) {
+    return ga_reduce(ga_op_add, ga_cast(ga_range(GA_SHAPE(1 << 20, 1 << 20), 1), x->type), GA_ALL_AXES);
+}
+
+// As if an inner loop had computed it before.
+static ga_array *in_order(ga_array *x) {
+    ga_array *sum = ga_reduce(ga_op_add, x, 1);
+    sum->in_order = true;
+    return sum;
+}
+static bool is_in_order(const ga_nest *nest) { return nest->in_order; }
+
+// Every axis wraps, so none merges with the next, and each term has its longest text.
+static ga_array *eight_axes(ga_array *x) {
+    ga_array *all = stored(x->type, GA_SHAPE(3, 3, 3, 3, 3, 3, 3, 3));
+    return ga_shift(ga_swap_axes(all, 0, GA_RANK - 1), GA_STEPS(1, 1, 1, 1, 1, 1, 1, 1));
+}
+static ga_array *eight_reduced(ga_array *x) { return ga_reduce(ga_op_add, eight_axes(x), GA_ALL_AXES); }
+static bool has_eight_axes(const ga_nest *nest) {
+    for (int a = 0; a < nest->access_count; a++)
+        if (nest->accesses[a].count == GA_RANK) return true;
+    return false;
+}
+
+static ga_array *long_lines(af_dtype type) { return stored(type, GA_SHAPE(1000, 1100)); }
+static ga_class class_of(const ga_nest *nest) {
+    ga_grid grid;
+    ga_classify(&grid, nest, &ga_cuda_offline_device);
+    return grid.class;
+}
+
+static ga_array *variances(ga_array *x) { return ga_variance(long_lines(x->type), NULL, 1, false); }
+static ga_array *shrunk_sums(ga_array *x) { return ga_mean(long_lines(ga_promote(x->type, f64)), NULL, 1); }
+static bool holds_one_pass(const ga_nest *nest) { return nest->top_loops == 1 && class_of(nest).held; }
+
+static ga_array *wide_sums(ga_array *x) { return ga_reduce(ga_op_add, ga_cast(long_lines(x->type), f64), 2); }
+static bool has_four_lanes(const ga_nest *nest) { return class_of(nest).lanes == 4; }
+
+TEST(Nvrtc, CompilesEveryKindOfNest) {
+    static const struct {
+        const char *name;
+        ga_array *(*build)(ga_array *x);
+        bool (*expected)(const ga_nest *nest);
+    } kinds[] = {{"padding", padding, NULL},
+                 {"a gather", gather, gathers},
+                 {"a narrow check", narrow_check, checks},
+                 {"a wide check", wide_check, checks},
+                 {"a check with no lanes", lone_check, checks},
+                 {"tiles", tiles, NULL},
+                 {"rows", rows, is_row},
+                 {"columns", columns, is_column},
+                 {"an inner loop", nested, ga_has_inner_loops},
+                 {"wide places", wide, NULL},
+                 {"rounds in order", in_order, is_in_order},
+                 {"a held pass", variances, holds_one_pass},
+                 {"shrunk sums", shrunk_sums, holds_one_pass},
+                 {"sums wider than their terms", wide_sums, has_four_lanes},
+                 {"eight axes", eight_axes, has_eight_axes},
+                 {"eight reduced axes", eight_reduced, has_eight_axes}};
+    for (int k = 0; k < GA_LENGTH(kinds); k++) {
+        begin();
+        if (!compile_such(1, (ga_array *[]){kinds[k].build(input(f32))}, kinds[k].name, kinds[k].expected))
+            return;
     }
 }
 
-TEST(Nvrtc, CompilesEveryKindOfPlan) {
-    static const char *const names[] = {"padding", "gather", "tiles", "rows", "columns", "nested", "wide"};
-    for (int kind = 0; kind < GA_LENGTH(names); kind++) {
+static bool stores_in_both_loops(const ga_nest *nest) {
+    bool stores[2] = {false, false};
+    for (int i = 0, depth = 0; i < nest->step_count; i++) {
+        depth += (nest->steps[i].action == GA_DO_OPEN) - (nest->steps[i].action == GA_DO_CLOSE);
+        stores[depth > 0] |= nest->steps[i].action == GA_DO_STORE;
+    }
+    return nest->row && stores[0] && stores[1];
+}
+
+// The larger holds its rows in registers.
+TEST(Nvrtc, CompilesRowsThatAlsoStoreTheirReduction) {
+    for (dim_t length = 64; length <= 1024; length *= 16) {
         begin();
-        if (!compile(1, (ga_array *[]){shaped(kind)}, names[kind])) return;
+        ga_array *x = stored(f32, GA_SHAPE(length, length)), *sums = ga_reduce(ga_op_add, x, 1);
+        // The sums may be read later, and must have the values that the quotients used.
+        if (!compile_such(1, (ga_array *[]){ga_binary(ga_op_div, x, sums)}, "stores in both loops",
+                          stores_in_both_loops))
+            return;
     }
 }
 

@@ -1,4 +1,5 @@
 #include "backend/opencl/driver.h"
+#include "core/boundary.h"
 #include "core/context.h"
 
 // Has the active OpenCL device use CLBlast and VkFFT. False if it would anyway.

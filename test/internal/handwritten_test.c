@@ -1,7 +1,9 @@
 // The kernels that are written by hand, where the tests of the API cannot reach them without a GPU.
 #include <gpuarray.h>
+#include <math.h>
 #include <stdlib.h>
 
+#include "core/boundary.h"
 #include "core/gate.h"
 #include "ops/reduce/scan.h"
 #include "ops/reduce/sort.h"
@@ -43,10 +45,18 @@ TEST(Nvrtc, CompilesTheScans) {
         for (int variant = 0; variant < 4; variant++) {
             af_dtype type = compute_types[t];
             ga_begin(__func__);
-            if (!compile_primitive(ga_scan_kernel(ops[(t + variant) % 4], type, variant & 1, variant & 2),
-                                   type))
+            if (!compile_primitive(
+                    ga_scan_kernel(ops[(t + variant) % 4], type, variant & 1, variant & 2, false), type))
                 return;
         }
+}
+
+TEST(Nvrtc, CompilesTheScansOfPartialProducts) {
+    static const af_dtype types[] = {f32, f64, c32, c64};
+    for (int t = 0; t < GA_LENGTH(types); t++) {
+        ga_begin(__func__);
+        if (!compile_primitive(ga_scan_kernel(ga_op_mul, types[t], t % 2, t / 2, true), types[t])) return;
+    }
 }
 
 TEST(Nvrtc, CompilesTheSorts) {
@@ -93,7 +103,7 @@ static void check_one_pass(af_dtype type, dim_t length, dim_t columns) {
     afx_begin();
     af_array x = afx_eval(afx_cast(afx_create_array(values, afx_dims(length, columns), s64), type));
     afx_check(afx_get_stats(&before));
-    af_array sums = afx_accum(x, 0);
+    af_array sums = afx_eval(afx_accum(x, 0));
     afx_check(afx_get_stats(&after));
     afx_check(af_get_data_ptr(values, afx_cast(sums, s64)));
     CHECK_THAT(!afx_end(), "%s", afx_error_message());
@@ -103,6 +113,22 @@ static void check_one_pass(af_dtype type, dim_t length, dim_t columns) {
     }
     CHECK_THAT(!wrong, "%lld wrong in %lld x %lld", wrong, length, columns);
     CHECK(after.kernels_launched - before.kernels_launched == 1);
+    free(values);
+}
+
+// Checks a running product of f32 that overflows in its first half, and comes back in its second.
+static void check_product(dim_t half) {
+    float *values = malloc(2 * half * sizeof *values);
+    REQUIRE(values);
+    for (dim_t i = 0; i < 2 * half; i++) values[i] = i < half ? 2 : 0.5F;
+    afx_begin();
+    af_array x = afx_create_array(values, afx_dims(2 * half), f32);
+    afx_check(af_get_data_ptr(values, afx_scan(x, 0, AF_BINARY_MUL, true)));
+    CHECK_THAT(!afx_end(), "%s", afx_error_message());
+    dim_t wrong = 0;
+    for (dim_t i = 0; i < 2 * half; i++)
+        wrong += values[i] != ldexpf(1, (int)ga_min(i + 1, 2 * half - i - 1));
+    CHECK_THAT(!wrong, "%lld wrong products", wrong);
     free(values);
 }
 
@@ -119,4 +145,5 @@ TEST(Scan, TakesOnePassWhereGroupsMayWait) {
     static const dim_t tiles[] = {2, 32, 33, 1060};
     for (int i = 0; i < GA_LENGTH(tiles); i++) check_one_pass(s32, tiles[i] * 6912 - i, 1);
     check_one_pass(s64, 150001, 3);
+    check_product(70001);
 }

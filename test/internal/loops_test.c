@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "backend/cpu/loops.h"
-#include "jit/graph.h"
+#include "graph/graph.h"
 #include "support/c_test.h"
 
 enum { LANES = 4096, GROUPS = 40, MIDDLE = LANES / 2 };
@@ -86,28 +86,28 @@ static void compare_operations(af_dtype type) {
     }
 }
 
-static void compare_fold(af_dtype type, ga_op op, bool search, int width) {
+static void compare_reduction(af_dtype type, ga_op op, bool search, int width) {
     enum { HEIGHT = 37 };
     int height = (int)ga_min(HEIGHT, LANES / width);
     ga_value identity = ga_identity(op, type);
     expected = actual = in[1];
     for (int k = 0; k < 2; k++) {
-        const ga_fold_loops *loops = (k ? other : baseline)->folds[type];
+        const ga_reduction_loops *loops = (k ? other : baseline)->reductions[type];
         block *out = k ? &actual : &expected;
         ga_found kept = {out->values, search ? out->places : NULL}, offered = {in[0].values, in[0].places};
-        loops->rows(op, kept, offered, width, height, &identity);
+        loops->fold(op, kept, offered, width, height, &identity);
         if (search) loops->search(op, kept, (ga_found){in[2].values, in[2].places}, GROUPS, width % 2);
     }
     CHECK_THAT(agree(type, LANES, 0) && !memcmp(expected.places, actual.places, sizeof actual.places),
                "%s of rows of %d %s with %s", ga_ops[op].name, width, ga_types[type].name, other->name);
 }
 
-static void compare_folds(af_dtype type) {
+static void compare_reductions(af_dtype type) {
     static const ga_op ops[] = {ga_op_add, ga_op_mul, ga_op_min, ga_op_max, ga_op_min, ga_op_max};
     static const int widths[] = {1, 7, 16, 33, 128, 1001};
     for (int o = 0; o < GA_LENGTH(ops) && type == ga_types[type].compute; o++) {
         for (int k = 0; k < 3; k++) randomise(&in[k], type, o >= 2);
-        for (int w = 0; w < GA_LENGTH(widths); w++) compare_fold(type, ops[o], o >= 4, widths[w]);
+        for (int w = 0; w < GA_LENGTH(widths); w++) compare_reduction(type, ops[o], o >= 4, widths[w]);
     }
 }
 
@@ -190,7 +190,7 @@ static void compare_draws(af_dtype type) {
 }
 
 TEST(Loops, OperationsAgreeWithTheBaseline) { for_each_set(compare_operations); }
-TEST(Loops, FoldsAgreeWithTheBaseline) { for_each_set(compare_folds); }
+TEST(Loops, ReductionsAgreeWithTheBaseline) { for_each_set(compare_reductions); }
 TEST(Loops, ExpIsAtMostOneFloatFromTheNearest) { for_each_set(check_exponentials); }
 TEST(Loops, DrawsAgreeWithTheBaseline) { for_each_set(compare_draws); }
 

@@ -189,6 +189,14 @@ TEST_P(Files, ASymbolicLinkIsFollowedAndAHardOneKeepsTheOldContents) {
     EXPECT_EQ(folder.files(), 3);
 }
 
+TEST_P(Files, AnEmptyFilesOtherNameStaysEmpty) {
+    write_file(other, "");
+    ASSERT_EQ(link(other.c_str(), path), 0);
+    ASSERT_OK(save());
+    EXPECT_TRUE(read_file(path) == bytes);
+    EXPECT_TRUE(read_file(other).empty());
+}
+
 TEST_P(Files, OwnerGroupAndModeAreKept) {
     write_file(path, "old");
     if (chown(path, 1234, 5678) != 0) GTEST_SKIP() << "only a privileged process can give a file away";

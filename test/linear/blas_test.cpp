@@ -41,6 +41,7 @@ TEST(Matmul, LeavesAPendingTransposeToTheLibrary) {
                 ASSERT_OK(af_transpose(first.out(), a, pending == AF_MAT_CTRANS));
                 ASSERT_OK(af_transpose(second.out(), b, false));
                 ASSERT_OK(af_matmul(c.out(), first, second, op, none));
+                ASSERT_OK(af_eval(c));
                 // BLAS cannot conjugate without transposing.
                 EXPECT_EQ(kernels.launched(), type == c32 && op != none && op != pending);
                 EXPECT_SAME(c, product(left, under(AF_MAT_TRANS, y)));
@@ -199,6 +200,25 @@ TEST(Gemm, MayOverwriteItsInputs) {
     ASSERT_OK(gemm(b.address(), 1, transposed, transposed, 0));
     EXPECT_SAME(b, under(AF_MAT_TRANS, product(x, x)));
     EXPECT_SAME(transposed, under(AF_MAT_TRANS, x));
+}
+
+TEST(Gemm, UpdatesABlockFromOthersOfItsMatrixWithoutCopies) {
+    Tensor x = random_integers(f32, {40, 40});
+    auto block = [&](dim_t row, dim_t column) {
+        return generate(f32, {20, 20}, [&](dim_t i) { return x.at({i % 20 + row, i / 20 + column}); });
+    };
+    const af_seq first{0, 19, 1}, last{20, 39, 1};
+    for (Real beta : {0.L, 1.L}) {
+        Array whole(x), left, top, corner;
+        ASSERT_OK(af_index(left.out(), whole, 2, std::array<af_seq, 2>{{last, first}}.data()));
+        ASSERT_OK(af_index(top.out(), whole, 2, std::array<af_seq, 2>{{first, last}}.data()));
+        ASSERT_OK(af_index(corner.out(), whole, 2, std::array<af_seq, 2>{{last, last}}.data()));
+        auto before = stats().bytes_written;
+        ASSERT_OK(gemm(corner.address(), -1, left, top, beta));
+        EXPECT_EQ(stats().bytes_written - before, 20 * 20 * sizeof(float));
+        EXPECT_SAME(corner, combined(-1, product(block(20, 0), block(0, 20)), beta, block(20, 20)));
+        EXPECT_EQ(download(whole).at({39, 39}), download(corner).at({19, 19}));
+    }
 }
 
 TEST(Gemm, RefusesAnOutputThatDoesNotFit) {

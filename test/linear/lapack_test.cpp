@@ -88,6 +88,28 @@ TEST(Lu, OverwritesTheMemoryThatItsUserHolds) {
     EXPECT_SAME(pivot, column(s32, {2, 2}));
 }
 
+TEST(Lapack, FactorsInTheMemoryOfAMatrixThatNothingElseHolds) {
+    for (dim_t n : {4, 200}) {
+        Tensor x = tabulate(f32, {n, n}, [&](Dims at) { return Real(at[0] == at[1] ? 2 * n : 1); });
+        Array pivot;
+        int info = -1;
+        const std::function<af_err(af_array)> factorisations[] = {
+            [&](af_array a) { return af_lu_inplace(pivot.out(), a, false); },
+            [&](af_array a) { return af_qr_inplace(pivot.out(), a); },
+            [&](af_array a) { return af_cholesky_inplace(&info, a, false); }};
+        for (const auto &factor : factorisations) {
+            Array a(x);
+            void *before = nullptr, *after = nullptr;
+            ASSERT_OK(af_get_device_ptr(&before, a));
+            ASSERT_OK(af_unlock_array(a));
+            ASSERT_OK(factor(a));
+            ASSERT_OK(af_get_device_ptr(&after, a));
+            ASSERT_OK(af_unlock_array(a));
+            EXPECT_EQ(before, after) << "order " << n << ", factorisation " << &factor - factorisations;
+        }
+    }
+}
+
 TEST(Qr, GivesAUnitaryAndATriangularFactor) {
     each_matrix(rectangles(), [](const Tensor &x, const Array &in, Form form) {
         Array q, r, tau, again, packed(x, form);
@@ -227,6 +249,13 @@ TEST(Solve, ReportsEachMatrixOfABatch) {
 }
 
 // More matrices than one job takes.
+TEST(Inverse, KeepsNoFactorsForItsInfo) {
+    Array a(random_tensor(f32, {4, 4, 100})), x, info;
+    size_t before = locked_buffers();
+    ASSERT_OK(afx_inverse_batched(x.out(), info.out(), a));
+    EXPECT_EQ(locked_buffers(), before + 2);
+}
+
 TEST(Inverse, ReportsEachMatrixOfALongBatch) {
     Tensor a = tabulate(f32, {2, 2, 4100}, [](Dims at) { return at[0] == at[1] ? 0 : at[2] - 4098; });
     Array in(a), inverse, infos;

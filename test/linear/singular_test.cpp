@@ -115,6 +115,25 @@ TEST(Regular, SolvesWithRowsAndColumnsOfAnyScale) {
         }
 }
 
+// The heavy row leaves the first unknown to the light ones, whose right-hand sides its own must not drown.
+TEST(Regular, FitsLightRowsBesideAHeavyOne) {
+    for (af_dtype type : types())
+        for (Real weight : {0x1p30L, 0x1p60L})
+            for (Real leading : {0.L, 1 / weight})
+                for (dim_t heavy : {0, 3}) {
+                    SCOPED_TRACE(testing::Message()
+                                 << name_of(type) << " " << weight << " " << leading << " " << heavy);
+                    Tensor a = tabulate(type, {4, 2}, [&](Dims at) -> Value {
+                        if (at[0] == heavy) return at[1] ? weight : leading * weight;
+                        return at[1] ? 0 : at[0] + 1;
+                    });
+                    Tensor z = column(type, {3, 1 / 3.L});
+                    Array x;
+                    ASSERT_OK(af_solve(x.out(), Array(a), Array(product(a, z)), none));
+                    EXPECT_SAME(x, z, {30});
+                }
+}
+
 TEST(Regular, SolvesNearTheEndsOfTheRange) {
     for (dim_t n : {2, 10})
         for (Real scale : {0x1p127L, 0x1p-140L}) {

@@ -177,10 +177,12 @@ TEST_F(Fusion, ATransposeOfAnyShapeIsOneKernel) {
 TEST_F(Fusion, SumsOverTheSameInputShareTheirLoads) {
     af_array x = drawn(100, 50), sum = afx_sum(x, 0), squares = afx_sum(afx_mul(x, x), 0);
     af_array spread = afx_sub(squares, afx_mul(sum, sum));
-    EXPECT_EQ(explained(spread), "kernel 1 stores f32 [1 50 1 1]: it was asked for\n"
-                                 "  for each of 50:\n"
-                                 "    for each of 100: load mul reduce:add reduce:add\n"
-                                 "    then: mul sub store\n");
+    // The sums are held, and would round differently in another kernel, so they are stored too.
+    EXPECT_EQ(explained(spread),
+              "kernel 1 stores f32 [1 50 1 1], f32 [1 50 1 1], f32 [1 50 1 1]: it was asked for\n"
+              "  for each of 50:\n"
+              "    for each of 100: load mul reduce:add reduce:add\n"
+              "    then: mul sub store store store\n");
     // A device with idle threads splits the sums, and launches that kernel a second time.
     EXPECT_LE(kernels_for(spread), 2);
 }
@@ -200,11 +202,21 @@ TEST_F(Fusion, ANewSizeOrConstantCompilesNothing) {
 
 TEST_F(Fusion, AHeldValueIsStoredOnlyWhenItIsNeededAgain) {
     af_array dear = afx_exp(drawn(100));
+    Array kept;
+    ASSERT_OK(af_retain_array(kept.out(), dear));
     EXPECT_EQ(kernels_for(afx_add(dear, 1)), 1);
     EXPECT_EQ(afx_get_data_ref_count(dear), 0);
-    EXPECT_EQ(kernels_for(afx_add(dear, 2)), 2);
-    EXPECT_EQ(afx_get_data_ref_count(dear), 1);
+    EXPECT_EQ(kernels_for(afx_add(dear, 2)), 1);
+    EXPECT_EQ(afx_get_data_ref_count(dear), 2);
     EXPECT_EQ(kernels_for(afx_add(dear, 3)), 1);
+}
+
+// The two have the same steps, but only one may be cut into parts.
+TEST_F(Fusion, ASumInOrderHasAKernelOfItsOwn) {
+    af_array x = afx_eval(afx_range(afx_dims(40, 5), 1, f32)), in_order = afx_sum(x, 1);
+    expect_elements(afx_add(in_order, 1), [](dim_t) { return 11; });
+    expect_elements(in_order, [](dim_t) { return 10; });
+    expect_elements(afx_sum(x, 1), [](dim_t) { return 10; });
 }
 
 TEST_F(Fusion, ExplainingRunsNothingAndNamesEachCut) {

@@ -33,7 +33,7 @@ void Actor::act(unsigned seed) {
     if (chance(setting.failing_percent)) return fail();
     if (chance(5)) return run_threads();
     if (chance(5)) return loop();
-    if (chance(8) && !laziness_shows) return compare_reduction();
+    if (chance(8)) return compare_reduction();
     simple_action();
 }
 
@@ -88,7 +88,7 @@ void Actor::assign_elsewhere() {
     Var x = some_held();
     Region region = some_region(x);
     Var value = fitted(some_held(), x->type(), region.dims());
-    hold(mirror.assigned(laziness_shows ? mirror.retain(x) : x, region, value));
+    hold(mirror.assigned(x, region, value));
 }
 
 // The calls that start work, or wait for it.
@@ -124,7 +124,7 @@ void Actor::lock() {
     };
     bool addressable = active_backend() == AF_BACKEND_CPU;
     for (dim_t count = 1 + below(3); count > 0; count--) {
-        if (chance(50) && !laziness_shows) hold(chance(50) ? combined(x, other) : combined(other, x));
+        if (chance(50)) hold(chance(50) ? combined(x, other) : combined(other, x));
         if (chance(40)) {
             update(x, other);
             if (!addressable) mirror.check(alias());

@@ -10,10 +10,6 @@
 
 #include "program/mirror.h"
 
-// Turns off the actions that need these three rules: a floating-point reduction has one value; an assignment
-// into another handle leaves lhs as it was; an operation on a locked array runs at the call.
-constexpr bool laziness_shows = true;
-
 // A way to make calls fail. `start` takes a random number, and gives words for the trace.
 struct Failure {
     std::function<std::string(unsigned)> start;

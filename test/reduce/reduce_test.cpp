@@ -305,6 +305,36 @@ TEST(Reduce, AProductLeavesTheRangeOnlyIfItsResultDoes) {
     }
 }
 
+// Powers of two that wander far out of the range, and come back to 2 to the line's number, modulo 5.
+TEST(Reduce, ProductsOfManyLinesComeBackIntoRange) {
+    for (af_dtype type : sample({f64, f32, c32, c64}))
+        for (Dims dims :
+             thorough() ? Shapes{{1030, 70}, {8, 3000}, {40, 18}, {70000, 4}} : Shapes{{1030, 70}})
+            for (int axis : {0, 1}) {
+                SCOPED_TRACE(testing::Message()
+                             << name_of(type) << " " << dims[0] << " rows, along " << axis);
+                int reach = type == f32 || type == c32 ? 120 : 1000;
+                dim_t half = dims[axis] / 2;
+                auto exponent = [&](Dims at) {
+                    int size = static_cast<int>((at[axis] % half * 37 + at[1 - axis]) % reach);
+                    return (at[axis] < half ? size : -size) * (at[1 - axis] % 2 ? 1 : -1) +
+                           (at[axis] ? 0 : static_cast<int>(at[1 - axis] % 5));
+                };
+                Array x(generate(type, dims,
+                                 [&](dim_t i) { return std::ldexp(-1.0L, exponent(dims.coordinates(i))); })),
+                    result, running;
+                Tensor expected =
+                    generate(type, dims.with(axis, 1), [](dim_t i) { return Real(1 << i % 5); });
+                ASSERT_OK(af_product(result.out(), x, axis));
+                EXPECT_SAME(result, expected);
+                af_seq last[] = {af_span, af_span};
+                last[axis] = {-1, -1, 1};
+                ASSERT_OK(af_scan(running.out(), x, axis, AF_BINARY_MUL, true));
+                ASSERT_OK(af_index(result.out(), running, 2, last));
+                EXPECT_SAME(result, expected);
+            }
+}
+
 TEST(Reduce, Differences) {
     for (int axis : {0, 2})
         sweep(without(axis ? Types{f32} : all_types(), {b8}), {{33, 2, 5}},

@@ -210,6 +210,30 @@ TEST(Statistics, OfHugeAndTinyValues) {
     EXPECT_FLOAT_EQ(static_cast<float>(r), 1);
 }
 
+// The shapes have long, short and very short lines, along and across memory.
+TEST(Statistics, OfHugeLinesBesideTinyOnes) {
+    const Real units[] = {0x1p1021, 0x1p-1074, 1};
+    for (af_dtype type : sample({f64}))
+        for (Dims dims :
+             thorough() ? Shapes{{1030, 1026}, {6, 3000}, {40, 70}, {300000, 4}} : Shapes{{1030, 1026}})
+            for (int axis : {0, 1}) {
+                SCOPED_TRACE(testing::Message() << dims[0] << " rows, along " << axis);
+                Array x(generate(type, dims,
+                                 [&](dim_t i) {
+                                     Dims at = dims.coordinates(i);
+                                     return units[at[1 - axis] % 3] * (at[axis] % 2 ? 5 : 7);
+                                 })),
+                    result;
+                auto each = [&](Real times) {
+                    return generate(type, dims.with(axis, 1), [&](dim_t i) { return units[i % 3] * times; });
+                };
+                ASSERT_OK(af_mean(result.out(), x, axis));
+                EXPECT_SAME(result, each(6));
+                ASSERT_OK(af_stdev(result.out(), x, axis));
+                EXPECT_SAME(result, each(1));
+            }
+}
+
 TEST(Statistics, ADoubleKeepsTheDigitsOfLargeIntegers) {
     Array x(column(s32, {1700000001, 1700000003, 1700000005})), wide(column(s64, {0x1p62L + 3, -0x1p62})),
         result;

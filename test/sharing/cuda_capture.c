@@ -164,8 +164,11 @@ static void refuse_work(cudaStream_t stream, cudaStream_t captured) {
     REFUSED(af_eval(pending));
     REFUSED(af_create_array(&out, &one, afx_dims(1), f32));
     REFUSED(af_get_scalar(&one, square));
-    REFUSED(af_matmul(&out, square, square, AF_MAT_NONE, AF_MAT_NONE));
-    REFUSED(af_fft(&out, square, 1, 0));
+    OK(af_matmul(&out, square, square, AF_MAT_NONE, AF_MAT_NONE));
+    REFUSED(af_eval(out));
+    CHECK(OK(af_release_array(out)) && OK(af_fft(&out, square, 1, 0)));
+    REFUSED(af_eval(out));
+    OK(af_release_array(out));
     REFUSED(af_mark_event(event));
     REFUSED(af_enqueue_wait_event(event));
     run_threads(2, read_and_sync);

@@ -190,6 +190,32 @@ TEST(Convolve, RoundsAndSaturatesIntegers) {
     check_columns(column(s32, {2, -2, 0}), column(f32, {INFINITY}), column(s32, {0x1p31L - 1, -0x1p31L, 0}));
 }
 
+TEST(Convolve, CountsEveryTrueByteAsOne) {
+    const char bytes[] = {2, 1, -1, 0, 0};
+    const dim_t length = sizeof bytes;
+    Array x, y;
+    ASSERT_OK(af_create_array(x.out(), bytes, 1, &length, b8));
+    for (af_conv_domain domain : some(std::vector{AF_CONV_SPATIAL, AF_CONV_FREQ})) {
+        char result[length];
+        ASSERT_OK(af_convolve1(y.out(), x, Array(column(f32, {0, 1, -1})), AF_CONV_DEFAULT, domain));
+        ASSERT_OK(af_get_data_ptr(result, y));
+        EXPECT_EQ(std::vector<char>(result, result + length), (std::vector<char>{1, 0, 0, 1, 0}));
+    }
+}
+
+TEST(Convolve, StartsNoWorkWhereTheHostHasNothingToChoose) {
+    Tensor spoilt = random_integers(f32, 300, 1, -3, 3), taps = random_integers(f32, 100, 2, -3, 3);
+    spoilt[7] = NAN;
+    Tensor bytes = random_integers(u8, 300, 3, 0, 9), byte_taps = random_integers(u8, 5, 4, 0, 9);
+    Array x(spoilt), f(taps), small_x(bytes), small_f(byte_taps), y, z;
+    unsigned long long before = stats().bytes_written;
+    ASSERT_OK(af_fft_convolve1(y.out(), x, f, AF_CONV_DEFAULT));
+    ASSERT_OK(af_convolve1(z.out(), small_x, small_f, AF_CONV_DEFAULT, AF_CONV_AUTO));
+    EXPECT_EQ(stats().bytes_written, before);
+    EXPECT_SAME(y, convolved(spoilt, taps, 1, AF_CONV_DEFAULT), (Tolerance{16, 90}));
+    EXPECT_SAME(z, convolved(bytes, byte_taps, 1, AF_CONV_DEFAULT));
+}
+
 Tensor ones_with(Dims dims, dim_t place, Real value) {
     return generate(f32, dims, [&](dim_t i) { return i == place ? value : 1; });
 }
@@ -229,15 +255,15 @@ TEST(Convolve, FollowsADecayIntoSilence) {
 
 // Whole numbers would come out of sums exactly, and they need not out of FFTs.
 TEST(Convolve, KeepsTheResultsOfFftsWhereTheyAreAccurate) {
-    Tensor noise = random_integers(f32, 20000), silent = noise, spoilt = noise;
-    std::fill_n(silent.values.begin(), 10000, 0);
+    Tensor noise = random_integers(f32, 200000), silent = noise, spoilt = noise;
+    std::fill_n(silent.values.begin(), 100000, 0);
     spoilt[0] = NAN;
-    Array f(random_integers(f32, 1000, 2)), y;
+    Array f(random_integers(f32, 10000, 2)), y;
     for (const Tensor &x : {noise, silent, spoilt}) {
         ASSERT_OK(af_convolve1(y.out(), Array(x), f, AF_CONV_DEFAULT, AF_CONV_AUTO));
         Tensor result = download(y);
         auto is_fraction = [](Value v) { return v.real() != std::round(v.real()); };
-        EXPECT_GT(std::count_if(result.values.begin() + 12000, result.values.end(), is_fraction), 4000);
+        EXPECT_GT(std::count_if(result.values.begin() + 120000, result.values.end(), is_fraction), 40000);
     }
 }
 

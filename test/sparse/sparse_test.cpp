@@ -154,6 +154,39 @@ TEST(Sparse, IsNotChangedThroughItsParts) {
     expect_holds(sparse, Tensor(f32, {1, 2}, {0, 7}), csr);
 }
 
+// Each way gives every element of a part a value that no index may have.
+af_err overwrite(int way, Array &part) {
+    const Tensor bad = generate(download(part).type, part.dims(), [](dim_t) { return 99; });
+    const Array values(bad), positions(generate(s32, bad.dims, [](dim_t i) { return i; }));
+    const af_index_t key{{positions}, false, false};
+    if (way == 0) return af_assign_seq(part.address(), part, 1, &af_span, values);
+    if (way == 1) return af_assign_gen(part.address(), part, 1, &key, values);
+    if (way == 2) return af_replace(part, Array(Tensor(b8, bad.dims)), values);
+    return af_write_array(part, bad.bytes().data(), bad.bytes().size(), afHost);
+}
+
+TEST(Sparse, IsNotChangedByAnAssignmentOrAnInPlaceCallOnAPart) {
+    const Tensor x(f32, {2, 3}, {1, 0, 0, 2, 3, 4});
+    const std::array getters{af_sparse_get_values, af_sparse_get_row_idx, af_sparse_get_col_idx};
+    for (af_storage storage : {csr, coo})
+        for (int way = 0; way < 4; way++)
+            for (size_t i = 0; i < 2 * getters.size(); i++) {
+                SCOPED_TRACE(testing::Message()
+                             << "storage " << storage << ", way " << way << ", part " << i);
+                const Tensors parts = parts_by_loop(x, storage);
+                Array given[] = {Array(parts[0]), Array(parts[1]), Array(parts[2])}, asked, sparse;
+                ASSERT_OK(af_create_sparse_array(sparse.out(), 2, 3, given[0], given[1], given[2], storage));
+                size_t which = i / 2;
+                ASSERT_OK(getters.at(which)(asked.out(), sparse));
+                Array &written = i % 2 ? asked : given[which], &other = i % 2 ? given[which] : asked;
+                ASSERT_OK(overwrite(way, written));
+                EXPECT_SAME(written,
+                            generate(parts[which].type, parts[which].dims, [](dim_t) { return 99; }));
+                EXPECT_SAME(other, parts[which]);
+                expect_holds(sparse, x, storage);
+            }
+}
+
 TEST(Sparse, AddsUpRepeatedEntriesInAnyOrder) {
     Tensor values = column(f32, {1, 2, 4, 8, 16}), columns = column(s32, {1, 0, 1, 1, 1});
     Tensor expected(f32, {2, 2}, {2, 0, 5, 24}), x = column(f32, {1, 10});
@@ -273,16 +306,116 @@ TEST(SparseMatmul, SortsForATransposeOnlyOnce) {
     EXPECT_EQ(launches(AF_MAT_TRANS), launches(none));
 }
 
-TEST(SparseMatmul, SeesValuesThatAreWrittenInPlace) {
-    Array values(column(f32, {1, 2})), sparse, x(column(f32, {1})), y;
-    ASSERT_OK(af_create_sparse_array(sparse.out(), 1, 2, values, Array(column(s32, {0, 2})),
-                                     Array(column(s32, {1, 0})), csr));
-    ASSERT_OK(af_matmul(y.out(), sparse, x, AF_MAT_TRANS, none));
-    EXPECT_SAME(y, column(f32, {2, 1}));
-    float alpha = 1, beta = 0;
-    ASSERT_OK(af_gemm(values.address(), none, none, &alpha, Array(column(f32, {3, 4})), x, &beta));
-    ASSERT_OK(af_matmul(y.out(), sparse, x, AF_MAT_TRANS, none));
-    EXPECT_SAME(y, column(f32, {4, 3}));
+// The matrix [0 1; 2 0]. Its transpose's products read a sorted copy of the values.
+class SharedValues : public testing::Test {
+  protected:
+    void make() {
+        ASSERT_OK(af_create_sparse_array(sparse.out(), 2, 2, values, Array(column(s32, {0, 1, 2})),
+                                         Array(column(s32, {1, 0})), csr));
+    }
+    void SetUp() override { make(); }
+    Array times_ones(af_array matrix, af_mat_prop op) const {
+        Array y;
+        EXPECT_OK(af_matmul(y.out(), matrix, ones, op, none));
+        return y;
+    }
+    void expect_values(af_array matrix, Real first, Real second) const {
+        EXPECT_SAME(times_ones(matrix, none), column(f32, {first, second}));
+        EXPECT_SAME(times_ones(matrix, AF_MAT_TRANS), column(f32, {second, first}));
+    }
+    // As an output argument.
+    static void write(Array &target, Real first, Real second) {
+        float alpha = 1, beta = 0;
+        EXPECT_OK(af_gemm(target.address(), none, none, &alpha, Array(column(f32, {first, second})),
+                          Array(column(f32, {1})), &beta));
+    }
+
+    Array values{column(f32, {1, 2})}, ones{column(f32, {1, 1})}, sparse;
+};
+
+TEST_F(SharedValues, AreSeenWhenWrittenInPlace) {
+    expect_values(sparse, 1, 2);
+    write(values, 3, 4);
+    expect_values(sparse, 3, 4);
+    Array asked;
+    ASSERT_OK(af_sparse_get_values(asked.out(), sparse));
+    write(asked, 5, 6);
+    expect_values(sparse, 5, 6);
+    EXPECT_SAME(values, column(f32, {5, 6}));
+    write(values, 7, 8);
+    EXPECT_SAME(asked, column(f32, {7, 8}));
+
+    // They are sorted once for each write.
+    expect_values(sparse, 7, 8);
+    KernelCounter counter;
+    expect_values(sparse, 7, 8);
+    EXPECT_EQ(counter.launched(), 2);
+}
+
+TEST_F(SharedValues, StayAsTheyWereForEarlierResults) {
+    Array plain = times_ones(sparse, none), transposed = times_ones(sparse, AF_MAT_TRANS), dense, made[4];
+    ASSERT_OK(af_sparse_to_dense(dense.out(), sparse));
+    ASSERT_OK(af_sparse_convert_to(made[0].out(), sparse, csr));
+    ASSERT_OK(af_sparse_convert_to(made[1].out(), sparse, coo));
+    ASSERT_OK(af_cast(made[2].out(), sparse, f32));
+    ASSERT_OK(af_copy_array(made[3].out(), sparse));
+    write(values, 3, 4);
+    EXPECT_SAME(plain, column(f32, {1, 2}));
+    EXPECT_SAME(transposed, column(f32, {2, 1}));
+    EXPECT_SAME(dense, Tensor(f32, {2, 2}, {0, 2, 1, 0}));
+    for (const Array &matrix : made) expect_values(matrix, 1, 2);
+    expect_values(sparse, 3, 4);
+}
+
+TEST_F(SharedValues, AreNotChangedThroughOtherArraysOnTheirMemory) {
+    for (int way = 0; way < 4; way++) {
+        SCOPED_TRACE(way);
+        make();
+        expect_values(sparse, 1, 2);
+        Array other, converted;
+        if (way == 0 || way == 3) {
+            other = values;
+        } else if (way == 1) {
+            ASSERT_OK(af_flat(other.out(), values));
+        } else {
+            ASSERT_OK(af_sparse_convert_to(converted.out(), sparse, csr));
+            ASSERT_OK(af_sparse_get_values(other.out(), converted));
+        }
+        af_seq first = {0, 0, 1};
+        if (way == 3)
+            ASSERT_OK(af_assign_seq(other.address(), other, 1, &first, Array(column(f32, {3}))));
+        else
+            write(other, 3, 2);
+        EXPECT_SAME(other, column(f32, {3, 2}));
+        expect_values(sparse, 1, 2);
+    }
+}
+
+TEST_F(SharedValues, StaySharedWhenACopyIsWritten) {
+    Array copy = values;
+    write(copy, 3, 4);
+    write(values, 5, 6);
+    expect_values(sparse, 5, 6);
+    EXPECT_SAME(copy, column(f32, {3, 4}));
+}
+
+TEST_F(SharedValues, AreSeenThroughALockedPointer) {
+    if (active_backend() != AF_BACKEND_CPU) GTEST_SKIP() << "The host writes through the pointer.";
+    expect_values(sparse, 1, 2);
+    Array before = times_ones(sparse, none), cast;
+    void *memory = nullptr;
+    ASSERT_OK(af_lock_array(values));
+    ASSERT_OK(af_get_raw_ptr(&memory, values));
+    ASSERT_OK(af_cast(cast.out(), sparse, f32));
+    Array between = times_ones(sparse, AF_MAT_TRANS);
+    for (float first : {3.0F, 4.0F}) {
+        *static_cast<float *>(memory) = first;
+        expect_values(sparse, first, 2);
+    }
+    EXPECT_SAME(before, column(f32, {1, 2}));
+    EXPECT_SAME(between, column(f32, {2, 1}));
+    expect_values(cast, 1, 2);
+    ASSERT_OK(af_unlock_array(values));
 }
 
 TEST(SparseMatmul, RepeatsToTheBit) {

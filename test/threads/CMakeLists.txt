@@ -30,10 +30,16 @@ foreach(backend IN LISTS backends)
     gpuarray_add_test(threading.${backend} HEAVY BACKEND ${backend} LABELS threads COMMAND threading_${backend})
 endforeach()
 
-foreach(name sharing growth)
+foreach(name sharing flushes growth)
     threads_program(threads_${name} gpuarray ${name}.c)
     threads_test(threads_${name} threads)
 endforeach()
+
+threads_program(threads_stack gpuarray stack.c)
+threads_test(threads_stack threads)
+if(opencl IN_LIST backends)
+    set_property(TEST threads_stack.opencl APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+endif()
 
 # The CPU backend compiles nothing.
 threads_program(threads_kernels gpuarray kernels.c)
@@ -111,8 +117,8 @@ foreach(backend IN LISTS backends)
 endforeach()
 # What the tests labelled "threads" need.
 add_custom_target(threads_programs)
-add_dependencies(threads_programs threading_cpu threads_sharing threads_growth threads_model threads_team
-    faults_scenarios exit_api exit_dlopen gpuarray-info)
+add_dependencies(threads_programs threading_cpu threads_sharing threads_flushes threads_growth threads_stack threads_model
+    threads_team faults_scenarios scenario_test exit_api exit_dlopen gpuarray-info)
 
 if(GPUARRAY_WITH_CUDA)
     add_executable(exit_nvrtc work_nvrtc.c)

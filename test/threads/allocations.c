@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/backend.h"
+#include "exec/window.h"
 #include "io/dlpack.h"
 #include "threads/expression.h"
 #include "threads/support.h"
@@ -230,6 +231,17 @@ static bool attempt(const struct workload *w, af_backend backend, long passes) {
                       for_good ? " for good" : "", error, error ? afx_error_message() : "a wrong result");
 }
 
+// Which schedules a thread keeps depends on where memory ran out, since it then plans again. One that has
+// left the cache and is not freed still counts.
+static void empty_cache_of_schedules(void) {
+    ga_window *window = ga_own_tally ? ga_own_tally->window : NULL;
+    if (!window) return;
+    for (int set = 0; set < GA_CACHE_SETS; set++)
+        for (int way = 0; way < GA_CACHE_WAYS; way++) ga_release(window->cache.entries[set][way]);
+    memset(&window->cache, 0, sizeof window->cache);
+    ga_free_flush(&window->flush);
+}
+
 // Works without a failure, and returns the blocks that are left once the caches have settled.
 static int settle(const struct workload *w, af_backend backend) {
     attempt(w, backend, -1);
@@ -239,6 +251,7 @@ static int settle(const struct workload *w, af_backend backend) {
     OK(af_sync(-1));
     OK(af_device_gc());
     CHECK(!counts().handles && !pool_now().buffers);
+    empty_cache_of_schedules();
     return live;
 }
 

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "jit/disk.h"
+#include "codegen/disk.h"
 #include "threads/folder.h"
 
 enum { SMALL = 40, LARGE = 50000, NOBODY = 65534 };

@@ -97,6 +97,9 @@ static int probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
                              .units = 2,
                              .group_size = 64,
                              .argument_bytes = 1024,
+                             .coalesces = true,
+                             .cache_bytes = GA_GPU_CACHE_BYTES,
+                             .launch_bytes = GA_GPU_LAUNCH_BYTES,
                              .gpu = true,
                              .doubles = true};
     return 1;
@@ -222,7 +225,7 @@ static void unload(void *kernel) { end_counted(kernel, &fake.kernels); }
 static bool launch(void *stream, void *kernel, dim_t groups, const ga_argument *arguments, int count) {
     lock();
     CHECK(is_live(stream) && is_live(kernel) && groups > 0 && arguments && count > 0);
-    return unlock(true);
+    return unlock(!fake.launches_fail) || ga_fail(AF_ERR_RUNTIME, "the launch failed");
 }
 
 // The linker gives the library this in place of the real one.

@@ -11,6 +11,7 @@ typedef struct {
     size_t capacity;         // in bytes
     bool (*compiler)(void);  // called, unlocked, in each compile; false fails it
     bool writers_keep_apart; // each writes its own part of a block
+    bool launches_fail;
     // Counts.
     int compiles, kernels, events, waits, refusals;
     size_t bytes;

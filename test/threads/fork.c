@@ -101,3 +101,37 @@ TEST(Fork, WhileOtherThreadsWork) {
     skips_handlers = backend_in_use() == AF_BACKEND_OPENCL && strstr(name, "NVIDIA");
     with_arrays(5, fork_or_work);
 }
+
+enum { SIDE = 96, FLUSHERS = 3 };
+static af_array product;
+
+static void finish_the_product(void) {
+    double sum = 0, imaginary = 0;
+    OK(af_sync(-1));
+    if (OK(af_sum_all(&sum, &imaginary, product))) CHECK(sum == SIDE * SIDE);
+}
+
+// One thread has claimed the chain, and pauses between its products; another waits for that claim.
+static void fork_or_flush(int index) {
+    OK(af_set_backend(AF_BACKEND_CPU));
+    for (int round = quick() ? 4 : 20; round > 0; round--) {
+        afx_begin();
+        if (!index) {
+            af_array same = afx_eval(afx_identity(afx_dims(SIDE, SIDE), f32));
+            product = afx_eval(afx_constant(1, afx_dims(SIDE, SIDE), f32));
+            for (int i = 0; i < 30; i++) product = afx_matmul(same, product, AF_MAT_NONE, AF_MAT_NONE);
+        }
+        meet();
+        if (index)
+            finish_the_product();
+        else if (!usleep(100 * round))
+            passes_in_child(finish_the_product);
+        meet();
+        END_SCOPE();
+    }
+}
+
+TEST(Fork, InTheMidstOfAFlush) {
+    if (backend_in_use() != AF_BACKEND_CPU) SKIP("a GPU does not survive fork");
+    run_threads(FLUSHERS, fork_or_flush);
+}

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "api/entry.h"
+#include "api/writes.h"
+#include "graph/opaque.h"
 #include "threads/expression.h"
 #include "threads/fake_device.h"
 #include "threads/support.h"
@@ -27,17 +29,21 @@ static struct slot {
     int value;
 } slots[SLOTS];
 
+static void issue_copy(const ga_invocation *call) {
+    size_t bytes = (size_t)ga_count(call->inputs->shape) * sizeof(int);
+    void *stream = ga_enter();
+    if (!stream) return;
+    ga_current()->backend->copy(stream, call->outputs->memory, 0, call->inputs->memory, 0, bytes);
+    ga_leave();
+}
+
 // Stands for a kernel: it reads one array and writes another, and the host does not wait.
 static af_err copy_on_device(af_array *out, af_array in) {
     GA_BEGIN();
-    ga_array *x = ga_in(in), *y = ga_new(x->type, x->dims);
-    ga_operand from = ga_reads(x), to = ga_writes(y);
-    void *stream = ga_enter();
-    if (stream) {
-        ga_current()->backend->copy(stream, to.memory, 0, from.memory, 0, (size_t)x->count * sizeof(int));
-        ga_leave();
-    }
-    return ga_return(out, y);
+    static const ga_callee callee = {"a copy", NULL, issue_copy, false};
+    ga_array *x = ga_in(in), *arrays[] = {ga_new(x->type, x->shape), x};
+    ga_invoke((ga_opaque_call){&callee, .outputs = 1, .inputs = 1}, arrays);
+    return ga_return(out, ga_eval(arrays[0]));
 }
 
 static bool fits(af_err error) { return error != AF_ERR_NO_MEM && OK(error); }
@@ -141,17 +147,21 @@ static af_array whole;
 
 // As af_gemm does through a view. The first thread to claim its part is the last to give its stream the work.
 static void write_part(int index) {
+    af_array part = NULL;
+    OK(af_index(&part, whole, 1, &(af_seq){index, index, 1}));
     if (index) meet();
     GA_BEGIN();
-    ga_operand to = ga_writes(ga_writable_shared(ga_in(whole)));
+    ga_buffer *to = ga_pin(ga_family_target(part, ga_in(part)))->buffer;
+    ga_order_write(&to->marks);
     if (!index) meet();
     meet();
     void *stream = ga_enter();
     if (stream) {
-        ga_current()->backend->upload(stream, to.memory, index * sizeof index, &index, sizeof index);
+        ga_current()->backend->upload(stream, to->memory, index * sizeof index, &index, sizeof index);
         ga_leave();
     }
     OK(ga_end());
+    OK(af_release_array(part));
 }
 
 TEST(Model, AReaderFollowsEveryThreadThatWroteAPart) {
@@ -229,6 +239,36 @@ TEST(Model, AKernelIsUnloadedOnlyWhenNoThreadHasIt) {
     CHECK_THAT(fake.kernels <= 2 * KERNEL_ROOM, "%d kernels are loaded", fake.kernels);
 }
 
+// Owed work.
+
+static af_array with_update(af_array value) {
+    afx_begin();
+    af_array x = afx_keep(afx_create_array((int[100]){0}, afx_dims(100), s32));
+    afx_assign_seq(x, afx_seqs(af_make_seq(0, 9, 1)), value);
+    END_SCOPE();
+    return afx_take(AF_SUCCESS, &x);
+}
+
+TEST(Model, ALostArrayFailsOnlyThoseMadeFromIt) {
+    afx_begin();
+    af_array tens = afx_range(afx_dims(10), 0, s32), lost = with_update(tens);
+    fake.launches_fail = true;
+    GIVES(AF_ERR_RUNTIME, "launch", af_eval(lost));
+    fake.launches_fail = false;
+
+    af_array common = afx_add(afx_create_array((int[100]){0}, afx_dims(100), s32), 1);
+    af_array tainted = afx_keep(afx_add(lost, common)), sound = afx_mul(common, 2), owed = with_update(tens);
+    OK(af_eval(sound));
+    OK(af_sync(-1));
+    unsigned long long launches = counts().kernels_launched;
+    OK(af_eval(owed));
+    CHECK(counts().kernels_launched == launches);
+    GIVES(AF_ERR_RUNTIME, "lost", af_eval(lost));
+    GIVES(AF_ERR_RUNTIME, "lost", af_eval(tainted));
+    OK(af_release_array(tainted));
+    END_SCOPE();
+}
+
 // Resets. provoke.c does the same to a real GPU.
 
 static void live_through_a_reset(int index) {
@@ -242,13 +282,16 @@ static void live_through_a_reset(int index) {
     OK(af_mark_event(event));
     OK(af_alloc_device_v2(&device, 100));
     OK(af_alloc_pinned(&pinned, 100));
+    af_array owed = with_update(afx_range(afx_dims(10), 0, s32));
     meet();
     if (!index) fake_reset();
     meet();
 
     if (index % 2) CHECK(!launch(1));
     GIVES(AF_ERR_DEVICE, "reset", af_get_data_ptr(back, stored));
+    OK(af_sync(-1));
     GIVES(AF_ERR_DEVICE, "reset", af_eval(lazy));
+    GIVES(AF_ERR_DEVICE, "reset", af_eval(owed));
     GIVES(AF_ERR_DEVICE, "reset", af_add(&out, stored, stored, false));
     CHECK(!launch(1));
     afx_get_data_ptr(back, afx_create_array(host, afx_dims(100), s32));

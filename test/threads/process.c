@@ -197,6 +197,7 @@ static uint64_t hash_of_results(void) {
     afx_check(af_set_seed(1));
     uint64_t hash = hash_of(0, afx_fft(afx_randu(afx_dims(1200000), c32), 1, 0));
     hash = hash_of(hash, afx_fft_r2c(afx_randu(afx_dims(177147), f64), 1, 0));
+    hash = hash_of(hash, afx_fft_r2c(afx_randu(afx_dims(200006), f32), 1, 0));
     hash = hash_of(hash, afx_fft(afx_randu(afx_dims(20011, 5), c32), 1, 0));
     hash = hash_of(hash, afx_fft2(afx_randu(afx_dims(300, 500), c32), 1, 0, 0));
     hash = hash_of(hash, afx_sum(afx_randu(afx_dims(1000, 1000), f32), 1));

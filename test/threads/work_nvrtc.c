@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backend/cuda/cuda.h"
+#include "core/boundary.h"
 #include "core/call.h"
 #include "core/gate.h"
 #include "threads/work.h"

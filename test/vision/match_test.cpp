@@ -151,6 +151,24 @@ TEST(Nearest, OrdersDistancesThatLeaveTheirType) {
     }
 }
 
+// Enough points for several shares. The first query is a point itself, and only the last two leave the range.
+TEST(Nearest, OrdersSuchDistancesAmongOrdinaryOnes) {
+    Tensor train = random_integers(f32, {2, 900}, 1, 1, 40);
+    for (dim_t t : {3, 450, 451, 899}) train[2 * t] = 0x1p-100L * (900 - t), train[2 * t + 1] = 0;
+    for (dim_t t : {0, 600}) train[2 * t] = NAN;
+    Tensor query(f32, {2, 4}, {train[20], train[21], 7.5, 20, 0, 0, NAN, 1});
+    for (int k : {1, 6, 900}) check_neighbours(Form::packed, query, train, 0, k, AF_SSD);
+}
+
+TEST(Nearest, OrdersSuchDistancesInEveryBlock) {
+    const dim_t count = 2100;
+    Array train(generate(f32, {1, count}, [](dim_t t) { return t ? 4.0L * t : 0x1p-90L; })), index, distance;
+    Array query(generate(f32, {1, count}, [](dim_t q) { return q % 700 == 699 ? NAN : 4.0L * q; }));
+    ASSERT_OK(af_nearest_neighbour(index.out(), distance.out(), query, train, 0, 1, AF_SSD));
+    EXPECT_SAME(index, generate(u32, {1, count}, [](dim_t q) { return q % 700 == 699 ? 0 : q; }));
+    EXPECT_SAME(distance, generate(f32, {1, count}, [](dim_t q) { return q % 700 == 699 ? NAN : 0; }));
+}
+
 TEST(Nearest, GivesAnyNumberOfNeighbours) {
     check_neighbours(Form::packed, random_integers(f32, {5, 2}), random_integers(f32, {5, 400}, 2), 0, 300,
                      AF_SSD);

@@ -15,7 +15,10 @@
 #include "core/primitives.h"
 #include "core/resources.h"
 
-enum { HUGE_PAGE = 2 << 20, COPY_TASK = 1 << 20 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    COPY_TASK = 1 << 20, // bytes that take far longer to copy than a thread does to wake
+};
 
 extern const ga_loops ga_loops_baseline, ga_loops_avx2, ga_loops_avx512;
 
@@ -57,8 +60,12 @@ static int probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
         .memory = ga_host_memory(),
         .units = ga_team_size(),
         .group_size = 1,
+        .cache_bytes = 256 << 10,
+        .launch_bytes = 32 << 10,
         .doubles = true,
         .addressable = true,
+        .host_memory = true,
+        .primitives = &ga_cpu_primitives,
     };
     read_model(devices[0].name);
     snprintf(devices[0].toolkit, sizeof devices[0].toolkit, "%s", ga_cpu_loops()->name);
@@ -117,7 +124,7 @@ static bool download(void *stream, void *to, void *memory, size_t offset, size_t
     return copy(stream, to, 0, memory, offset, bytes);
 }
 
-static const ga_host host = {ga_cpu_run_plan, ga_cpu_run_item, &ga_cpu_primitives};
+static const ga_host host = {ga_cpu_run_nest, ga_cpu_run_item};
 
 const ga_backend ga_cpu_backend = {
     .id = AF_BACKEND_CPU,

@@ -75,8 +75,8 @@ static void multiply(const ga_job *job, dim_t i) {
         BY_TYPE(job->out.type, gemm, GEMM);
 }
 
-static void multiply_some(void *job, int lane, dim_t from, dim_t to) {
-    (void)lane;
+static void multiply_some(void *job, int share, dim_t from, dim_t to) {
+    (void)share;
     for (dim_t i = from; i < to; i++) multiply(job, i);
 }
 
@@ -84,7 +84,7 @@ size_t ga_openblas_gemm(void *stream, const ga_job *job) {
     (void)stream;
     const ga_gemm_shape *g = &job->gemm;
     ga_openblas_enter();
-    ga_openblas_share(ga_openblas_lanes(g->batch, g->m, g->n, g->k), g->batch, multiply_some, (void *)job);
+    ga_openblas_run(ga_openblas_shares(g->batch, g->m, g->n, g->k), g->batch, multiply_some, (void *)job);
     ga_openblas_leave();
     return 0;
 }

@@ -8,6 +8,7 @@
 
 #include "backend/cpu/prefetch.h"
 
+// Cutting a longer chain costs one write and one read of a register, which hardly shows.
 enum { GA_CHAIN_STEPS = 24 };
 // The most that one step adds: it reads an operand, sets it aside, reads the other, computes, and writes.
 enum { GA_STEP_LINKS = 5 };
@@ -29,9 +30,9 @@ typedef enum {
     GA_LINK_EXP,  // these two are calls that some loops have inline
     GA_LINK_AS_F16,
     GA_LINK_STREAM, // writes whole lines past the caches
-    // Add, min and max of the running value into the operand: lane by lane, or all into one group.
-    GA_LINK_GATHER,
-    GA_LINK_FOLD = GA_LINK_GATHER + 3,
+    // Add, min and max of the running value into the operand: lane by lane, or folded into one group.
+    GA_LINK_ACCUMULATE,
+    GA_LINK_FOLD = GA_LINK_ACCUMULATE + 3,
     // Plus the operand's type.
     GA_LINK_READ = GA_LINK_FOLD + 3,
     GA_LINK_WRITE = GA_LINK_READ + GA_TYPES,

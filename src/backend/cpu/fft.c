@@ -22,6 +22,7 @@ enum {
     FEW_PARTS = 16,       // past this many, more parts cost a small machine time unless they are large
     LARGE_PART = 1 << 18,
     MOST_PARTS = 256,
+    MOST_EXCESS = 4,           // of the parts that divide a loop over those that it is worth
     CACHED_ELEMENTS = 1 << 15, // in one transform; past this, strides are slow
     STRIP = 16,                // neighbouring lines that are copied out together
     LONGEST_STRIP = 1 << 15,   // every thread has one
@@ -91,7 +92,7 @@ static void destroy(void *opaque) {
     free(plan);
 }
 
-static void *plan_for(const host_job *job) {
+static void *call_planner(const host_job *job) {
     const ga_fft_shape *shape = &job->shape;
     af_dtype type = job->type;
     dim_t first = job->strip ? STRIP : 1;
@@ -111,18 +112,58 @@ static void *plan_for(const host_job *job) {
     return PLAN(type, dft, shape->rank, axes, 1, &batch, job->in, job->out, sign, FFTW_ESTIMATE);
 }
 
+// FFTW takes `parts` for its number of threads.
+static void *plan_for(const host_job *job, int parts) {
+    int before = ga_types[job->type].part == f64 ? fftw_planner_nthreads() : fftwf_planner_nthreads();
+    FFTW(job->type, plan_with_nthreads, parts);
+    void *handle = call_planner(job);
+    FFTW(job->type, plan_with_nthreads, before);
+    return handle;
+}
+
 static dim_t elements_in_one(const ga_fft_shape *shape) {
     dim_t count = 1;
     for (int d = 0; d < shape->rank; d++) count *= shape->lengths[d];
     return count;
 }
 
-// FFTW takes this for its number of threads. It is a power of two, to fall evenly on most teams.
-static int parts_for(dim_t elements) {
+// A power of two, to fall evenly on most teams.
+static int parts_worth(dim_t elements) {
     dim_t worth = ga_max(ga_min(ga_div_up(elements, SMALL_PART), FEW_PARTS), elements / LARGE_PART);
     int parts = 1;
     while (parts < ga_min(worth, MOST_PARTS)) parts *= 2;
     return parts;
+}
+
+// The rounds of the outermost loop of a job's plan, or 0 if they are not known. In a single transform they
+// are its first radix, which only a plan's description tells: "(dft-ct-dit/32 ...". Real rounds go in pairs.
+static dim_t outer_rounds(const host_job *job) {
+    static const char step[] = "-ct-di", real[] = "rdft2";
+    if (job->shape.batch > 1) return job->shape.batch;
+    void *handle = job->shape.rank == 1 ? plan_for(job, 1) : NULL;
+    if (!handle) return 0;
+    char *text = ga_types[job->type].part == f64 ? fftw_sprint_plan(handle) : fftwf_sprint_plan(handle);
+    FFTW(job->type, destroy_plan, handle);
+    dim_t rounds = 0;
+    for (const char *at = text; at && rounds < 2 && (at = strchr(at, '('));) {
+        const char *kind = ++at, *end = kind + strcspn(kind, "-");
+        if (strncmp(end, step, strlen(step)) != 0) continue;
+        rounds = strtol(end + strcspn(end, "/") + 1, NULL, 10) / (strncmp(kind, real, strlen(real)) ? 1 : 2);
+    }
+    free(text);
+    return rounds < 2 ? 0 : rounds;
+}
+
+// FFTW hands the parts that the outermost loop leaves over to the inner ones, which the team runs on one
+// thread, and for their sake it picks slower codelets. So the parts divide that loop, evenly where they can.
+static int parts_for(const host_job *job, int worth) {
+    // Up to so many parts leave none over in a loop of their square.
+    enum { HARMLESS_PARTS = 4 };
+    dim_t rounds = worth > 2 ? outer_rounds(job) : 0;
+    if (!rounds || (worth <= HARMLESS_PARTS && rounds >= (dim_t)worth * worth)) return worth;
+    for (int parts = worth; parts < 2 * worth; parts += 2)
+        if (rounds % parts == 0) return parts;
+    return rounds < MOST_EXCESS * (dim_t)worth ? (int)rounds : worth;
 }
 
 static dim_t largest_prime_factor(dim_t n) {
@@ -152,18 +193,16 @@ static bool has_room_for_team(size_t bytes) {
 static host_plan *make_plan(const host_job *job, const ga_fft_plan *key) {
     enum { PLANNER_BYTES = 4 << 20 }; // for its solvers, its wisdom and the plans that it compares
     dim_t elements = elements_in_one(&job->shape);
-    int parts = job->alone ? 1 : parts_for(elements * job->shape.batch);
-    size_t bytes = bytes_to_allow(job, parts);
+    int worth = job->alone ? 1 : parts_worth(elements * job->shape.batch);
+    size_t bytes = bytes_to_allow(job, worth > 2 ? MOST_EXCESS * worth : worth);
     host_plan *plan = ga_need_room(PLANNER_BYTES + bytes, "FFTW") ? ga_alloc(sizeof *plan) : NULL;
     if (!plan) return NULL;
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     pthread_once(&started, start);
-    int before = ga_types[job->type].part == f64 ? fftw_planner_nthreads() : fftwf_planner_nthreads();
-    FFTW(job->type, plan_with_nthreads, parts);
     // The planner runs transforms too, and new threads would take the room.
     ga_work_alone(!has_room_for_team(bytes));
-    *plan = (host_plan){*key, plan_for(job), parts, bytes};
-    FFTW(job->type, plan_with_nthreads, before);
+    int parts = parts_for(job, worth);
+    *plan = (host_plan){*key, plan_for(job, parts), parts, bytes_to_allow(job, parts)};
     if (plan->handle) return plan;
     free(plan);
     ga_fail(AF_ERR_RUNTIME, "FFTW has no plan for a transform of %lld elements", elements);
@@ -188,14 +227,6 @@ static void put_plan(host_plan *plan) {
     pthread_mutex_unlock(&mutex);
 }
 
-// Whether the plan can run. If there is room for only one thread to run it, the caller does all the work.
-static bool find_room(const host_plan *plan, bool on_each_thread) {
-    bool shared = on_each_thread || plan->parts > 1;
-    bool roomy = shared && has_room_for_team(plan->work_bytes * (on_each_thread ? ga_team_size() : 1));
-    ga_work_alone(!roomy);
-    return roomy || ga_need_room(plan->work_bytes, "FFTW");
-}
-
 static void run_plan(const host_plan *plan, void *in, void *out) {
     if (plan->key.shape.kind == GA_FROM_REAL)
         FFTW(plan->key.type, execute_dft_r2c, plan->handle, in, out);
@@ -205,14 +236,43 @@ static void run_plan(const host_plan *plan, void *in, void *out) {
         FFTW(plan->key.type, execute_dft, plan->handle, in, out);
 }
 
-// FFTW takes a transform's elements with long strides, which no prefetcher follows. So a large batch goes
-// through the cache in pieces, which are copied in order.
+// A pass over the data along one or more axes, with all that it needs. Its tasks are pieces or strips; with
+// none, the plan runs once over everything.
 typedef struct {
-    const host_plan *plan;
+    host_plan *plan;
+    void (*task)(void *pass, dim_t i, int member);
+    dim_t tasks;
+    bool alone; // there is room for only one thread
     char *in, *out, *scratch;
-    dim_t batch, in_bytes, out_bytes; // the bytes are those of one transform
-    dim_t room;                       // for a piece's input, and for its output
-} pieces;
+    union {
+        // FFTW takes a transform's elements with long strides, which no prefetcher follows. So a large batch
+        // goes through the cache in pieces, which are copied in order.
+        struct {
+            dim_t batch, in_bytes, out_bytes; // the bytes are those of one transform
+            dim_t room;                       // for a piece's input, and for its output
+        };
+        // Strips of matrices of complex elements, which are transformed in place along their rows.
+        struct {
+            dim_t width, length;
+        };
+    };
+} pass;
+
+static void give_plan(pass *p, const host_job *job) {
+    p->plan = ga_failed() ? NULL : take_plan(job);
+    if (!p->plan) return;
+    size_t bytes = p->plan->work_bytes;
+    p->alone = !(p->task || p->plan->parts > 1) || !has_room_for_team(bytes * (p->task ? ga_team_size() : 1));
+    if (p->alone) ga_need_room(bytes, "FFTW");
+}
+
+static void run_pass(pass *p) {
+    ga_work_alone(p->alone);
+    if (p->task)
+        ga_parallel(p->tasks, p->task, p);
+    else
+        run_plan(p->plan, p->in, p->out);
+}
 
 // Writes past the cache, which spares reading what is about to be overwritten.
 static void stream_out(char *to, const char *from, dim_t bytes) {
@@ -228,7 +288,7 @@ static void stream_out(char *to, const char *from, dim_t bytes) {
 }
 
 static void run_piece(void *opaque, dim_t i, int member) {
-    const pieces *p = opaque;
+    const pass *p = opaque;
     dim_t first = i * p->plan->key.shape.batch, count = ga_min(p->plan->key.shape.batch, p->batch - first);
     char *in = p->scratch + 2 * p->room * member, *out = in + p->room;
     memcpy(in, p->in + first * p->in_bytes, count * p->in_bytes);
@@ -245,70 +305,56 @@ static char *team_scratch(dim_t bytes_each) {
     return memory ? memory + -(uintptr_t)memory % GA_LINE : NULL;
 }
 
-static void execute(host_job job) {
+static pass whole_pass(host_job job) {
     ga_fft_kind kind = job.shape.kind;
     dim_t elements = elements_in_one(&job.shape), rows = job.shape.lengths[0];
     dim_t part = (dim_t)ga_size(ga_types[job.type].part), real = elements * part;
     dim_t pairs = 2 * (kind == GA_FROM_REAL || kind == GA_TO_REAL ? real / rows * (rows / 2 + 1) : real);
-    pieces p = {.in = job.in,
-                .out = job.out,
-                .batch = job.shape.batch,
-                .in_bytes = kind == GA_FROM_REAL ? real : pairs,
-                .out_bytes = kind == GA_TO_REAL ? real : pairs};
+    pass p = {.in = job.in,
+              .out = job.out,
+              .batch = job.shape.batch,
+              .in_bytes = kind == GA_FROM_REAL ? real : pairs,
+              .out_bytes = kind == GA_TO_REAL ? real : pairs};
     if (pairs <= LONGEST_PIECE && pairs * p.batch > CACHED_BYTES) {
         job.shape.batch = ga_div_up(PIECE_BYTES, pairs);
         // The gap keeps the two from competing for sets of the cache.
         p.room = (ga_div_up(job.shape.batch * pairs, GA_LINE) + 16) * GA_LINE;
         p.scratch = team_scratch(2 * p.room);
+        p.task = run_piece;
+        p.tasks = ga_div_up(p.batch, job.shape.batch);
         if (p.scratch) job = (host_job){job.shape, job.type, p.scratch, p.scratch + p.room, .alone = true};
     }
-    host_plan *plan = ga_failed() ? NULL : take_plan(&job);
-    if (!plan) return;
-    p.plan = plan;
-    if (find_room(plan, p.scratch != NULL)) {
-        if (p.scratch)
-            ga_parallel(ga_div_up(p.batch, job.shape.batch), run_piece, &p);
-        else
-            run_plan(plan, job.in, job.out);
-    }
-    put_plan(plan);
+    give_plan(&p, &job);
+    return p;
 }
 
-// Matrices of `width` by `length` complex elements, to be transformed in place along their rows.
-typedef struct {
-    const host_plan *plan;
-    char *data, *scratch;
-    dim_t width, length;
-} strips;
-
 static void run_strip(void *opaque, dim_t i, int member) {
-    const strips *s = opaque;
+    const pass *s = opaque;
     af_dtype type = s->plan->key.type;
     dim_t size = (dim_t)ga_size(type), across = ga_div_up(s->width, STRIP), begin = i % across * STRIP;
     dim_t bytes = ga_min(STRIP, s->width - begin) * size, pitch = STRIP * size;
-    char *data = s->data + (i / across * s->length * s->width + begin) * size;
+    char *data = s->out + (i / across * s->length * s->width + begin) * size;
     char *strip = s->scratch + member * s->length * pitch;
     for (dim_t k = 0; k < s->length; k++) memcpy(strip + k * pitch, data + k * s->width * size, bytes);
     run_plan(s->plan, strip, strip);
     for (dim_t k = 0; k < s->length; k++) memcpy(data + k * s->width * size, strip + k * pitch, bytes);
 }
 
-// Transforms the complex side of a job in place, along every axis but the first.
-static void later_axes(const ga_fft_shape *shape, const ga_operand *x) {
+// Transforms the complex side of a job in place, along one of its later axes.
+static pass pass_along(const ga_fft_shape *shape, const ga_operand *x, int axis) {
     bool forward = shape->kind == GA_FORWARD || shape->kind == GA_FROM_REAL;
-    dim_t count = ga_count(x->dims), width = shape->lengths[0];
-    if (shape->kind == GA_FROM_REAL || shape->kind == GA_TO_REAL) width = shape->lengths[0] / 2 + 1;
-    for (int d = 1; d < shape->rank && !ga_failed(); width *= shape->lengths[d++]) {
-        dim_t length = shape->lengths[d];
-        char *scratch = team_scratch(length * STRIP * (dim_t)ga_size(x->type));
-        ga_fft_shape lines = {forward ? GA_FORWARD : GA_INVERSE, 1, {length}, STRIP};
-        host_plan *plan =
-            scratch ? take_plan(&(host_job){lines, x->type, scratch, scratch, true, true}) : NULL;
-        if (plan && find_room(plan, true))
-            ga_parallel(count / width / length * ga_div_up(width, STRIP), run_strip,
-                        &(strips){plan, ga_address(x), scratch, width, length});
-        if (plan) put_plan(plan);
-    }
+    bool real = shape->kind == GA_FROM_REAL || shape->kind == GA_TO_REAL;
+    dim_t width = real ? shape->lengths[0] / 2 + 1 : shape->lengths[0], length = shape->lengths[axis];
+    for (int d = 1; d < axis; d++) width *= shape->lengths[d];
+    pass p = {.task = run_strip,
+              .tasks = ga_count(x->shape) / width / length * ga_div_up(width, STRIP),
+              .out = ga_address(x),
+              .scratch = team_scratch(length * STRIP * (dim_t)ga_size(x->type)),
+              .width = width,
+              .length = length};
+    ga_fft_shape lines = {forward ? GA_FORWARD : GA_INVERSE, 1, {length}, STRIP};
+    give_plan(&p, &(host_job){lines, x->type, p.scratch, p.scratch, true, true});
+    return p;
 }
 
 size_t ga_fftw_transform(void *stream, const ga_job *job) {
@@ -324,9 +370,17 @@ size_t ga_fftw_transform(void *stream, const ga_job *job) {
             (ga_fft_shape){shape->kind, 1, {shape->lengths[0]}, shape->batch * elements / shape->lengths[0]};
     size_t mark = ga_scope();
     ga_blas_enter();
-    if (apart && shape->kind == GA_TO_REAL) later_axes(shape, &job->in[0]);
-    execute(first);
-    if (apart && shape->kind != GA_TO_REAL) later_axes(shape, &job->out);
+    // Nothing runs until every pass is ready, since a transform to real numbers overwrites its input.
+    bool to_real = shape->kind == GA_TO_REAL;
+    pass passes[GA_LENGTH(shape->lengths)];
+    int count = 0;
+    if (!to_real) passes[count++] = whole_pass(first);
+    for (int d = 1; apart && d < shape->rank; d++)
+        passes[count++] = pass_along(shape, to_real ? &job->in[0] : &job->out, d);
+    if (to_real) passes[count++] = whole_pass(first);
+    for (int i = 0; i < count && !ga_failed(); i++) run_pass(&passes[i]);
+    for (int i = 0; i < count; i++)
+        if (passes[i].plan) put_plan(passes[i].plan);
     ga_work_alone(false);
     ga_blas_leave();
     ga_scope_end(mark, NULL);

@@ -2,7 +2,11 @@
 #include "backend/cpu/loops.h"
 #include "backend/cpu/parallel.h"
 
-enum { LEAST_TASK = 256, TASKS_EACH = 8, ALONE = 2048 };
+enum {
+    ALONE = 2048,     // items that take less time than waking another thread
+    LEAST_TASK = 256, // items that pay for taking a task
+    TASKS_EACH = 8,   // so that threads end together, though items differ in cost
+};
 
 typedef struct {
     ga_item_loop *loop;

@@ -9,12 +9,12 @@
 #include "backend/cpu/openblas.h"
 #include "core/call.h"
 #include "core/pool.h"
-#include "core/signals.h"
+#include "core/stack.h"
 
 enum {
     LEAST_SHARED_LU = 10000, // elements, from which OpenBLAS may factor with its threads
-    LU_STACK = 16 << 20,     // bytes; it then takes 5 MiB, which is more than many callers' threads have
-    LU_HEAP = 1 << 20,       // bytes that it may allocate meanwhile
+    LU_STACK = 12 << 20,     // bytes; it then recurses, and has been seen to take 5 MiB
+    LU_HEAP = 2 << 20,       // bytes that it may allocate meanwhile, and the stack's guard
 };
 
 // One matrix of a job. A routine with a workspace is first asked for its size, by an `lwork` of -1.
@@ -25,7 +25,17 @@ typedef struct {
     void *a, *more[GA_INFO], *in[2];
     void *work, *rwork;
     int *iwork, lwork, lrwork, liwork;
+    const struct padded *padded;
 } task;
+
+// OpenBLAS 0.3.21's complex gemv, untransposed, reads one step past the end of its vector, which may be a
+// column or a row of a matrix. Past a job's last matrix there may be no memory, so where a routine takes such
+// vectors from an output, it works on a copy of that matrix with a spare column.
+typedef struct padded {
+    void *original, *copy;
+    size_t bytes;
+} padded;
+enum { PADDED_OUTPUTS = 2 };
 
 #define REAL(name, ...)                                                                                      \
     (t->type == f32 ? (void)LAPACK_s##name(__VA_ARGS__, &t->info)                                            \
@@ -186,58 +196,81 @@ static void make_workspace(task *t) {
         !ga_check(length >= 1 && length <= INT_MAX, AF_ERR_SIZE, "the matrix is too large for LAPACK"))
         return;
     t->lwork = (int)length;
-    // The workspace holds matrices too, so it has the spare column that core/libraries.h explains.
+    // The workspace holds matrices too, so it has the spare column that `padded` explains.
     size_t spare = ga_is_complex(t->type) ? ga_max(t->m, t->n) : 0;
     t->work = ga_scratch((t->lwork + spare) * ga_size(t->type));
     t->rwork = ga_scratch(query.lrwork * ga_size(part));
     t->iwork = ga_scratch(query.liwork * sizeof(int));
 }
 
-static void run_matrices(void *tasks, int lane, dim_t from, dim_t to) {
-    task t = ((task *)tasks)[lane];
+static padded padded_copy(const ga_operand *x) {
+    size_t column = x->dims[0] * ga_size(x->type), bytes = column * x->dims[1];
+    return (padded){ga_matrix_address(x, x->dims[2] - 1), ga_scratch(bytes + column), bytes};
+}
+
+// U is left out: its reflectors are applied from the left, by a transposed gemv.
+static void find_padding(padded copies[PADDED_OUTPUTS], const ga_job *job) {
+    ga_lapack_routine routine = job->lapack.routine;
+    if (!ga_is_complex(job->out.type)) return;
+    bool solves_vector = (routine == GA_GETRS || routine == GA_TRSM) && job->out.dims[1] == 1;
+    if (solves_vector || routine == GA_GESVD || routine == GA_HEEVD || routine == GA_GEEV)
+        copies[0] = padded_copy(&job->out);
+    if (job->lapack.vectors && routine != GA_HEEVD)
+        copies[1] = padded_copy(&job->more[routine == GA_GESVD ? 2 : 1]);
+}
+
+static void run_last_matrix(task *t) {
+    void **outputs[PADDED_OUTPUTS] = {&t->a, &t->more[t->job->lapack.routine == GA_GESVD ? 2 : 1]};
+    const padded *copies = t->padded;
+    for (int i = 0; i < PADDED_OUTPUTS; i++)
+        if (copies[i].copy) *outputs[i] = memcpy(copies[i].copy, copies[i].original, copies[i].bytes);
+    routines[t->job->lapack.routine].run(t);
+    for (int i = 0; i < PADDED_OUTPUTS; i++)
+        if (copies[i].copy) memcpy(copies[i].original, copies[i].copy, copies[i].bytes);
+}
+
+static void run_matrices(void *tasks, int share, dim_t from, dim_t to) {
+    task t = ((task *)tasks)[share];
     int *info = ga_address(&t.job->more[GA_INFO]);
     for (dim_t i = from; i < to && t.info >= 0; i++) {
         select_matrix(&t, i);
-        routines[t.job->lapack.routine].run(&t);
+        (i == t.job->out.dims[2] - 1 ? run_last_matrix : routines[t.job->lapack.routine].run)(&t);
         info[i] = t.info;
     }
-    ((task *)tasks)[lane].info = t.info;
+    ((task *)tasks)[share].info = t.info;
 }
 
-static void *run_job(void *t) {
-    run_matrices(t, 0, 0, ((task *)t)->job->out.dims[2]);
-    return NULL;
-}
+static void run_job(void *t) { run_matrices(t, 0, 0, ((task *)t)->job->out.dims[2]); }
 
 // Callers take turns here, since inside OpenBLAS they would spin, on the very cores that its threads need.
 static void run_shared_lu(task *t) {
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    if (!ga_need_room(LU_STACK + LU_HEAP, "OpenBLAS")) return;
-    pthread_t thread;
+    // The stack may have to be mapped first.
+    if (!ga_need_room(GA_OWN_STACK + LU_HEAP, "OpenBLAS")) return;
     pthread_mutex_lock(&turn);
-    int error = ga_start_thread(&thread, LU_STACK, run_job, t);
-    if (!error) pthread_join(thread, NULL);
+    ga_with_stack(LU_STACK, run_job, t);
     pthread_mutex_unlock(&turn);
-    ga_check(!error, AF_ERR_NO_MEM, "there is no room for a thread to factor the matrix on");
 }
 
 size_t ga_openblas_lapack(void *stream, const ga_job *job) {
     (void)stream;
     ga_lapack_routine routine = job->lapack.routine;
-    task tasks[GA_OPENBLAS_LANES] = {
-        {.job = job, .type = job->out.type, .m = job->out.dims[0], .n = job->out.dims[1]}};
+    padded copies[PADDED_OUTPUTS] = {0};
+    find_padding(copies, job);
+    task tasks[GA_OPENBLAS_SHARES] = {
+        {.job = job, .padded = copies, .type = job->out.type, .m = job->out.dims[0], .n = job->out.dims[1]}};
     dim_t elements = job->out.dims[0] * job->out.dims[1], batch = job->out.dims[2];
-    int lanes = ga_openblas_lanes(batch, job->out.dims[0], job->out.dims[1], job->out.dims[0]);
+    int shares = ga_openblas_shares(batch, job->out.dims[0], job->out.dims[1], job->out.dims[0]);
     ga_openblas_enter();
-    for (int i = 0; i < lanes; i++) {
+    for (int i = 0; i < shares; i++) {
         tasks[i] = tasks[0];
         if (routines[routine].workspace) make_workspace(&tasks[i]);
     }
     if (routine == GA_GETRF && elements >= LEAST_SHARED_LU && openblas_get_num_threads() > 1)
         run_shared_lu(tasks);
     else if (!ga_failed())
-        ga_openblas_share(lanes, batch, run_matrices, tasks);
+        ga_openblas_run(shares, batch, run_matrices, tasks);
     ga_openblas_leave();
-    for (int i = 0; i < lanes; i++) check_info(&tasks[i]);
+    for (int i = 0; i < shares; i++) check_info(&tasks[i]);
     return 0;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/item.h"
-#include "jit/plan.h"
+#include "ir/nest.h"
 
 // Arithmetic runs over whole groups of lanes. The library's vector and scalar functions round differently,
 // and this way an element's result does not depend on where it lies.
@@ -32,11 +32,11 @@ typedef struct {
 typedef struct {
     // Lane by lane. `uniform` says that the places offered are one group.
     void (*search)(ga_op op, ga_found kept, ga_found offered, int groups, bool uniform);
-    // Each row into one lane. It is a search if `kept` has places.
-    void (*rows)(ga_op op, ga_found kept, ga_found offered, int width, int height, const void *identity);
-} ga_fold_loops;
+    // Folds each row into one lane. It is a search if `kept` has places.
+    void (*fold)(ga_op op, ga_found kept, ga_found offered, int width, int height, const void *identity);
+} ga_reduction_loops;
 
-// By stored type. They convert to and from its compute type.
+// By stored type. They convert to and from its compute type, and read any b8 but 0 as 1.
 typedef struct {
     // A patch of whole rows may spill up to a group past its end.
     void (*load)(void *out, const void *memory, const ga_patch *patch);
@@ -55,7 +55,7 @@ typedef struct {
     const char *name;
     ga_op_loop *const *ops[GA_TYPES]; // by compute type, then by operation
     ga_chain_loop *const *chains;     // by compute type, for some
-    const ga_fold_loops *const *folds;
+    const ga_reduction_loops *const *reductions;
     const ga_memory_loops *const *memory;
     const ga_source_loops *sources;
     const struct ga_key_loops *const *sort; // see sort.h
@@ -66,6 +66,6 @@ const ga_loops *ga_cpu_loop_set(int level);
 // The best of them.
 const ga_loops *ga_cpu_loops(void);
 
-void ga_cpu_run_plan(const ga_plan *plan);
+void ga_cpu_run_nest(const ga_nest *nest);
 void ga_cpu_run_item(const ga_item *item, af_dtype type, dim_t count, void *const *buffers,
                      const dim_t *numbers);

@@ -1,6 +1,7 @@
 // Runs a program's loops and reductions on one thread.
 #include "backend/cpu/machine.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { GROUP = GA_GROUP_LANES };
@@ -14,7 +15,7 @@ static ga_found found_at(const ga_machine *m, const ga_step *step, int values, i
 
 static ga_found accumulator(const ga_machine *m, int index) {
     const ga_instruction *own = &m->p->instructions[index];
-    return found_at(m, &m->p->plan->steps[index], own->own, own->second);
+    return found_at(m, &m->p->nest->steps[index], own->own, own->second);
 }
 
 static ga_found from_lane(const ga_step *step, ga_found found, int lane) {
@@ -23,7 +24,7 @@ static ga_found from_lane(const ga_step *step, ga_found found, int lane) {
 }
 
 static void start(const ga_machine *m, int index, ga_found found, int groups) {
-    const ga_step *step = &m->p->plan->steps[index];
+    const ga_step *step = &m->p->nest->steps[index];
     const ga_memory_loops *const *memory = m->p->loops->memory;
     memory[step->type]->fill(found.values, ga_input_of(m, &m->p->instructions[index], 1), groups);
     if (found.places) memory[u32]->fill(found.places, &(uint32_t){ga_no_place(step)}, groups);
@@ -37,24 +38,37 @@ static void copy(const ga_step *step, ga_found to, ga_found from, int lanes) {
 static void combine(const ga_machine *m, const ga_step *step, ga_found kept, ga_found offered, int groups,
                     unsigned uniform) {
     if (kept.places)
-        m->p->loops->folds[step->type]->search(step->op, kept, offered, groups, uniform);
+        m->p->loops->reductions[step->type]->search(step->op, kept, offered, groups, uniform);
     else
         m->p->loops->ops[step->type][step->op](kept.values, kept.values, offered.values, NULL, groups,
                                                uniform << 1);
 }
 
+// Multiplies lanes by the factor of a shrunk sum, into a register.
+static void *shrink(const ga_machine *m, int index, int to, const void *values, int lanes) {
+    const ga_step *step = &m->p->nest->steps[index];
+    char *out = ga_register_at(m, to);
+    m->p->loops->ops[step->type][ga_op_mul](out, values, ga_input_of(m, &m->p->instructions[index], 2), NULL,
+                                            ga_groups(lanes), 1U << 1);
+    return out;
+}
+
 static void accumulate(ga_machine *m, int index) {
-    const ga_step *step = &m->p->plan->steps[index];
+    const ga_step *step = &m->p->nest->steps[index];
     const ga_instruction *own = &m->p->instructions[index];
     ga_found kept = accumulator(m, index),
              offered = {(void *)ga_input_of(m, own, 0), (uint32_t *)ga_input_of(m, own, 2)};
-    int side = ga_folded_side(m->p, step), lanes = ga_lanes_of(m, side ? m->p->shape : own->shape);
+    int side = ga_folded_side(m->p, step), lanes = ga_lanes_of(m, side ? m->p->sides : own->sides);
+    if (ga_is_shrunk(step)) {
+        if (!m->shrinks[step->item]) return;
+        offered = (ga_found){shrink(m, index, own->second, offered.values, own->uniform ? 1 : lanes), NULL};
+    }
     if (side == GA_ALONG) {
-        m->p->loops->folds[step->type]->rows(step->op, kept, offered, m->count[0],
-                                             ga_height_of(m, own->shape), ga_input_of(m, own, 1));
+        m->p->loops->reductions[step->type]->fold(step->op, kept, offered, m->count[0],
+                                                  ga_height_of(m, own->sides), ga_input_of(m, own, 1));
         return;
     }
-    if (side && !ga_keeps_block(m->p, step)) {
+    if (side && !ga_accumulates_block(m->p, step)) {
         for (int y = 0; y < m->count[1]; y++) {
             ga_found row = from_lane(step, offered, y * m->count[0]);
             if (y == m->count[1] - 1 && m->count[0] % GROUP) {
@@ -82,21 +96,21 @@ static void accumulate(ga_machine *m, int index) {
 
 static void fold_columns(const ga_machine *m, int index) {
     const ga_program *p = m->p;
-    const ga_step *step = &p->plan->steps[index];
+    const ga_step *step = &p->nest->steps[index];
     ga_found kept = accumulator(m, index), rows = found_at(m, step, 0, 1);
     ga_patch transposed = {0, {m->count[0], 1}, {p->tile[1], m->count[0]}, p->tile[1]};
     p->loops->memory[step->type]->load(rows.values, kept.values, &transposed);
     if (kept.places) p->loops->memory[u32]->load(rows.places, kept.places, &transposed);
     start(m, index, kept, ga_groups(m->count[0]));
-    p->loops->folds[step->type]->rows(step->op, kept, rows, p->tile[1], m->count[0],
-                                      ga_input_of(m, &p->instructions[index], 1));
+    p->loops->reductions[step->type]->fold(step->op, kept, rows, p->tile[1], m->count[0],
+                                           ga_input_of(m, &p->instructions[index], 1));
 }
 
 // Saves this part's result or, in the second phase, combines those of all the parts.
 static void exchange(const ga_machine *m, int index, int number) {
     const ga_program *p = m->p;
-    const ga_step *step = &p->plan->steps[index];
-    int groups = ga_groups(ga_lanes_of(m, p->instructions[index].shape));
+    const ga_step *step = &p->nest->steps[index];
+    int groups = ga_groups(ga_lanes_of(m, p->instructions[index].sides));
     ga_found kept = accumulator(m, index);
     for (dim_t part = m->part; part < (p->phase ? p->parts : m->part + 1); part++) {
         char *values = p->partials +
@@ -109,13 +123,37 @@ static void exchange(const ga_machine *m, int index, int number) {
     }
 }
 
+// The plain sum of the same terms, among the accumulations from `first` on; GA_NONE if there is none.
+static int plain_sum(const ga_program *p, int first, int index) {
+    const ga_step *steps = p->nest->steps;
+    for (int i = first; ga_accumulates(&steps[i]); i++)
+        if (p->instructions[i].live && steps[i].op == ga_op_add && !ga_is_shrunk(&steps[i]) &&
+            steps[i].in[0] == steps[index].in[0])
+            return i;
+    return GA_NONE;
+}
+
+// Makes a shrunk sum's results of the plain one's. False if there is none, or one is not finite.
+static bool follow_plain_sum(const ga_machine *m, int first, int index) {
+    int plain = plain_sum(m->p, first, index);
+    if (plain == GA_NONE) return false;
+    const ga_step *step = &m->p->nest->steps[index];
+    const ga_instruction *own = &m->p->instructions[index];
+    int lanes = ga_lanes_of(m, own->sides);
+    ga_found sums = {shrink(m, index, own->own, accumulator(m, plain).values, lanes), NULL},
+             all = found_at(m, step, 0, 1);
+    start(m, index, all, 1);
+    m->p->loops->reductions[step->type]->fold(ga_op_add, all, sums, lanes, 1, ga_input_of(m, own, 1));
+    return step->type == f32 ? isfinite(*(float *)all.values) : isfinite(*(double *)all.values);
+}
+
 // Loops.
 
 static void move_to(ga_machine *m, int loop, dim_t round) {
     const ga_program *p = m->p;
     m->round[loop] = round;
-    for (int i = 0, count = p->plan->loops[loop].count; i < count; i++) {
-        int axis = p->plan->loops[loop].axes[i], side = ga_shape_of(p, 1U << axis);
+    for (int i = 0, count = p->nest->loops[loop].count; i < count; i++) {
+        int axis = p->nest->loops[loop].axes[i], side = ga_sides_of(p, 1U << axis);
         m->at[axis] = round;
         if (i < count - 1) {
             m->at[axis] = round % p->cycles[axis];
@@ -123,56 +161,71 @@ static void move_to(ga_machine *m, int loop, dim_t round) {
         }
         if (!side) continue;
         m->at[axis] *= p->tile[side - 1];
-        m->count[side - 1] = (int)ga_min(p->tile[side - 1], p->plan->extents[axis] - m->at[axis]);
+        m->count[side - 1] = (int)ga_min(p->tile[side - 1], p->nest->extents[axis] - m->at[axis]);
     }
 }
 
 static void run_steps(ga_machine *m, int from, int to);
 
-// False if this was only a part of it.
-static bool run_loop(ga_machine *m, int open) {
+// Runs some rounds of a loop, whose accumulations begin with step `first`.
+static void run_rounds(ga_machine *m, int open, int first, dim_t begin, dim_t end) {
     const ga_program *p = m->p;
-    const ga_step *steps = p->plan->steps;
-    int loop = steps[open].item, close = steps[open].in[0], first = close,
-        side = ga_folded_side(p, &steps[open]);
-    while (ga_accumulates(&steps[first - 1])) first--;
+    const ga_step *steps = p->nest->steps;
+    int loop = steps[open].item, close = steps[open].in[0], side = ga_folded_side(p, &steps[open]);
     for (int i = first; i < close; i++)
         if (p->instructions[i].live)
             start(m, i, accumulator(m, i),
-                  ga_groups(
-                      ga_lanes_of(m, ga_keeps_block(p, &steps[i]) ? p->shape : p->instructions[i].shape)));
-
-    bool split = p->parts > 1 && ga_is_top(p->plan, loop);
-    dim_t begin = split ? m->part * p->part_rounds : 0, end = p->rounds[loop];
-    if (split) end = p->phase ? 0 : ga_min(end, begin + p->part_rounds);
+                  ga_groups(ga_lanes_of(m, ga_accumulates_block(p, &steps[i]) ? p->sides
+                                                                              : p->instructions[i].sides)));
     for (dim_t round = begin; round < end; round++) {
         m->again[loop] = round > begin;
         move_to(m, loop, round);
         run_steps(m, open + 1, close);
     }
     if (side) m->count[side - 1] = p->tile[side - 1];
+    for (int i = first; i < close && begin < end; i++)
+        if (p->instructions[i].live && ga_accumulates_block(p, &steps[i])) fold_columns(m, i);
+}
+
+// False if this was only a part of it.
+static bool run_loop(ga_machine *m, int open) {
+    const ga_program *p = m->p;
+    const ga_step *steps = p->nest->steps;
+    int loop = steps[open].item, close = steps[open].in[0], first = close,
+        side = ga_folded_side(p, &steps[open]);
+    while (ga_accumulates(&steps[first - 1])) first--;
+    bool split = p->parts > 1 && ga_is_top(p->nest, loop);
+    dim_t begin = split ? m->part * p->part_rounds : 0, end = p->rounds[loop];
+    if (split) end = p->phase ? 0 : ga_min(end, begin + p->part_rounds);
+
+    m->shrinks[loop] = false;
+    run_rounds(m, open, first, begin, end);
+    // A shrunk sum nearly always has a plain one beside it, which is finite.
+    for (int i = first; i < close; i++)
+        if (ga_is_shrunk(&steps[i]) && p->instructions[i].live && !follow_plain_sum(m, first, i))
+            m->shrinks[loop] = true;
+    if (m->shrinks[loop]) run_rounds(m, open, first, begin, end);
 
     for (int i = first; i < close; i++) {
         const ga_instruction *own = &p->instructions[i];
         if (!own->live) continue;
-        if (ga_keeps_block(p, &steps[i]) && begin < end) fold_columns(m, i);
         if (split) exchange(m, i, i - first);
         ga_found result = accumulator(m, i);
-        if (side && !own->shape) p->loops->memory[steps[i].type]->fill(result.values, result.values, 1);
-        if (side && !own->shape && result.places)
+        if (side && !own->sides) p->loops->memory[steps[i].type]->fill(result.values, result.values, 1);
+        if (side && !own->sides && result.places)
             p->loops->memory[u32]->fill(result.places, result.places, 1);
         m->values[2 * i] = result.values;
-        if (own->spread >= 0) ga_spread_value(m, i);
+        if (own->broadcast >= 0) ga_broadcast_value(m, i);
     }
     return !split || p->phase;
 }
 
 static void run_steps(ga_machine *m, int from, int to) {
     for (int i = from; i < to; i++) {
-        const ga_step *step = &m->p->plan->steps[i];
+        const ga_step *step = &m->p->nest->steps[i];
         const ga_instruction *own = &m->p->instructions[i];
         if (!own->live || (own->once && m->again[0])) continue;
-        if (own->fetches) ga_expect_next(m, i);
+        if (own->prefetches) ga_expect_next(m, i);
         if (own->lines && own->chain_end < 0) ga_prefetch_lines(&m->ahead, own->lines);
         if (own->chain_end >= 0) {
             ga_extend_chain(m, i);
@@ -185,24 +238,32 @@ static void run_steps(ga_machine *m, int from, int to) {
             accumulate(m, i);
         } else {
             m->values[2 * i] = ga_compute_value(m, step, own);
-            if (own->spread >= 0) ga_spread_value(m, i);
+            if (own->broadcast >= 0) ga_broadcast_value(m, i);
         }
     }
 }
 
-void ga_run_rounds(const ga_program *p, char *registers, dim_t first, dim_t end, dim_t part) {
+// The registers come first, and then the tables that have an entry for each step.
+size_t ga_machine_bytes(const ga_program *p) {
+    dim_t tables = p->nest->step_count * (dim_t)(sizeof(ga_strips) + 2 * sizeof(char *));
+    return p->registers * p->register_bytes + (size_t)ga_div_up(tables, GA_LINE) * GA_LINE;
+}
+
+void ga_run_rounds(const ga_program *p, char *memory, dim_t first, dim_t end, dim_t part) {
     ga_machine m;
     m.p = p;
-    m.registers = registers;
+    m.registers = memory;
+    m.strips = (ga_strips *)ga_register_at(&m, p->registers);
+    m.values = (const char **)(m.strips + p->nest->step_count);
     m.part = part;
     m.ahead.first = m.ahead.end = 0;
-    m.chain.count = m.chained = m.fold_count = 0;
+    m.chain.count = m.chain_lines = m.fold_count = 0;
     m.count[0] = p->tile[0];
     m.count[1] = p->tile[1];
     for (dim_t round = first; round < end; round++) {
         m.again[0] = round > first;
         move_to(&m, 0, round);
-        run_steps(&m, 0, p->plan->step_count);
+        run_steps(&m, 0, p->nest->step_count);
     }
     if (p->streams) ga_end_streaming();
 }

@@ -11,10 +11,10 @@
 #include "core/signals.h"
 
 enum {
-    MAX_CALLERS = 32,     // with the lanes of one, these must not outnumber OpenBLAS's work buffers
-    MAX_LANE_LENGTH = 64, // past this, its own threads are at work
-    CALL_COST = 512,      // in multiplications
-    LANE_COST = 1 << 17,  // the least that is worth a lane
+    MAX_CALLERS = 32,       // with the shares of one, these must not outnumber OpenBLAS's work buffers
+    MAX_SHARED_LENGTH = 64, // past this, its own threads are at work
+    CALL_COST = 512,        // in multiplications
+    SHARE_COST = 1 << 17,   // the least that is worth a share
 };
 
 // In bytes.
@@ -134,32 +134,32 @@ void ga_openblas_leave(void) {
 
 // Batches.
 
-int ga_openblas_lanes(dim_t batch, dim_t m, dim_t n, dim_t k) {
-    if (ga_max(ga_max(m, n), k) > MAX_LANE_LENGTH) {
+int ga_openblas_shares(dim_t batch, dim_t m, dim_t n, dim_t k) {
+    if (ga_max(ga_max(m, n), k) > MAX_SHARED_LENGTH) {
         ga_need_room(JOB_TABLE, "OpenBLAS");
         return 1;
     }
-    dim_t worth = ga_min(batch, batch * (m * n * k + CALL_COST) / LANE_COST);
-    return (int)ga_max(1, ga_min(worth, ga_min(ga_team_size(), GA_OPENBLAS_LANES)));
+    dim_t worth = ga_min(batch, batch * (m * n * k + CALL_COST) / SHARE_COST);
+    return (int)ga_max(1, ga_min(worth, ga_min(ga_team_size(), GA_OPENBLAS_SHARES)));
 }
 
 typedef struct {
-    int lanes;
+    int shares;
     dim_t batch;
-    void (*work)(void *data, int lane, dim_t from, dim_t to);
+    void (*work)(void *data, int share, dim_t from, dim_t to);
     void *data;
 } shared_batch;
 
-static void run_lane(void *opaque, dim_t lane, int member) {
+static void run_share(void *opaque, dim_t share, int member) {
     (void)member;
     const shared_batch *s = opaque;
-    s->work(s->data, (int)lane, s->batch * lane / s->lanes, s->batch * (lane + 1) / s->lanes);
+    s->work(s->data, (int)share, s->batch * share / s->shares, s->batch * (share + 1) / s->shares);
 }
 
-void ga_openblas_share(int lanes, dim_t batch, void (*work)(void *data, int lane, dim_t from, dim_t to),
-                       void *data) {
+void ga_openblas_run(int shares, dim_t batch, void (*work)(void *data, int share, dim_t from, dim_t to),
+                     void *data) {
     if (ga_failed()) return;
-    ga_work_alone(lanes > 1 && !book_buffers(lanes - 1));
-    ga_parallel(lanes, run_lane, &(shared_batch){lanes, batch, work, data});
+    ga_work_alone(shares > 1 && !book_buffers(shares - 1));
+    ga_parallel(shares, run_share, &(shared_batch){shares, batch, work, data});
     ga_work_alone(false);
 }

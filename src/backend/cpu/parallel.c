@@ -13,7 +13,10 @@
 #include "core/settings.h"
 #include "core/signals.h"
 
-enum { MAX_TEAM = 256, OPEN = 1 << 30, SPIN_NANOSECONDS = 100000 };
+enum { MAX_TEAM = 256, OPEN = 1 << 30 };
+// Long enough to bridge the gap between a loop's kernels, where waking from sleep would take longer than they
+// do.
+enum { SPIN_NANOSECONDS = 100000 };
 
 // A word that threads wait on. Counting the sleepers spares most changes a system call.
 typedef struct {
@@ -21,19 +24,19 @@ typedef struct {
     atomic_int sleepers;
 } signal_word;
 
-// Each member starts on its own run of tasks, which keeps its data in its cache from job to job.
+// Each member starts on its own share of the tasks, which keeps its data in its cache from job to job.
 typedef struct {
     _Alignas(128) _Atomic dim_t next;
     dim_t end;
-} lane;
+} share;
 
 static struct {
     void (*task)(void *data, dim_t i, int member);
     void *data;
-    int lane_count;
+    int share_count;
     signal_word number; // of the latest job
     signal_word inside; // workers in the job, plus OPEN while more may come in
-    lane lanes[MAX_TEAM];
+    share shares[MAX_TEAM];
 } job;
 
 static atomic_bool busy;
@@ -65,8 +68,8 @@ static void wake(signal_word *word, int threads) {
 }
 
 static void run_tasks(int member) {
-    for (int k = 0; k < job.lane_count; k++) {
-        lane *own = &job.lanes[(member + k) % job.lane_count];
+    for (int k = 0; k < job.share_count; k++) {
+        share *own = &job.shares[(member + k) % job.share_count];
         for (dim_t i; own->next < own->end && (i = own->next++) < own->end;) job.task(job.data, i, member);
     }
 }
@@ -96,7 +99,7 @@ static void *work(void *unused) {
 static void start_team(void) {
     started = true;
     pthread_t thread;
-    for (int i = 1; i < size && !ga_start_thread(&thread, 0, work, NULL); i++) pthread_detach(thread);
+    for (int i = 1; i < size && !ga_start_thread(&thread, work, NULL); i++) pthread_detach(thread);
 }
 
 static void forget_team(void) {
@@ -120,24 +123,24 @@ int ga_team_size(void) {
 void ga_work_alone(bool on) { alone = on; }
 
 void ga_parallel(dim_t count, void (*task)(void *data, dim_t i, int member), void *data) {
-    int lanes = (int)ga_min(count, ga_team_size());
-    if (lanes < 2 || alone || busy || atomic_exchange(&busy, true)) {
+    int shares = (int)ga_min(count, ga_team_size());
+    if (shares < 2 || alone || busy || atomic_exchange(&busy, true)) {
         for (dim_t i = 0; i < count; i++) task(data, i, 0);
         return;
     }
     if (!started) start_team();
     job.task = task;
     job.data = data;
-    job.lane_count = lanes;
+    job.share_count = shares;
     dim_t next = 0;
-    for (int k = 0; k < lanes; k++) {
-        atomic_store_explicit(&job.lanes[k].next, next, memory_order_relaxed);
-        next += count / lanes + (k < count % lanes);
-        job.lanes[k].end = next;
+    for (int k = 0; k < shares; k++) {
+        atomic_store_explicit(&job.shares[k].next, next, memory_order_relaxed);
+        next += count / shares + (k < count % shares);
+        job.shares[k].end = next;
     }
     job.inside.value = OPEN;
     job.number.value++;
-    wake(&job.number, lanes - 1);
+    wake(&job.number, shares - 1);
 
     run_tasks(0);
     for (unsigned inside = atomic_fetch_sub(&job.inside.value, OPEN) - OPEN; inside;

@@ -1,5 +1,5 @@
 // Fetches the memory of the next block while this one is computed. The processor would not: a block reads
-// one array at a time, in bursts that end with their page.
+// one array at a time, in bursts that end with their page. footprints.c decides what to ask for.
 #pragma once
 
 #include <stdlib.h>
@@ -7,6 +7,7 @@
 #include "backend/cpu/caches.h"
 #include "backend/cpu/loops.h"
 
+// That may wait. More streams than this are beyond the memory system anyway.
 enum { GA_PREFETCH_BLOCKS = 32 };
 
 // The memory that an access takes in one block, in bytes from the array's: evenly spaced runs.

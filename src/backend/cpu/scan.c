@@ -1,11 +1,27 @@
 // A pass of a scan. A unit of work is one chunk of up to BAND lines that lie side by side.
+#include <stdlib.h>
 #include <string.h>
 
+#include "backend/cpu/caches.h"
 #include "backend/cpu/parallel.h"
 #include "backend/cpu/primitives.h"
+#include "core/call.h"
 #include "kernels/scalars.h"
 
-enum { BAND = 1024, SHORT_LINE = 32, STRIDE = 8, TASK_ELEMENTS = 1 << 15 };
+enum {
+    BAND = 1024,             // lines whose running results fit the first-level cache
+    SHORT_LINE = 32,         // below which finding a unit would take longer than scanning it
+    STRIDE = 8,              // elements that are scanned apart from the others, or lines that make a vector
+    TASK_ELEMENTS = 1 << 15, // below which another thread is not worth waking
+    VANISHED = -12,          // the place of a partial product from which even two safe sizes together give 0
+    FADED = -5,              // the same for a value below 2
+};
+
+typedef struct {
+    const ga_scan_job *job;
+    char *memory; // for each member: the carries, running results and marks of a band
+    size_t member_bytes;
+} pass;
 
 typedef struct {
     dim_t first, rows, columns;
@@ -37,6 +53,7 @@ static unit find_unit(const ga_scan_job *job, dim_t number) {
                   .carried = begin && job->carries.memory};
 }
 
+#define FLOATING 0
 #define GA_TYPE s32
 #include "backend/cpu/scan_loops.h"
 #define GA_TYPE u32
@@ -45,6 +62,8 @@ static unit find_unit(const ga_scan_job *job, dim_t number) {
 #include "backend/cpu/scan_loops.h"
 #define GA_TYPE u64
 #include "backend/cpu/scan_loops.h"
+#undef FLOATING
+#define FLOATING 1
 #define GA_TYPE f32
 #include "backend/cpu/scan_loops.h"
 #define GA_TYPE f64
@@ -54,20 +73,33 @@ static unit find_unit(const ga_scan_job *job, dim_t number) {
 #define GA_TYPE c64
 #include "backend/cpu/scan_loops.h"
 
-static void scan_units(void *data, dim_t task, __attribute__((unused)) int member) {
-    static void (*const loops[GA_TYPES])(const ga_scan_job *, unit) = {
+static void scan_units(void *data, dim_t task, int member) {
+    static void (*const loops[GA_TYPES])(const ga_scan_job *, unit, void *) = {
         [s32] = ga_scan_unit_s32, [u32] = ga_scan_unit_u32, [s64] = ga_scan_unit_s64,
         [u64] = ga_scan_unit_u64, [f32] = ga_scan_unit_f32, [f64] = ga_scan_unit_f64,
         [c32] = ga_scan_unit_c32, [c64] = ga_scan_unit_c64};
-    const ga_scan_job *job = data;
+    const pass *p = data;
+    const ga_scan_job *job = p->job;
+    char *band = p->memory ? p->memory + member * p->member_bytes : NULL;
     dim_t begin = task * units_in_task(job), end = ga_min(begin + units_in_task(job), units_of(job));
     dim_t length = job->lines.length;
     if (job->lines.width == 1 && length < SHORT_LINE && job->output != GA_SCAN_TOTALS && !job->heads.memory)
-        loops[job->in.type](job, (unit){.first = begin * length, .rows = length, .lines = end - begin});
+        loops[job->in.type](job, (unit){.first = begin * length, .rows = length, .lines = end - begin}, NULL);
     else
-        for (dim_t number = begin; number < end; number++) loops[job->in.type](job, find_unit(job, number));
+        for (dim_t number = begin; number < end; number++)
+            loops[job->in.type](job, find_unit(job, number), band);
 }
 
 void ga_cpu_scan(const ga_scan_job *job) {
-    ga_parallel(ga_div_up(units_of(job), units_in_task(job)), scan_units, (void *)job);
+    dim_t tasks = ga_div_up(units_of(job), units_in_task(job));
+    dim_t bytes = ga_min(job->lines.width, BAND) * (dim_t)(2 * ga_size(job->in.type) + sizeof(bool));
+    pass p = {job, NULL, (size_t)ga_div_up(bytes, GA_LINE) * GA_LINE};
+    char *memory = NULL;
+    if (job->lines.width > 1) {
+        memory = ga_malloc(GA_LINE + (tasks > 1 ? ga_team_size() : 1) * p.member_bytes);
+        if (!memory) return;
+        p.memory = ga_next_line(memory);
+    }
+    ga_parallel(tasks, scan_units, &p);
+    free(memory);
 }

@@ -93,9 +93,9 @@ GA_FN void OP(scan_run)(ga_scan_op op, const ga_scan_job *job, unit u, dim_t wid
     }
 }
 
-GA_FN void OP(scan_band)(ga_scan_op op, const ga_scan_job *job, unit u, dim_t columns, dim_t width) {
-    T identity, carry[BAND], running[BAND];
-    bool met_head[BAND];
+GA_FN void OP(scan_band)(ga_scan_op op, const ga_scan_job *job, unit u, dim_t columns, dim_t width,
+                         T *restrict carry, T *restrict running, bool *restrict met_head) {
+    T identity;
     memcpy(&identity, &job->identity, sizeof identity);
     u.columns = columns;
     for (dim_t j = 0; j < columns; j++) {
@@ -116,22 +116,33 @@ GA_FN void OP(scan_band)(ga_scan_op op, const ga_scan_job *job, unit u, dim_t co
 }
 
 // Makes a single line's count a constant, which keeps its running result in a register.
-GA_FN void OP(scan_lines)(ga_scan_op op, const ga_scan_job *job, unit u) {
+GA_FN void OP(scan_lines)(ga_scan_op op, const ga_scan_job *job, unit u, T *band) {
+    T carry, running;
+    bool met_head;
     if (u.lines)
         OP(scan_short)(op, job, u);
     else if (job->lines.width == 1)
-        OP(scan_band)(op, job, u, 1, 1);
+        OP(scan_band)(op, job, u, 1, 1, &carry, &running, &met_head);
     else
-        OP(scan_band)(op, job, u, u.columns, job->lines.width);
+        OP(scan_band)
+    (op, job, u, u.columns, job->lines.width, band, band + u.columns, (bool *)(band + 2 * u.columns));
 }
 
+#if FLOATING
+#include "backend/cpu/product_loops.h"
+#endif
+
 // Makes the operation a constant in the loops.
-static void OP(scan_unit)(const ga_scan_job *job, unit u) {
+static void OP(scan_unit)(const ga_scan_job *job, unit u, void *band) {
     switch (job->op) {
-    case GA_SCAN_ADD: OP(scan_lines)(GA_SCAN_ADD, job, u); break;
-    case GA_SCAN_MUL: OP(scan_lines)(GA_SCAN_MUL, job, u); break;
-    case GA_SCAN_MIN: OP(scan_lines)(GA_SCAN_MIN, job, u); break;
-    default: OP(scan_lines)(GA_SCAN_MAX, job, u);
+    case GA_SCAN_ADD: OP(scan_lines)(GA_SCAN_ADD, job, u, band); break;
+#if FLOATING
+    case GA_SCAN_MUL: OP(multiply_lines)(job, u, band); break;
+#else
+    case GA_SCAN_MUL: OP(scan_lines)(GA_SCAN_MUL, job, u, band); break;
+#endif
+    case GA_SCAN_MIN: OP(scan_lines)(GA_SCAN_MIN, job, u, band); break;
+    default: OP(scan_lines)(GA_SCAN_MAX, job, u, band);
     }
 }
 

@@ -3,19 +3,20 @@
 // at.
 #include "backend/cpu/sort.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "backend/cpu/caches.h"
 #include "backend/cpu/loops.h"
 #include "backend/cpu/parallel.h"
 #include "backend/cpu/primitives.h"
 #include "core/call.h"
 
 enum {
-    BITS = 11,
+    BITS = 11, // of a digit: three passes sort 32 bits, and the counters fit the first-level cache
     RADIX = 1 << BITS,
-
-    LONG_RUN = 1 << 16,
-    TASK_ELEMENTS = 1 << 12
+    LONG_RUN = 1 << 16,      // elements that no longer fit a core's cache
+    TASK_ELEMENTS = 1 << 12, // below which another thread is not worth waking
 };
 
 static const ga_key_loops *loops_of(const ga_sort_job *job) {
@@ -36,9 +37,16 @@ static void copy(const ga_sort_job *job, ga_elements to, ga_elements from, dim_t
 
 static int bit_length(uint64_t value) { return value ? 64 - __builtin_clzll(value) : 0; }
 
+// A sort, and the counters that its threads sort alone with.
+typedef struct {
+    const ga_sort_job *job;
+    dim_t *counters, counters_each;
+} sorter;
+
 // `from` may be `out`.
-static void sort_alone(const ga_sort_job *job, ga_elements out, ga_elements from, ga_elements spare,
+static void sort_alone(const sorter *own, int member, ga_elements out, ga_elements from, ga_elements spare,
                        dim_t length) {
+    const ga_sort_job *job = own->job;
     const ga_key_loops *loops = loops_of(job);
     if (length <= GA_SHORT_RUN) {
         loops->sort_short(job, out, from, (int)length);
@@ -51,7 +59,7 @@ static void sort_alone(const ga_sort_job *job, ga_elements out, ga_elements from
     for (int pass = 0; pass < passes; pass++) {
         int width = (int)ga_div_up(bits, passes);
         ga_digit by = {keys.low, pass * width, (1U << width) - 1};
-        dim_t places[RADIX], place = 0;
+        dim_t *places = own->counters + member * own->counters_each, place = 0;
         memset(places, 0, sizeof *places << width);
         loops->count(job, places, from, 0, length, by);
         for (unsigned d = 0; d <= by.mask; d++) {
@@ -72,6 +80,7 @@ typedef struct {
 } share;
 
 typedef struct {
+    const sorter *sorter;
     const ga_sort_job *job;
     ga_elements out, from, spare;
     dim_t length, share_length;
@@ -108,7 +117,7 @@ static void sort_part(void *data, dim_t d, int member) {
     dim_t length = s->ends[d] - part_start(s, d);
     ga_elements part = skip(s->job, s->out, part_start(s, d));
     if (length > 1 && length <= longest_part(s))
-        sort_alone(s->job, part, part, skip(s->job, s->spare, member * longest_part(s)), length);
+        sort_alone(s->sorter, member, part, part, skip(s->job, s->spare, member * longest_part(s)), length);
 }
 
 // Leaves the parts in `out` and their ends in `ends`. False if that has sorted them too.
@@ -134,12 +143,19 @@ static bool split_in_parts(split *s, dim_t shares) {
 }
 
 // `from` may be `spare`.
-static void sort_together(const ga_sort_job *job, ga_elements out, ga_elements from, ga_elements spare,
+static void sort_together(const sorter *own, ga_elements out, ga_elements from, ga_elements spare,
                           dim_t length) {
+    const ga_sort_job *job = own->job;
     size_t mark = ga_scope();
     dim_t shares = ga_min(ga_team_size(), ga_div_up(length, LONG_RUN / 4));
-    split s = {
-        job, out, from, spare, length, ga_div_up(length, shares), .shares = ga_temp(shares * sizeof(share))};
+    split s = {own,
+               job,
+               out,
+               from,
+               spare,
+               length,
+               ga_div_up(length, shares),
+               .shares = ga_temp(shares * sizeof(share))};
     if (s.shares && split_in_parts(&s, shares)) {
         ga_parallel(RADIX, sort_part, &s);
         for (int d = 0; d < RADIX; d++) {
@@ -147,34 +163,46 @@ static void sort_together(const ga_sort_job *job, ga_elements out, ga_elements f
             if (part_length <= longest_part(&s)) continue;
             ga_elements part = skip(job, out, part_start(&s, d));
             if (part_length < LONG_RUN) {
-                sort_alone(job, part, part, spare, part_length);
+                sort_alone(own, 0, part, part, spare, part_length);
             } else {
                 copy(job, spare, part, part_length);
-                sort_together(job, part, spare, spare, part_length);
+                sort_together(own, part, spare, spare, part_length);
             }
         }
     }
     ga_scope_end(mark, NULL);
 }
 
-static void sort_run(const ga_sort_job *job, dim_t run, dim_t spare_run) {
+static void sort_run(const sorter *own, int member, dim_t run, dim_t spare_run) {
+    const ga_sort_job *job = own->job;
     dim_t first = run * job->length, spare_first = spare_run * job->length;
     ga_elements out = {ga_element(&job->out, first), ga_element(&job->positions, first)};
     ga_elements spare = {ga_element(&job->spare, spare_first),
                          ga_element(&job->spare_positions, spare_first)};
     ga_elements in = {ga_element(&job->in, first), NULL};
-    (job->length < LONG_RUN ? sort_alone : sort_together)(job, out, in, spare, job->length);
+    if (job->length < LONG_RUN)
+        sort_alone(own, member, out, in, spare, job->length);
+    else
+        sort_together(own, out, in, spare, job->length);
 }
 
-static void sort_runs(void *data, dim_t task, __attribute__((unused)) int member) {
-    const ga_sort_job *job = data;
+static void sort_runs(void *data, dim_t task, int member) {
+    const sorter *own = data;
+    const ga_sort_job *job = own->job;
     dim_t runs = ga_div_up(TASK_ELEMENTS, job->length), first = task * runs;
-    for (dim_t run = first; run < ga_min(first + runs, job->count); run++) sort_run(job, run, first);
+    for (dim_t run = first; run < ga_min(first + runs, job->count); run++) sort_run(own, member, run, first);
 }
 
 void ga_cpu_sort(const ga_sort_job *job) {
+    dim_t tasks = ga_div_up(job->count, ga_div_up(TASK_ELEMENTS, job->length));
+    dim_t members = tasks > 1 || job->length >= LONG_RUN ? ga_team_size() : 1;
+    // A cache line more keeps the members apart.
+    sorter own = {job, NULL, (1 << ga_min(bit_length(job->length), BITS)) + GA_LINE / (dim_t)sizeof(dim_t)};
+    if (job->length > GA_SHORT_RUN) own.counters = ga_malloc(members * own.counters_each * sizeof(dim_t));
+    if (job->length > GA_SHORT_RUN && !own.counters) return;
     if (job->length < LONG_RUN)
-        ga_parallel(ga_div_up(job->count, ga_div_up(TASK_ELEMENTS, job->length)), sort_runs, (void *)job);
+        ga_parallel(tasks, sort_runs, &own);
     else
-        for (dim_t run = 0; run < job->count; run++) sort_run(job, run, 0);
+        for (dim_t run = 0; run < job->count; run++) sort_run(&own, 0, run, 0);
+    free(own.counters);
 }

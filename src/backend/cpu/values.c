@@ -4,7 +4,7 @@
 #define GA_INDEX dim_t
 #include "kernels/prelude.h"
 
-#include "kernels/folds.h"
+#include "kernels/boundaries.h"
 
 enum { GROUP = GA_GROUP_LANES };
 
@@ -24,12 +24,12 @@ static void join_rows(ga_patch *patch) {
 }
 
 // The largest patch of an access that starts at a lane.
-static void find_patch(ga_patch *patch, const ga_machine *m, const ga_access *access, int shape, int x,
+static void find_patch(ga_patch *patch, const ga_machine *m, const ga_access *access, int sides, int x,
                        int y) {
     *patch = (ga_patch){
-        access->base, {0, 0}, {ga_width_of(m, shape) - x, ga_height_of(m, shape) - y}, ga_width_of(m, shape)};
+        access->base, {0, 0}, {ga_width_of(m, sides) - x, ga_height_of(m, sides) - y}, ga_width_of(m, sides)};
     for (const ga_term *term = access->terms; term < access->terms + access->count; term++) {
-        int side = ga_shape_of(m->p, 1U << term->axis);
+        int side = ga_sides_of(m->p, 1U << term->axis);
         dim_t i = m->at[term->axis] +
                   (side == GA_ALONG ? x
                    : side           ? y
@@ -37,14 +37,14 @@ static void find_patch(ga_patch *patch, const ga_machine *m, const ga_access *ac
                   term->shift,
               period = term->period;
         dim_t at = i, direction = 1, left = INT32_MAX;
-        if (term->fold == GA_WRAP) {
+        if (term->boundary == GA_WRAP) {
             at = ga_wrap(i, period);
             left = period - at;
-        } else if (term->fold == GA_CLAMP) {
+        } else if (term->boundary == GA_CLAMP) {
             at = ga_clamp(i, period);
             direction = at == i;
             left = i < 0 ? -i : i < period ? period - i : left;
-        } else if (term->fold == GA_MIRROR) {
+        } else if (term->boundary == GA_MIRROR) {
             at = ga_mirror(i, period);
             direction = ga_wrap(i, 2 * period) < period ? 1 : -1;
             left = direction > 0 ? period - at : at + 1;
@@ -88,17 +88,18 @@ static void split_move(const ga_patch *patch, ga_patch *in_array, ga_patch *in_s
 
 // Values.
 
-static void fetch_patch(const ga_machine *m, const ga_step *step, char *out, const ga_patch *patch) {
-    const ga_access *access = &m->p->plan->accesses[step->item];
+static void fetch_patch(const ga_machine *m, const ga_step *step, af_dtype element, char *out,
+                        const ga_patch *patch) {
+    const ga_access *access = &m->p->nest->accesses[step->item];
     const ga_loops *loops = m->p->loops;
     size_t size = ga_size(step->gives);
     if (step->action == GA_DO_LOAD && needs_two_moves(step, patch)) {
         ga_patch in_array, in_spare;
         split_move(patch, &in_array, &in_spare);
-        loops->memory[step->type]->load(ga_register_at(m, 0), access->memory, &in_array);
+        loops->memory[element]->load(ga_register_at(m, 0), access->memory, &in_array);
         loops->memory[step->gives]->load(out, ga_register_at(m, 0), &in_spare);
     } else if (step->action == GA_DO_LOAD) {
-        loops->memory[step->type]->load(out, access->memory, patch);
+        loops->memory[element]->load(out, access->memory, patch);
     }
     for (int y = 0; y < patch->count[1] && step->action != GA_DO_LOAD; y++, out += patch->pitch * size) {
         dim_t first = patch->first + y * patch->stride[1];
@@ -110,44 +111,44 @@ static void fetch_patch(const ga_machine *m, const ga_step *step, char *out, con
 }
 
 static const char *fetch(ga_machine *m, const ga_step *step, const ga_instruction *own, char *out) {
-    const ga_access *access = &m->p->plan->accesses[step->item];
-    int width = ga_width_of(m, own->shape), height = ga_height_of(m, own->shape);
+    const ga_access *access = &m->p->nest->accesses[step->item];
+    int width = ga_width_of(m, own->sides), height = ga_height_of(m, own->sides);
     ga_patch patch;
-    ga_strips *loose = &m->loose[own - m->p->instructions];
-    if (own->loose) *loose = ga_packed_strips(m, out, step->gives, own->shape);
-    if (!own->shape && step->action == GA_DO_LOAD) {
+    ga_strips *strips = &m->strips[own - m->p->instructions];
+    if (own->unpacked) *strips = ga_packed_strips(m, out, step->gives, own->sides);
+    if (!own->sides && step->action == GA_DO_LOAD) {
         find_patch(&patch, m, access, 0, 0, 0);
-        m->p->loops->memory[step->type]->fill(out, address(access, step->type, patch.first), 1);
+        m->p->loops->memory[own->element]->fill(out, address(access, step->type, patch.first), 1);
         return out;
     }
     for (int y = 0, rows = 0; y < height; y += rows)
         for (int x = 0, columns = 0; x < width; x += columns) {
-            find_patch(&patch, m, access, own->shape, x, y);
+            find_patch(&patch, m, access, own->sides, x, y);
             columns = patch.count[0], rows = patch.count[1];
             join_rows(&patch);
-            if (own->loose && columns == width && rows == height && patch.stride[0] == 1 &&
+            if (own->unpacked && columns == width && rows == height && patch.stride[0] == 1 &&
                 (patch.count[1] == 1 || width >= GA_STRIP_LANES)) {
-                *loose = strips_of(access, step->type, &patch);
-                if (patch.count[1] == 1) loose->pitch = width * loose->advance;
-                return loose->lanes;
+                *strips = strips_of(access, own->element, &patch);
+                if (patch.count[1] == 1) strips->pitch = width * strips->advance;
+                return strips->lanes;
             }
-            if (step->action == GA_DO_LOAD && !own->kept && !own->loose &&
+            if (step->action == GA_DO_LOAD && !own->held && !own->unpacked &&
                 is_direct(step, &patch, width * height))
                 return address(access, step->type, patch.first);
-            fetch_patch(m, step, out + (x + y * width) * ga_size(step->gives), &patch);
+            fetch_patch(m, step, own->element, out + (x + y * width) * ga_size(step->gives), &patch);
         }
     pad(m, step->gives, out, width * height);
     return out;
 }
 
 static const char *apply(ga_machine *m, const ga_step *step, const ga_instruction *own, char *out) {
-    const ga_plan *plan = m->p->plan;
-    int lanes = ga_lanes_of(m, own->shape);
+    const ga_nest *nest = m->p->nest;
+    int lanes = ga_lanes_of(m, own->sides);
     if (own->store >= 0) {
-        const ga_step *store = &plan->steps[own->store];
-        const ga_access *access = &plan->accesses[store->item];
+        const ga_step *store = &nest->steps[own->store];
+        const ga_access *access = &nest->accesses[store->item];
         ga_patch patch;
-        find_patch(&patch, m, access, own->shape, 0, 0);
+        find_patch(&patch, m, access, own->sides, 0, 0);
         join_rows(&patch);
         if (is_direct(store, &patch, lanes)) out = address(access, store->type, patch.first);
     }
@@ -157,50 +158,64 @@ static const char *apply(ga_machine *m, const ga_step *step, const ga_instructio
 }
 
 // One group at a time, which the compiler does in vectors.
-static void copy_found(uint32_t *restrict out, const uint32_t *restrict places) {
-    for (int i = 0; i < GROUP; i++) out[i] = places[i] == UINT32_MAX ? 0 : places[i];
+static void copy_found(uint32_t *restrict out, const uint32_t *restrict places, uint32_t none) {
+    for (int i = 0; i < GROUP; i++) out[i] = places[i] == none ? 0 : places[i];
+}
+
+static void check(const ga_machine *m, const ga_step *step, const ga_instruction *own, char *out) {
+    const ga_access *entry = &m->p->nest->accesses[step->item];
+    size_t size = ga_size(step->gives), lanes = (size_t)ga_lanes_of(m, own->sides);
+    memmove(out, ga_input_of(m, own, 0), GROUP * ga_groups((dim_t)lanes) * size);
+    int64_t signs = 0;
+    for (size_t i = 0; i < lanes && size == sizeof(int32_t); i++) signs |= ((const int32_t *)out)[i];
+    for (size_t i = 0; i < lanes && size == sizeof(int64_t); i++) signs |= ((const int64_t *)out)[i];
+    if (signs < 0)
+        *(_Atomic uint32_t *)address(entry, u32, entry->base) = *(const uint32_t *)ga_input_of(m, own, 1);
 }
 
 const char *ga_compute_value(ga_machine *m, const ga_step *step, const ga_instruction *own) {
     const ga_program *p = m->p;
-    if (own->twin >= 0) return ga_register_at(m, p->instructions[own->twin].own + m->round[own->loop]);
-    char *out = ga_register_at(m, own->own + (own->kept ? m->round[own->loop] : 0));
-    if (own->repeated && m->again[p->plan->loops[own->loop].parent]) return out;
+    if (own->original >= 0)
+        return ga_register_at(m, p->instructions[own->original].own + m->round[own->loop]);
+    char *out = ga_register_at(m, own->own + (own->held ? m->round[own->loop] : 0));
+    if (own->repeated && m->again[p->nest->loops[own->loop].parent]) return out;
     if (step->action == GA_DO_APPLY) return apply(m, step, own, out);
-    int padded = GROUP * ga_groups(ga_lanes_of(m, own->shape));
+    int padded = GROUP * ga_groups(ga_lanes_of(m, own->sides));
     if (step->action == GA_DO_VALUE) {
-        p->loops->memory[step->gives]->fill(out, &p->plan->values[step->item], 1);
+        p->loops->memory[step->gives]->fill(out, &p->nest->values[step->item], 1);
     } else if (step->action == GA_DO_FOUND) {
         const uint32_t *places = (uint32_t *)ga_register_at(m, p->instructions[step->in[0]].second);
         for (int first = 0; first < padded; first += GROUP)
-            copy_found((uint32_t *)out + first, places + first);
+            copy_found((uint32_t *)out + first, places + first, ga_no_place(&p->nest->steps[step->in[0]]));
+    } else if (step->action == GA_DO_CHECK) {
+        check(m, step, own, out);
     } else if (step->action == GA_DO_GATHER) {
-        const ga_access *access = &p->plan->accesses[step->item];
-        p->loops->memory[step->type]->gather(out, address(access, step->type, access->base),
-                                             access->array->count, ga_input_of(m, own, 0),
-                                             p->plan->steps[step->in[0]].gives == s64, padded);
+        const ga_access *access = &p->nest->accesses[step->item];
+        p->loops->memory[own->element]->gather(out, address(access, step->type, access->base), access->length,
+                                               ga_input_of(m, own, 0),
+                                               p->nest->steps[step->in[0]].gives == s64, padded);
     } else {
         return fetch(m, step, own, out);
     }
     return out;
 }
 
-void ga_spread_value(ga_machine *m, int index) {
+void ga_broadcast_value(ga_machine *m, int index) {
     const ga_program *p = m->p;
     const ga_instruction *own = &p->instructions[index];
-    af_dtype type = p->plan->steps[index].gives;
+    af_dtype type = p->nest->steps[index].gives;
     const char *value = m->values[2 * index];
-    char *out = ga_register_at(m, own->spread);
+    char *out = ga_register_at(m, own->broadcast);
     m->values[2 * index + 1] = out;
-    if (!own->shape) {
+    if (!own->sides) {
         p->loops->memory[type]->fill(out, value, p->lanes / GROUP);
         return;
     }
-    bool along = own->shape == GA_ALONG;
-    if (own->loosely_spread) {
+    bool along = own->sides == GA_ALONG;
+    if (own->unpacked_broadcast) {
         dim_t size = (dim_t)ga_size(type);
-        m->loose[index] = along ? (ga_strips){(char *)value, 0, (unsigned char)size, type, false}
-                                : (ga_strips){out, GROUP * size, 0, type, true};
+        m->strips[index] = along ? (ga_strips){(char *)value, 0, (unsigned char)size, type, false}
+                                 : (ga_strips){out, GROUP * size, 0, type, true};
         if (!along)
             p->loops->memory[type]->load(out, value, &(ga_patch){0, {0, 1}, {GROUP, m->count[1]}, GROUP});
         return;
@@ -212,16 +227,16 @@ void ga_spread_value(ga_machine *m, int index) {
 }
 
 ga_strips ga_array_strips(const ga_machine *m, const ga_step *step, const ga_instruction *own) {
-    const ga_access *access = &m->p->plan->accesses[step->item];
+    const ga_access *access = &m->p->nest->accesses[step->item];
     ga_patch patch;
-    find_patch(&patch, m, access, own->shape, 0, 0);
-    return strips_of(access, step->type, &patch);
+    find_patch(&patch, m, access, own->sides, 0, 0);
+    return strips_of(access, own->element, &patch);
 }
 
 void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *own) {
-    const ga_access *access = &m->p->plan->accesses[step->item];
+    const ga_access *access = &m->p->nest->accesses[step->item];
     ga_patch patch;
-    find_patch(&patch, m, access, own->shape, 0, 0);
+    find_patch(&patch, m, access, own->sides, 0, 0);
     join_rows(&patch);
     const char *values = ga_input_of(m, own, 0);
     if (needs_two_moves(step, &patch)) {
@@ -230,7 +245,7 @@ void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *ow
         m->p->loops->memory[step->gives]->store(ga_register_at(m, 0), values, &in_spare);
         m->p->loops->memory[step->type]->store(access->memory, ga_register_at(m, 0), &in_array);
     } else if (address(access, step->type, patch.first) != values ||
-               !is_direct(step, &patch, ga_lanes_of(m, own->shape))) {
+               !is_direct(step, &patch, ga_lanes_of(m, own->sides))) {
         m->p->loops->memory[step->type]->store(access->memory, values, &patch);
     }
 }

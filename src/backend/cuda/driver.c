@@ -64,8 +64,9 @@ bool ga_cuda_library_failed(ga_cuda_stream *stream, const char *library, const c
 }
 
 #define EVERY_DEVICE                                                                                         \
-    .platform = "CUDA", .group_size = GA_CUDA_GROUP_SIZE, .warp = 32, .argument_bytes = 4096, .gpu = true,   \
-    .doubles = true, .addressable = true, .forward_progress = true
+    .platform = "CUDA", .group_size = GA_CUDA_GROUP_SIZE, .warp = 32, .argument_bytes = 4096,                \
+    .cache_bytes = GA_GPU_CACHE_BYTES, .launch_bytes = GA_GPU_LAUNCH_BYTES, .gpu = true, .doubles = true,    \
+    .coalesces = true, .addressable = true, .forward_progress = true, .compiles_in_parallel = true
 
 const ga_device ga_cuda_offline_device = {
     EVERY_DEVICE,

@@ -3,8 +3,8 @@
 
 #include <cuda.h>
 
-#include "backend/loader.h"
 #include "core/call.h"
+#include "core/loader.h"
 #include "core/plans.h"
 
 // clang-format off

@@ -51,7 +51,7 @@ static cusparseStatus_t times_vector(product *p, const ga_job *job) {
 static size_t multiply(void *opaque, const ga_job *job) {
     ga_cuda_stream *stream = opaque;
     // cuSPARSE does not promise to leave the output unread when beta is 0, and old bytes may spell NaN.
-    size_t bytes = ga_count(job->out.dims) * ga_size(job->out.type);
+    size_t bytes = ga_count(job->out.shape) * ga_size(job->out.type);
     if (!GA_CU(cuMemsetD8Async, (CUdeviceptr)ga_address(&job->out), 0, bytes, stream->handle)) return 0;
     cusparseStatus_t status = stream->sparse ? CUSPARSE_STATUS_SUCCESS : make_handle(stream);
     if (!status) status = sparse.cusparseSetStream(stream->sparse, stream->handle);

@@ -4,8 +4,8 @@
 #include <CL/cl.h>
 #include <pthread.h>
 
-#include "backend/loader.h"
 #include "core/call.h"
+#include "core/loader.h"
 #include "core/plans.h"
 
 // clang-format off

@@ -60,7 +60,7 @@ static opencl_plan *make_plan(ga_opencl_context *context, const ga_fft_plan *key
 }
 
 static void transform(ga_opencl_stream *stream, const ga_job *job) {
-    size_t size = ga_size(job->out.type), bytes = ga_count(job->out.dims) * size;
+    size_t size = ga_size(job->out.type), bytes = ga_count(job->out.shape) * size;
     ga_fft_plan key = ga_plan_key(job, 0);
     opencl_plan *plan = ga_plan_take(&stream->plans, &key);
     if (!plan) plan = make_plan(stream->context, &key, bytes);

@@ -7,7 +7,7 @@
 
 #include <jerror.h>
 
-#include "backend/loader.h"
+#include "core/loader.h"
 #include "io/codecs/codec.h"
 
 // Its structures differ between these, so the file is the one that the header belongs to.

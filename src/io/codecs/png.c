@@ -2,7 +2,7 @@
 #include <png.h>
 #include <string.h>
 
-#include "backend/loader.h"
+#include "core/loader.h"
 #include "io/codecs/codec.h"
 
 // clang-format off

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <tiffio.h>
 
-#include "backend/loader.h"
+#include "core/loader.h"
 #include "io/codecs/codec.h"
 
 // clang-format off

@@ -6,7 +6,7 @@
 
 // A stretch of elements: the result since its last head, and whether it has one.
 typedef struct {
-    T value;
+    Total value;
     int head;
 } Part;
 
@@ -37,7 +37,7 @@ GA_FN ga_u32 find_starts(GA_GLOBAL const ga_b8 *heads, ga_s64 first, ga_s64 leng
 GA_KERNEL(SCAN_PARAMETERS) {
     // Neighbouring threads move neighbouring elements, but each scans a run. ITEMS is odd, so those runs
     // start in different banks.
-    GA_SHARED T elements[TILE];
+    GA_SHARED Element elements[TILE];
     GA_SHARED Part scratch[GROUP_SCAN_SCRATCH];
     ga_u32 tile = (ga_u32)GA_GROUP;
 #if GA_FORWARD_PROGRESS
@@ -46,24 +46,26 @@ GA_KERNEL(SCAN_PARAMETERS) {
 #endif
     ga_s64 first = (ga_s64)tile * TILE;
     int left = (length - first < TILE ? (int)(length - first) : TILE) - GA_THREAD;
-    T identity = from_words(identity_low, identity_high), loaded[ITEMS];
+    Total identity = from_words(identity_low, identity_high);
+    Element blank = AS_ELEMENT(identity), loaded[ITEMS];
 
-    GA_GLOBAL const T *from = GA_FIRST(in) + first + GA_THREAD;
+    GA_GLOBAL const Element *from = GA_FIRST(in) + first + GA_THREAD;
     GA_UNROLL
-    for (int i = 0; i < ITEMS; i++) loaded[i] = i * GA_GROUP_SIZE < left ? from[i * GA_GROUP_SIZE] : identity;
+    for (int i = 0; i < ITEMS; i++) loaded[i] = i * GA_GROUP_SIZE < left ? from[i * GA_GROUP_SIZE] : blank;
     GA_BARRIER(); // makes the compiler start every load before it waits for one
     GA_UNROLL
     for (int i = 0; i < ITEMS; i++) elements[i * GA_GROUP_SIZE + GA_THREAD] = loaded[i];
     ga_u32 starts = HEADS ? find_starts(GA_FIRST(heads), first + GA_THREAD * ITEMS, length, period) : 0;
     GA_BARRIER();
 
-    GA_LOCAL T *run = elements + GA_THREAD * ITEMS;
+    GA_LOCAL Element *run = elements + GA_THREAD * ITEMS;
     Part none = {identity, 0}, own = {identity, starts != 0}, total;
     GA_UNROLL
-    for (int i = 0; i < ITEMS; i++) own.value = COMBINE(starts >> i & 1 ? identity : own.value, run[i]);
+    for (int i = 0; i < ITEMS; i++)
+        own.value = COMBINE(starts >> i & 1 ? identity : own.value, AS_TOTAL(run[i]));
     Part before = group_scan(own, none, scratch, &total);
 
-    T carry = carries_buffer && tile ? GA_FIRST(carries)[tile - 1] : identity;
+    Total carry = carries_buffer && tile ? GA_FIRST(carries)[tile - 1] : identity;
 #if GA_FORWARD_PROGRESS
     if (board_buffer)
         carry =
@@ -71,6 +73,7 @@ GA_KERNEL(SCAN_PARAMETERS) {
 #endif
     if (before.head) carry = identity;
     if (output != TOTALS) {
+        before.value = start_from(carry, before.value);
         GA_UNROLL
         for (int i = 0; i < ITEMS; i++)
             run[i] = advance(&carry, &before.value, run[i], starts >> i & 1, output == INCLUSIVE, identity);
@@ -78,12 +81,12 @@ GA_KERNEL(SCAN_PARAMETERS) {
     GA_BARRIER();
 
     if (output != TOTALS) {
-        GA_GLOBAL T *to = GA_FIRST(out) + first + GA_THREAD;
+        GA_GLOBAL Element *to = GA_FIRST(out) + first + GA_THREAD;
         GA_UNROLL
         for (int i = 0; i < ITEMS; i++)
             if (i * GA_GROUP_SIZE < left) to[i * GA_GROUP_SIZE] = elements[i * GA_GROUP_SIZE + GA_THREAD];
     } else if (GA_THREAD == 0) {
-        GA_FIRST(out)[tile] = total.value;
+        TOTALS_OUT[tile] = total.value;
         if (out_heads_buffer) GA_FIRST(out_heads)[tile] = (ga_b8)total.head;
     }
 }

@@ -1,8 +1,8 @@
 // Shorthand for long formulas on arrays.
 #pragma once
 
-#include "core/buffer.h"
-#include "jit/eval.h"
+#include "exec/eval.h"
+#include "exec/trim.h"
 #include "ops/data/layout.h"
 
 static inline ga_array *ga_add(ga_array *a, ga_array *b) { return ga_binary(ga_op_add, a, b); }
@@ -46,22 +46,16 @@ static inline bool ga_exceeds_f32(af_dtype type) {
     return ga_types[type].part != f32 && ga_size(type) >= sizeof(int32_t);
 }
 
-// x evaluated, for a stencil. Over a buffer that the user may write, each map would be a copy of its own.
-static inline ga_array *ga_stored(ga_array *x) {
-    x = ga_eval(x);
-    return x->buffer && ga_is_exposed(x->buffer) ? ga_copy(x) : x;
-}
-
-// The element this far along the first three axes from each, or the nearest one inside x. x is stored.
+// The element this far along the first three axes from each, or the nearest one inside x. See ga_stored().
 static inline ga_array *ga_neighbour(ga_array *x, dim_t down, dim_t right, dim_t behind) {
     const dim_t by[] = {down, right, behind};
     ga_coordinate map[GA_RANK];
     ga_identity_map(map);
     for (int d = 0; d < GA_LENGTH(by); d++)
         if (by[d])
-            map[d] =
-                (ga_coordinate){.axis = d, .fold = GA_CLAMP, .step = 1, .shift = by[d], .period = x->dims[d]};
-    return ga_map(x, x->dims, map);
+            map[d] = (ga_coordinate){
+                .axis = d, .boundary = GA_CLAMP, .step = 1, .shift = by[d], .period = x->dims[d]};
+    return ga_map(x, x->shape, map);
 }
 
 // Along one axis of x, false at the two ends.

@@ -1,15 +1,34 @@
 #include "ops/data/index.h"
+#include "graph/gather.h"
 
-#include <string.h>
-
-#include "core/buffer.h"
-#include "jit/eval.h"
-#include "jit/launch.h"
+#include "exec/item.h"
+#include "graph/checks.h"
+#include "graph/updates.h"
 #include "ops/data/kernels/items.def"
 #include "ops/data/layout.h"
 
-void ga_whole_keys(ga_key keys[GA_RANK], const dim_t dims[GA_RANK]) {
-    for (int d = 0; d < GA_RANK; d++) keys[d] = (ga_key){.step = 1, .length = dims[d]};
+ga_keys ga_whole_keys(ga_shape shape) {
+    ga_keys keys;
+    keys.flat = false;
+    for (int d = 0; d < GA_RANK; d++) keys.of[d] = (ga_key){.step = 1, .length = shape.dims[d]};
+    return keys;
+}
+
+ga_shape ga_picked_shape(const ga_keys *keys) {
+    ga_shape shape;
+    for (int d = 0; d < GA_RANK; d++) shape.dims[d] = keys->of[d].length;
+    return shape;
+}
+
+bool ga_as_selection(ga_selection *selection, const ga_keys *keys) {
+    selection->flat = keys->flat;
+    for (int d = 0; d < GA_RANK; d++) {
+        if (keys->of[d].array) return false;
+        selection->dims[d] = keys->of[d].length;
+        selection->begin[d] = keys->of[d].begin;
+        selection->steps[d] = keys->of[d].step;
+    }
+    return true;
 }
 
 // In a type that holds both them and the length.
@@ -54,86 +73,94 @@ static ga_array *advance(ga_array *places, const ga_array *flat, dim_t stride, g
     return ga_binary(ga_op_add, places, distance);
 }
 
-// A packed array that holds x's elements at these strides from `*first`, so that a few can be reached without
-// copying a view.
-static ga_array *storage_of(ga_array *x, dim_t *first, dim_t strides[GA_RANK]) {
-    ga_packed_strides(strides, x->dims);
-    *first = 0;
-    if (ga_is_pending(x) || ga_is_packed(x)) return x;
-    dim_t extent = 1;
-    for (int d = 0; d < GA_RANK; d++) {
-        // An imported array may run backwards.
-        dim_t reach = (x->dims[d] - 1) * x->strides[d];
-        *first += ga_max(-reach, 0);
-        extent += ga_max(reach, -reach);
-    }
-    memcpy(strides, x->strides, sizeof x->strides);
-    return ga_view(x, -*first, GA_COLUMN(extent), GA_DIMS(1, extent, extent, extent));
+// The positions that an array key names, along its axis.
+static ga_array *positions_of(const ga_key *key, int axis, dim_t length, ga_array **inside) {
+    ga_array *given = ga_along(key->array, axis);
+    return key->reflected ? reflect(given, length) : resolve(given, length, inside);
 }
 
-// Where the picked elements lie in `*storage`, read flat; -1 for a position out of range.
-static ga_array *places_of(ga_array *x, const ga_key keys[GA_RANK], ga_array **storage) {
-    dim_t dims[GA_RANK], strides[GA_RANK], steps[GA_RANK], base;
-    *storage = storage_of(x, &base, strides);
+static ga_array *checked(ga_array *places, ga_array *inside, ga_checker checker) {
+    return inside ? ga_checked(ga_select(inside, places, ga_number(places->type, -1)), checker) : places;
+}
+
+// Where the picked elements of an array of this shape lie in `storage`, read flat.
+static ga_array *places_of(const ga_keys *keys, ga_shape shape, const ga_array *storage, dim_t first,
+                           const dim_t strides[GA_RANK], ga_checker checker) {
+    dim_t steps[GA_RANK];
     for (int d = 0; d < GA_RANK; d++) {
-        dims[d] = keys[d].length;
-        base += keys[d].array ? 0 : strides[d] * keys[d].begin;
-        steps[d] = keys[d].array ? 0 : strides[d] * keys[d].step;
+        const ga_key *key = &keys->of[d];
+        first += key->array ? 0 : strides[d] * key->begin;
+        steps[d] = key->array ? 0 : strides[d] * key->step;
     }
-    ga_array *places = ga_position(dims, base, steps);
-    ga_array *inside = NULL;
-    for (int d = 0; d < GA_RANK; d++) {
-        if (!keys[d].array) continue;
-        ga_array *given = ga_along(keys[d].array, d);
+    ga_array *places = ga_position(ga_picked_shape(keys), first, steps), *inside = NULL;
+    for (int d = 0; d < GA_RANK; d++)
+        if (keys->of[d].array)
+            places =
+                advance(places, storage, strides[d], positions_of(&keys->of[d], d, shape.dims[d], &inside));
+    return checked(places, inside, checker);
+}
+
+// The same for a flat key into an array with gaps, whose positions are taken apart into coordinates.
+static ga_array *places_among_gaps(const ga_key *key, const ga_array *x, const ga_array *storage, dim_t first,
+                                   const dim_t strides[GA_RANK]) {
+    ga_array *inside = NULL, *places = ga_position(GA_SHAPE(key->length), first, GA_STEPS(0));
+    ga_array *rest = key->array ? positions_of(key, 0, x->count, &inside)
+                                : ga_position(GA_SHAPE(key->length), key->begin, GA_STEPS(key->step));
+    rest = ga_cast(rest, x->count > INT32_MAX ? s64 : s32);
+    for (int d = 0; d < x->rank; d++) {
+        if (x->dims[d] == 1) continue;
+        ga_array *length = ga_integer(rest->type, x->dims[d]);
         places =
-            advance(places, *storage, strides[d],
-                    keys[d].reflected ? reflect(given, x->dims[d]) : resolve(given, x->dims[d], &inside));
+            advance(places, storage, strides[d], d < x->rank - 1 ? ga_binary(ga_op_mod, rest, length) : rest);
+        rest = ga_binary(ga_op_div, rest, length);
     }
-    return inside ? ga_select(inside, places, ga_number(places->type, -1)) : places;
+    return checked(places, inside, GA_INDEXING);
 }
 
-typedef struct {
-    dim_t dims[GA_RANK], begin[GA_RANK], steps[GA_RANK];
-    bool regular; // no key is an array
-} selection;
-
-static selection selection_of(const ga_key keys[GA_RANK]) {
-    selection s = {.regular = true};
-    for (int d = 0; d < GA_RANK; d++) {
-        s.dims[d] = keys[d].length;
-        s.begin[d] = keys[d].begin;
-        s.steps[d] = keys[d].step;
-        s.regular = s.regular && !keys[d].array;
-    }
-    return s;
+// NULL if x has no gaps, or if so much of it is picked that packing it first is as cheap.
+static ga_array *index_among_gaps(ga_array *x, const ga_key *key) {
+    enum { DIVISION_COST = 8 }; // beside copying an element
+    if (x->rank == 1 || key->length * DIVISION_COST > x->count) return NULL;
+    size_t mark = ga_scope();
+    ga_region region = ga_packed_region(x->type, x->shape);
+    ga_array *storage = ga_enclosing(x, &region.offset, region.strides);
+    if (ga_is_packed(&region)) return ga_scope_end(mark, NULL);
+    return ga_reserve_buffer(
+        ga_gather(storage, places_among_gaps(key, x, storage, region.offset, region.strides)));
 }
 
-ga_array *ga_index(ga_array *x, const ga_key keys[GA_RANK]) {
-    selection s = selection_of(keys);
-    if (!ga_count(s.dims)) return ga_new(x->type, s.dims);
+ga_array *ga_index(ga_array *x, const ga_keys *keys) {
+    ga_shape shape = ga_picked_shape(keys);
+    if (!ga_count(shape)) return ga_new(x->type, shape);
     if (!x->count) return x;
-    if (s.regular) return ga_slice(x, s.dims, s.begin, s.steps);
-    ga_array *storage, *places = places_of(x, keys, &storage), *picked = ga_gather(storage, places);
-    // Users count a buffer for it, as they do for a stepped slice.
-    if (picked->kind == GA_GATHER && ga_is_pending(picked))
-        picked->reserved = ga_buffer_new(GA_ARRAYS, picked->count, ga_size(x->type));
-    return picked;
+    if (keys->flat) {
+        ga_array *few = index_among_gaps(x, &keys->of[0]);
+        if (few) return few;
+        x = ga_flat(x);
+    }
+    ga_selection selection;
+    if (ga_as_selection(&selection, keys)) {
+        ga_array *slice = ga_slice(x, shape, selection.begin, selection.steps);
+        return slice->kind == GA_SLICE && slice->op != GA_IS_VIEW ? ga_reserve_buffer(slice) : slice;
+    }
+    dim_t first = 0, strides[GA_RANK];
+    ga_array *storage = ga_enclosing(x, &first, strides);
+    return ga_reserve_buffer(
+        ga_gather(storage, places_of(keys, x->shape, storage, first, strides, GA_INDEXING)));
 }
 
-void ga_assign(ga_array *target, const ga_key keys[GA_RANK], ga_array *value) {
-    selection s = selection_of(keys);
-    if (!target->count || !ga_count(s.dims)) return;
-    if (!s.regular) {
-        ga_array *storage, *places = places_of(target, keys, &storage);
-        ga_scatter(storage, places, value);
-        return;
+ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value) {
+    if (!x->count || !ga_count(ga_picked_shape(keys))) return x;
+    ga_selection selection;
+    if (ga_as_selection(&selection, keys)) {
+        // A vector has the same places either way, and may have gaps.
+        selection.flat &= x->rank > 1;
+        return ga_update(x, &selection, value);
     }
-    dim_t offset = 0;
-    for (int d = 0; d < GA_RANK; d++) {
-        offset += s.begin[d] * target->strides[d];
-        s.steps[d] *= target->strides[d];
-    }
-    ga_store(ga_view(target, offset, s.dims, s.steps), value);
+    ga_shape shape = keys->flat ? GA_SHAPE(x->count) : x->shape;
+    dim_t strides[GA_RANK];
+    ga_packed_strides(strides, shape);
+    return ga_scatter(x, places_of(keys, shape, x, 0, strides, GA_ASSIGNING), value);
 }
 
 ga_array *ga_lookup(ga_array *x, int axis, ga_array *positions) {
@@ -141,19 +168,21 @@ ga_array *ga_lookup(ga_array *x, int axis, ga_array *positions) {
 }
 
 ga_array *ga_take_along(ga_array *x, int axis, ga_array *positions) {
-    dim_t dims[GA_RANK], steps[GA_RANK];
-    ga_dims_with(dims, x, axis, positions->dims[axis]);
-    if (!x->count || !positions->count) return ga_zeros(x->type, dims);
-    ga_packed_strides(steps, x->dims);
+    ga_shape shape = ga_shape_with(x->shape, axis, positions->dims[axis]);
+    if (!x->count || !positions->count) return ga_zeros(x->type, shape);
+    dim_t steps[GA_RANK];
+    ga_packed_strides(steps, x->shape);
     dim_t stride = steps[axis];
     steps[axis] = 0;
-    return ga_gather(x, advance(ga_position(dims, 0, steps), x, stride, positions));
+    return ga_gather(x, advance(ga_position(shape, 0, steps), x, stride, positions));
 }
 
-void ga_scatter(ga_array *target, ga_array *places, ga_array *values) {
-    if (!places->count || !target->count) return;
-    ga_array *wide = ga_workspace(s64, places->count);
-    ga_store(ga_reshape(wide, places->dims), places);
-    ga_array *arrays[] = {target, ga_broadcast(ga_cast(values, target->type), places->dims), wide};
-    ga_run_item(&ga_item_scatter, target->type, places->count, arrays, &target->count);
+ga_array *ga_scatter(ga_array *x, ga_array *places, ga_array *values) {
+    if (!places->count || !x->count) return x;
+    // Values that lay in x's buffer would have the whole of x copied.
+    values = ga_broadcast(ga_cast(values, x->type), places->shape);
+    if (values->kind != GA_DATA || values == x || ga_may_be_part(values)) values = ga_as_workspace(values);
+    ga_array *arrays[] = {x, values, ga_as_workspace(ga_cast(places, s64))};
+    ga_call_item(&ga_item_scatter, x->type, places->count, arrays, &x->count);
+    return arrays[0];
 }

@@ -1,7 +1,7 @@
-// Reads and writes the elements that keys pick.
+// Reads and replaces the elements that keys pick.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // `length` positions along one axis: an array's elements or, if it is null, a sequence inside the axis.
 typedef struct {
@@ -10,19 +10,27 @@ typedef struct {
     bool reflected; // positions outside the axis are mirrored into it, as af_lookup does
 } ga_key;
 
-// Fills in the keys that pick all of an array, to start from.
-void ga_whole_keys(ga_key keys[GA_RANK], const dim_t dims[GA_RANK]);
+// Keys combine as an outer product. An array's negative positions count from the end of the axis, and one out
+// of range is a late error: see graph/checks.h.
+typedef struct {
+    bool flat; // the first key is along the array read flat, and the others pick position 0
+    ga_key of[GA_RANK];
+} ga_keys;
 
-// Keys combine as an outer product. An array's negative positions count from the end of the axis.
-ga_array *ga_index(ga_array *x, const ga_key keys[GA_RANK]);
-// Writes `value`, cast and broadcast, into an evaluated array of the caller's own. Positions out of range
-// are skipped. If any key is an array, the target shares no buffer with an evaluated `value`.
-void ga_assign(ga_array *target, const ga_key keys[GA_RANK], ga_array *value);
+// The keys that pick all of an array, to start from.
+ga_keys ga_whole_keys(ga_shape shape);
+ga_shape ga_picked_shape(const ga_keys *keys);
+// False if a key is an array.
+bool ga_as_selection(ga_selection *selection, const ga_keys *keys);
+
+ga_array *ga_index(ga_array *x, const ga_keys *keys);
+// x with `value`, cast and broadcast, in the picked places. Positions out of range are skipped.
+ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value);
 
 // The slices of x at `positions` along one axis. They are read flat, and must lie inside it.
 ga_array *ga_lookup(ga_array *x, int axis, ga_array *positions);
 // For each element of `positions`, the element of x with that coordinate along `axis` and the same others.
 ga_array *ga_take_along(ga_array *x, int axis, ga_array *positions);
-// Writes `values`, cast and broadcast to the shape of `places`, into a packed target read flat. Places
+// x with `values`, cast and broadcast to the shape of `places`, at those places of x read flat. Places
 // outside it are skipped; of several values for one place, any may stay.
-void ga_scatter(ga_array *target, ga_array *places, ga_array *values);
+ga_array *ga_scatter(ga_array *x, ga_array *places, ga_array *values);

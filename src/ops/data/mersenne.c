@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "jit/eval.h"
-#include "jit/launch.h"
+#include "exec/item.h"
 #include "ops/data/kernels/items.def"
 #include "ops/data/layout.h"
 
@@ -15,7 +14,7 @@ static ga_array *random_bits(af_dtype type, dim_t count, int columns, ga_draw dr
     dim_t words = ga_div_up(count * columns * (dim_t)ga_size(type), 8) * 2;
     ga_array *bits = ga_workspace(u32, words);
     const dim_t numbers[] = {words, LANES, RUN, (dim_t)draw.seed, (dim_t)draw.counter};
-    ga_run_item(&ga_item_mersenne, u32, ga_div_up(words, LANES * RUN) * LANES, &bits, numbers);
+    ga_call_item(&ga_item_mersenne, u32, ga_div_up(words, LANES * RUN) * LANES, &bits, numbers);
     return ga_reinterpret(bits, type);
 }
 
@@ -56,8 +55,8 @@ static ga_array *integers(af_dtype type, dim_t count, ga_draw draw) {
     return type == b8 ? ga_binary(ga_op_bit_and, bits, ga_number(u8, 1)) : bits;
 }
 
-ga_array *ga_mersenne(af_dtype type, const dim_t dims[GA_RANK], ga_draw draw) {
-    dim_t count = ga_count(dims);
+ga_array *ga_mersenne(af_dtype type, ga_shape shape, ga_draw draw) {
+    dim_t count = ga_count(shape);
     ga_array *values = ga_is_floating(type) ? floats(type, count, draw) : integers(type, count, draw);
-    return ga_copy(ga_reshape(ga_cast(values, type), dims));
+    return ga_reserve_buffer(ga_copy(ga_reshape(ga_cast(values, type), shape)));
 }

@@ -1,7 +1,7 @@
 // Element-wise operations on operands of different types, where promoting them first would change a value.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // What mathematical functions give for a type: a floating type itself, f64 for integers of 64 bits where the
 // device has it, and else f32.

@@ -14,10 +14,10 @@ enum { FEWEST_BINS = 32, USUAL_BINS = 1024, MOST_BINS = 1 << 16 };
 static ga_array *in_range(ga_array *x) {
     if (ga_exceeds_f32(x->type)) x = ga_without_offset(x);
     if (x->type != f32 && x->type != f64) return ga_floats(x);
-    ga_array *largest = ga_largest_finite(x->type == f32 ? ga_eval(x) : x);
+    ga_array *largest = ga_largest_finite(x->type == f32 ? ga_stored(x) : x);
     ga_array *odd = ga_with(ga_op_ne, ga_scale_for_squares(ga_cast(largest, f32)), 1);
     ga_array *unit = ga_select(ga_binary(ga_op_both, odd, largest), largest, ga_number(x->type, 1));
-    return ga_cast(ga_div(x, ga_eval(unit)), f32);
+    return ga_cast(ga_div(x, ga_stored(unit)), f32);
 }
 
 // By a Gaussian with a sigma of 1.4. The edges repeat, since black outside would outline the image.
@@ -32,15 +32,15 @@ static ga_array *blurred(ga_array *x) {
             x = ga_add(x, ga_times(pair, bell[k]));
         }
     }
-    return ga_eval(x);
+    return ga_stored(x);
 }
 
 // The gradient's strength where that is a ridge across the edge, and 0 elsewhere.
 static ga_array *ridges(ga_array *x, bool fast) {
-    ga_array *dx = ga_sobel_in_range(x, 0), *dy = ga_sobel_in_range(x, 1);
+    ga_array *dx = ga_stored(ga_sobel_in_range(x, 0)), *dy = ga_stored(ga_sobel_in_range(x, 1));
     ga_array *strength = fast ? ga_add(ga_unary(ga_op_abs, dx), ga_unary(ga_op_abs, dy))
                               : ga_unary(ga_op_sqrt, ga_add(ga_square(dx), ga_square(dy)));
-    ga_eval_many(3, (ga_array *[]){dx, dy, strength});
+    strength = ga_stored(strength);
     ga_array *down = ga_unary(ga_op_abs, dx), *right = ga_unary(ga_op_abs, dy);
     ga_array *steep = ga_binary(ga_op_gt, down, right);
     ga_array *falling = ga_binary(ga_op_eq, ga_with(ga_op_gt, dx, 0), ga_with(ga_op_gt, dy, 0));
@@ -57,7 +57,7 @@ static ga_array *ridges(ga_array *x, bool fast) {
         // Of two equal pixels, as on either side of a sharp step, one must stay.
         keep = ga_binary(ga_op_both, keep, ga_binary(s < 0 ? ga_op_gt : ga_op_ge, strength, beside));
     }
-    return ga_eval(ga_only(keep, strength));
+    return ga_stored(ga_only(keep, strength));
 }
 
 // Bins are one grey level wide, unless that would give too few or too many.
@@ -69,14 +69,12 @@ static ga_array *otsu_threshold(ga_array *strength, double strongest) {
 
 ga_array *ga_canny(ga_array *x, bool otsu, double low, double high, bool fast) {
     size_t mark = ga_scope();
-    x = ga_scope_end(mark, blurred(in_range(x)));
-    ga_array *strength = ga_scope_end(mark, ridges(x, fast));
-    ga_array *unit = ga_eval(ga_reduce(ga_op_max, strength, GA_ALL_AXES));
+    ga_array *strength = ga_scope_end(mark, ridges(blurred(in_range(x)), fast));
+    ga_array *unit = ga_stored(ga_reduce(ga_op_max, strength, GA_ALL_AXES));
     if (otsu) unit = otsu_threshold(strength, ga_first_real(unit)), high = 1;
 
     ga_array *candidates =
         ga_binary(ga_op_both, strength, ga_binary(ga_op_ge, strength, ga_times(unit, fmin(low, high))));
     ga_array *labels = ga_regions(candidates, true, s32);
-    return ga_eval(
-        ga_regions_among(labels, ga_only(ga_binary(ga_op_ge, strength, ga_times(unit, high)), labels)));
+    return ga_regions_among(labels, ga_only(ga_binary(ga_op_ge, strength, ga_times(unit, high)), labels));
 }

@@ -1,7 +1,7 @@
 // Canny's edge detector (1986), for each matrix of a real array.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // A b8 image. `high` and `low` are fractions of the strongest edge; or with `otsu`, the high threshold is
 // found, and `low` is a fraction of that. `fast` measures the gradient as |dx| + |dy|.

@@ -26,7 +26,7 @@ ga_array *ga_rgb_to_grey(ga_array *x, const double weights[3]) {
 }
 
 ga_array *ga_grey_to_rgb(ga_array *x, const double factors[3]) {
-    if (factors[0] == 1 && factors[1] == 1 && factors[2] == 1) return ga_tile(x, GA_DIMS(1, 1, 3, 1));
+    if (factors[0] == 1 && factors[1] == 1 && factors[2] == 1) return ga_tile(x, GA_SHAPE(1, 1, 3));
     x = ga_floats(x);
     return ga_mul(x, numbers(x->type, factors));
 }

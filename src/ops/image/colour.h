@@ -1,7 +1,7 @@
 // Colour spaces. Channels lie along the third axis, and results have the type of ga_floats().
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 ga_array *ga_rgb_to_grey(ga_array *x, const double weights[3]);
 // Factors of 1 keep the type.

@@ -23,16 +23,17 @@ static dim_t padded_length(dim_t least) {
 
 static problem pose(ga_array *x, ga_array *blur) {
     problem p = {.before = {0}};
-    dim_t dims[GA_RANK] = {0, 0, x->dims[2], x->dims[3]}, to_origin[GA_RANK] = {0};
+    ga_shape shape = x->shape;
+    dim_t to_origin[GA_RANK] = {0};
     for (int d = 0; d < 2; d++) {
-        dims[d] = padded_length(x->dims[d] + blur->dims[d]);
-        p.before[d] = (dims[d] - x->dims[d]) / 2;
+        shape.dims[d] = padded_length(x->dims[d] + blur->dims[d]);
+        p.before[d] = (shape.dims[d] - x->dims[d]) / 2;
         to_origin[d] = -(blur->dims[d] / 2);
     }
     x = ga_floats(ga_stored(x));
-    p.scale = ga_eval(ga_scale_for_squares(ga_largest_finite(x)));
-    p.padded = ga_eval(ga_pad(ga_mul(x, p.scale), dims, p.before, GA_CLAMP));
-    blur = ga_shift(ga_fft_resize(ga_cast(blur, p.padded->type), 2, dims), to_origin);
+    p.scale = ga_stored(ga_scale_for_squares(ga_largest_finite(x)));
+    p.padded = ga_stored(ga_pad(ga_mul(x, p.scale), shape, p.before, GA_CLAMP));
+    blur = ga_shift(ga_fft_resize(ga_cast(blur, p.padded->type), 2, shape.dims), to_origin);
     p.response = ga_fft_from_real(blur, 2);
     p.adjoint = ga_unary(ga_op_conj, p.response);
     p.power =
@@ -48,7 +49,7 @@ static ga_array *filtered(ga_array *x, ga_array *gain) {
 static ga_array *cropped(ga_array *padded, const problem *p, const ga_array *x) {
     if (ga_failed()) return ga_none();
     ga_array *scaled = ga_part(ga_part(padded, 0, p->before[0], x->dims[0]), 1, p->before[1], x->dims[1]);
-    return ga_eval(ga_div(scaled, p->scale));
+    return ga_div(scaled, p->scale);
 }
 
 ga_array *ga_tikhonov(ga_array *x, ga_array *blur, double gamma) {
@@ -78,7 +79,7 @@ ga_array *ga_richardson_lucy(ga_array *x, ga_array *blur, unsigned rounds) {
     for (size_t mark = ga_scope(); rounds > 0 && !ga_failed(); rounds--) {
         ga_array *blurred = filtered(estimate, p.response);
         ga_array *correction = filtered(ga_only(blurred, ga_div(p.padded, blurred)), p.adjoint);
-        estimate = ga_scope_end(mark, ga_eval(ga_mul(estimate, correction)));
+        estimate = ga_scope_end(mark, ga_stored(ga_mul(estimate, correction)));
     }
     return cropped(estimate, &p, x);
 }

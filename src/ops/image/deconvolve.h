@@ -2,7 +2,7 @@
 // the pixel. Both are real, the blur has elements, and results have the type of ga_floats(x).
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // The least squares solution, with `gamma` times its own squares added to the error.
 ga_array *ga_tikhonov(ga_array *x, ga_array *blur, double gamma);

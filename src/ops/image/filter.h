@@ -1,7 +1,7 @@
 // Derivatives and smoothing of each matrix of an image.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // Beyond this, the sums of a window would overflow.
 enum { GA_MAX_SPATIAL_SIGMA = 256 };
@@ -15,8 +15,8 @@ ga_array *ga_gaussian_weights(af_dtype type, dim_t length, double sigma);
 ga_array *ga_gradient(ga_array *x, int axis);
 // Sobel's 3 x 3 operator, unscaled, with the image mirrored about its edge pixels. Integers give s32 or s64,
 // and saturate.
-ga_array *ga_sobel(ga_array *x, int axis);
-// The same, for less work, of values that are far from overflow.
+void ga_sobel(ga_array *along[2], ga_array *x);
+// The same along one axis, for less work, of values that are far from overflow.
 ga_array *ga_sobel_in_range(ga_array *x, int axis);
 
 // These two look 1.5 spatial sigmas each way, and at least one pixel.

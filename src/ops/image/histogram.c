@@ -1,10 +1,11 @@
 #include "ops/image/histogram.h"
+#include "graph/gather.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-#include "jit/launch.h"
+#include "exec/item.h"
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
 #include "ops/image/kernels/items.def"
@@ -42,58 +43,65 @@ static ga_array *bin_edges(af_dtype type, dim_t bins, double low, double high) {
     size_t size = ga_size(type);
     char *table = ga_scratch((size_t)bins * size);
     if (!table) return ga_none();
+    ga_allow_long_double();
     // The first bin takes what is below `low`, and `low` itself even if the bins have no width.
     ga_value edge = ga_worst(ga_op_max, type);
     long double width = (long double)high - low, least_step = fmaxl(fabsl(low) * 0x1p-63L, DBL_TRUE_MIN);
     dim_t count = 0;
     do memcpy(table + (size_t)count++ * size, &edge, size);
     while (count < bins && round_up(&edge, type, low, width ? width * count / bins : least_step));
-    return ga_from_host(type, GA_COLUMN(count), table);
+    return ga_from_host(type, GA_SHAPE(count), table);
 }
 
-// Each pixel's u32 bin, by a binary search of the edges. Usually arithmetic leaves only two bins to choose
-// from.
-static ga_array *bin_of(ga_array *x, dim_t bins, double low, double high) {
-    // f32 is exact for whole numbers up to 2^24, and rounds no quotient of them up to the next one.
+// The numbers that both kernels take first. Each `span` of an image's pixels has a histogram of its own,
+// which keeps threads from waiting for each other's counts.
+typedef struct {
+    dim_t pixels, bins, span, spans, sharers;
+} tallies;
+
+// Each pixel's u32 bin, or NULL if arithmetic might round that. f32 is exact for whole numbers up to 2^24,
+// and rounds no quotient of them up to the next one.
+static ga_array *exact_bins(ga_array *x, dim_t bins, double low, double high) {
     bool whole = !ga_is_floating(x->type) && low == floor(low) && high == floor(high) && low < high;
-    if (whole && fmax(fmax(-low, high), (high - low) * (double)bins) < 0x1p24) {
-        ga_array *place = ga_over(ga_times(ga_plus(ga_cast(x, f32), -low), (double)bins), high - low);
-        return ga_with(ga_op_min, ga_cast(place, u32), (double)bins - 1);
-    }
+    if (!whole || fmax(fmax(-low, high), (high - low) * (double)bins) >= 0x1p24) return NULL;
+    ga_array *place = ga_over(ga_times(ga_plus(ga_cast(x, f32), -low), (double)bins), high - low);
+    return ga_with(ga_op_min, ga_cast(place, u32), (double)bins - 1);
+}
+
+static ga_array *count_by_edges(ga_array *counts, ga_array *x, dim_t items, const tallies *t, double low,
+                                double high) {
     x = ga_cast(x, ga_exceeds_f32(x->type) ? x->type : f32);
-    ga_array *edges = bin_edges(x->type, bins, low, high), *bin = ga_number(u32, 0);
-    double last = (double)edges->count - 1, density = (double)bins / (high - low);
-    dim_t choices = edges->count;
-    // A guess serves if it stays in range, and its few roundings come to less than half a bin.
+    ga_array *arrays[] = {counts, x, bin_edges(x->type, t->bins, low, high)};
+    dim_t edges = arrays[2]->count;
+    // A guess leaves two bins to choose from, if it stays in range and its few roundings come to less than
+    // half a bin.
     af_dtype real = ga_real_holding(x->type);
-    double extent = fmax(fabs(low), fabs(high)), roomy = (real == f64 ? DBL_MAX : FLT_MAX) / 16;
-    if (fmax(extent, density) < roomy &&
-        16 * extent * density * (real == f64 ? DBL_EPSILON : FLT_EPSILON) < 1) {
-        ga_array *place = ga_times(ga_plus(ga_cast(x, real), -low), density);
-        bin = ga_cast(ga_between(ga_plus(place, -0.5), 0, last), u32), choices = 2;
-    }
-    for (; choices > 1; choices -= choices / 2) {
-        ga_array *probe = ga_with(ga_op_min, ga_add(bin, ga_integer(u32, choices / 2)), last);
-        bin = ga_select(ga_binary(ga_op_ge, x, ga_gather(edges, probe)), probe, bin);
-    }
-    return ga_broadcast(bin, x->dims);
+    double extent = fmax(fabs(low), fabs(high)), density = (double)t->bins / (high - low);
+    bool guesses = edges <= INT32_MAX && fmax(extent, density) < (real == f64 ? DBL_MAX : FLT_MAX) / 16 &&
+                   16 * extent * density * (real == f64 ? DBL_EPSILON : FLT_EPSILON) < 1;
+    dim_t choices = guesses ? ga_min(edges, 2) : edges;
+    ga_call_item(&ga_item_tally_values, x->type, items, arrays,
+                 (dim_t[]){t->pixels, t->bins, t->span, t->spans, t->sharers,
+                           ga_real_number(real, guesses ? low + 0.5 / density : 0),
+                           ga_real_number(real, guesses ? density : 0), edges - choices, choices});
+    return arrays[0];
 }
 
 ga_array *ga_histogram(ga_array *x, dim_t bins, double low, double high) {
-    dim_t pixels = x->dims[0] * x->dims[1], dims[GA_RANK] = {bins, 1, x->dims[2], x->dims[3]};
-    if (!x->count || !ga_fits_u32(pixels)) return ga_zeros(u32, dims);
-    ga_array *bin = bin_of(x, bins, low, high);
-    // NaN goes to one more bin, which is dropped.
-    if (ga_is_floating(x->type)) bin = ga_select(ga_unary(ga_op_is_nan, x), ga_integer(u32, dims[0]++), bin);
-
-    // Several histograms for an image keep threads from waiting for each other's counts.
-    dim_t span = ga_min(pixels, ga_max(LEAST_SPAN, SPAN_PER_BIN * bins));
-    dim_t sharers = ga_this_host() ? 1 : ga_div_up(span, PIXELS_EACH);
-    dims[1] = ga_div_up(pixels, span);
-    ga_array *counts = ga_copy(ga_zeros(u32, dims));
-    ga_run_item(&ga_item_tally, u32, counts->count / dims[0] * sharers, (ga_array *[]){counts, bin},
-                (dim_t[]){pixels, dims[0], span, dims[1], sharers});
-    return ga_packed(ga_reduce(ga_op_add, ga_part(counts, 0, 0, bins), 1 << 1));
+    tallies t = {.pixels = x->dims[0] * x->dims[1], .bins = bins};
+    ga_shape shape = GA_SHAPE(bins, 1, x->dims[2], x->dims[3]);
+    if (!x->count || !ga_fits_u32(t.pixels)) return ga_zeros(u32, shape);
+    t.span = ga_min(t.pixels, ga_max(LEAST_SPAN, SPAN_PER_BIN * bins));
+    t.spans = ga_div_up(t.pixels, t.span);
+    t.sharers = ga_this_device()->coalesces ? ga_div_up(t.span, PIXELS_EACH) : 1;
+    ga_array *arrays[] = {ga_zeros(u32, ga_shape_with(shape, 1, t.spans)), exact_bins(x, bins, low, high)};
+    dim_t items = arrays[0]->count / bins * t.sharers;
+    if (arrays[1])
+        ga_call_item(&ga_item_tally, u32, items, arrays,
+                     (dim_t[]){t.pixels, bins, t.span, t.spans, t.sharers});
+    else
+        arrays[0] = count_by_edges(arrays[0], x, items, &t, low, high);
+    return ga_reduce(ga_op_add, arrays[0], 1 << 1);
 }
 
 ga_array *ga_equalise(ga_array *x, ga_array *counts) {
@@ -101,7 +109,7 @@ ga_array *ga_equalise(ga_array *x, ga_array *counts) {
     af_dtype real = ga_widest_real();
     // The first bin counts for nothing, and might swamp the others.
     counts = ga_only(ga_steps(0, 0, last + 1), ga_cast(counts, ga_is_floating(counts->type) ? real : u64));
-    ga_array *sums = ga_eval(ga_cast(ga_scan(ga_op_add, counts, 0, true), real));
+    ga_array *sums = ga_cast(ga_scan(ga_op_add, counts, 0, true), real);
     ga_array *total = ga_part(sums, 0, last, 1);
     ga_array *levels = ga_only(total, ga_div(ga_times(sums, (double)last), total));
     ga_array *bins =
@@ -121,5 +129,5 @@ ga_array *ga_otsu(ga_array *counts) {
     // An empty class gives NaN, which the search skips.
     ga_array *best;
     ga_reduce_indexed(ga_op_max, ga_mul(ga_mul(below, above), ga_square(gap)), 1, &best);
-    return ga_eval(best);
+    return ga_stored(best);
 }

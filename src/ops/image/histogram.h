@@ -1,7 +1,7 @@
 // Histograms of real images.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // For each matrix of x, a u32 column of counts in equal bins from `low` to `high`. Values outside go to the
 // end bins, and NaN to none.

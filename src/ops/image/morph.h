@@ -1,7 +1,7 @@
 // Image morphology.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // The max or min of x under the positive elements of a real mask of up to three dimensions, whose element at
 // half of each length lies on the pixel. What falls outside x is left out. So is NaN, unless there is nothing

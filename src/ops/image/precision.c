@@ -20,7 +20,7 @@ ga_array *ga_rounded_to(ga_array *x, af_dtype type) {
 
 // The identity of min is a type's highest value, and that of max its lowest.
 static ga_array *end_of(ga_op op, af_dtype type, af_dtype as) {
-    return ga_cast(ga_constant(type, GA_COLUMN(1), ga_worst(op, type)), as);
+    return ga_cast(ga_constant(type, GA_SHAPE(1), ga_worst(op, type)), as);
 }
 
 ga_array *ga_saturated_to(ga_array *x, af_dtype type) {
@@ -53,28 +53,29 @@ ga_array *ga_moved_by(ga_array *x, ga_array *steps) {
 }
 
 ga_array *ga_without_offset(ga_array *x) {
-    ga_array *least = ga_reduce(ga_op_min, ga_eval(x), GA_ALL_AXES);
+    ga_array *least = ga_reduce(ga_op_min, ga_stored(x), GA_ALL_AXES);
     ga_array *greatest = ga_reduce(ga_op_max, x, GA_ALL_AXES);
-    ga_eval_many(2, (ga_array *[]){least, greatest});
+
     ga_array *offset = ga_select(ga_binary(ga_op_gt, least, ga_over(greatest, 2)), least,
                                  ga_only(ga_binary(ga_op_lt, greatest, ga_over(least, 2)), greatest));
-    return ga_sub(x, ga_eval(offset));
+    return ga_sub(x, ga_stored(offset));
 }
 
 ga_array *ga_finite_mask(ga_array *x) { return ga_with(ga_op_lt, ga_unary(ga_op_abs, x), INFINITY); }
 
 ga_array *ga_largest_finite(ga_array *x) {
-    return ga_eval(ga_reduce(ga_op_max, ga_only(ga_finite_mask(x), ga_unary(ga_op_abs, x)), GA_ALL_AXES));
+    return ga_stored(ga_reduce(ga_op_max, ga_only(ga_finite_mask(x), ga_unary(ga_op_abs, x)), GA_ALL_AXES));
 }
 
-double ga_range_power(af_dtype type, int exponent) {
+// 2^exponent for f32, and for f64 the power that lies as far out in that type's range.
+static double range_power(af_dtype type, int exponent) {
     return ldexp(1, type == f64 ? F64_REACH * exponent : exponent);
 }
 
 ga_array *ga_scale_for_squares(ga_array *magnitude) {
     af_dtype type = magnitude->type;
-    ga_array *huge = ga_with(ga_op_gt, magnitude, ga_range_power(type, LARGEST_ORDINARY));
-    ga_array *tiny = ga_with(ga_op_lt, magnitude, ga_range_power(type, LEAST_ORDINARY));
-    return ga_select(huge, ga_number(type, ga_range_power(type, -RESCALE)),
-                     ga_select(tiny, ga_number(type, ga_range_power(type, RESCALE)), ga_number(type, 1)));
+    ga_array *huge = ga_with(ga_op_gt, magnitude, range_power(type, LARGEST_ORDINARY));
+    ga_array *tiny = ga_with(ga_op_lt, magnitude, range_power(type, LEAST_ORDINARY));
+    return ga_select(huge, ga_number(type, range_power(type, -RESCALE)),
+                     ga_select(tiny, ga_number(type, range_power(type, RESCALE)), ga_number(type, 1)));
 }

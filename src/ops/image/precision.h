@@ -1,7 +1,7 @@
 // Keeps a formula from losing the digits of wide integers, and from leaving the range of its floats.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // f64 if the device has it, else f32.
 af_dtype ga_widest_real(void);
@@ -26,10 +26,8 @@ ga_array *ga_without_offset(ga_array *x);
 
 // True where x is neither infinite nor NaN.
 ga_array *ga_finite_mask(ga_array *x);
-// The largest finite magnitude in all of x, evaluated.
+// The largest finite magnitude in all of x.
 ga_array *ga_largest_finite(ga_array *x);
 // For each magnitude, a power of two that brings it to where its square is far from overflow and underflow.
 // It is 1 for ordinary ones.
 ga_array *ga_scale_for_squares(ga_array *magnitude);
-// 2^exponent for f32, and for f64 the power that lies as far out in that type's range.
-double ga_range_power(af_dtype type, int exponent);

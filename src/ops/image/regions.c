@@ -1,8 +1,9 @@
 #include "ops/image/regions.h"
+#include "graph/gather.h"
 
 #include <math.h>
 
-#include "jit/launch.h"
+#include "exec/item.h"
 #include "ops/data/formula.h"
 #include "ops/data/index.h"
 #include "ops/data/layout.h"
@@ -22,36 +23,41 @@ static dim_t largest_label(af_dtype type) {
 
 // ops/image/kernels/regions.h describes the data.
 ga_array *ga_regions(ga_array *x, bool diagonals, af_dtype type) {
-    if (!x->count) return ga_new(type, x->dims);
+    if (!x->count) return ga_new(type, x->shape);
     dim_t rows = x->dims[0], height = ga_div_up(rows, WORD_BITS), count = x->count / rows * height;
     dim_t slots = ga_div_up(ga_min(rows, WORD_BITS), 2);
     if (!ga_check(count * slots <= INT32_MAX, AF_ERR_SIZE,
-                  "the image is " GA_SHAPE ", which could have 2^31 regions or more", GA_SHAPE_OF(x->dims)))
+                  "the image is %s, which could have 2^31 regions or more", GA_TEXT_OF(x->shape)))
         return ga_none();
     size_t mark = ga_scope();
-    ga_array *words = ga_workspace(u32, count), *forest = ga_workspace(u32, count * slots);
-    ga_array *roots = ga_workspace(u32, count);
-    ga_run_item(&ga_item_regions_pack, u32, count, (ga_array *[]){words, forest, ga_cast(x, b8)},
-                (dim_t[]){rows, height, slots});
-    ga_run_item(&ga_item_regions_merge, u32, count, (ga_array *[]){forest, words},
-                (dim_t[]){height, x->dims[1], slots, diagonals});
-    ga_run_item(&ga_item_regions_count, u32, count, (ga_array *[]){roots, forest, words}, &slots);
+    ga_array *pack[] = {ga_workspace(u32, count), ga_workspace(u32, count * slots), ga_cast(x, b8)};
+    ga_call_item(&ga_item_regions_pack, u32, count, pack, (dim_t[]){rows, height, slots});
+    ga_array *words = pack[0], *merge[] = {pack[1], words};
+    ga_call_item(&ga_item_regions_merge, u32, count, merge, (dim_t[]){height, x->dims[1], slots, diagonals});
+    ga_array *number[] = {ga_workspace(u32, count), merge[0], words};
+    ga_call_item(&ga_item_regions_count, u32, count, number, &slots);
+    ga_array *roots = number[0], *forest = number[1];
     if (count * slots > largest_label(type)) {
+        // While the earlier forests can be read, each kernel would work on a copy.
+        ga_array *kept[] = {ga_retain(words), ga_retain(forest), ga_retain(roots)};
+        ga_scope_end(mark, NULL);
+        for (int k = 0; k < GA_LENGTH(kept); k++) ga_defer(kept[k]);
+        if (ga_failed()) return ga_none();
         dim_t found = ga_first_integer(ga_reduce(ga_op_add, roots, GA_ALL_AXES));
         ga_check(found <= largest_label(type), AF_ERR_TYPE, "there are %lld regions, but %s counts to %lld",
                  found, ga_types[type].name, largest_label(type));
     }
-    ga_array *labels = ga_new(type == f32 || type == f64 ? type : s32, x->dims);
-    bool host = ga_this_host() != NULL;
-    ga_run_item(host ? &ga_item_regions_paint : &ga_item_regions_pixel, labels->type, host ? count : x->count,
-                (ga_array *[]){labels, words, forest, ga_scan(ga_op_add, roots, 0, false)},
-                (dim_t[]){rows, height, slots});
-    return ga_scope_end(mark, ga_cast(labels, type));
+    ga_array *paint[] = {ga_new(type == f32 || type == f64 ? type : s32, x->shape), words, forest,
+                         ga_scan(ga_op_add, roots, 0, false)};
+    bool by_pixel = ga_this_device()->coalesces;
+    ga_call_item(by_pixel ? &ga_item_regions_pixel : &ga_item_regions_paint, paint[0]->type,
+                 by_pixel ? x->count : count, paint, (dim_t[]){rows, height, slots});
+    return ga_scope_end(mark, ga_cast(paint[0], type));
 }
 
 ga_array *ga_regions_among(ga_array *labels, ga_array *chosen) {
-    ga_array *marks = ga_copy(ga_zeros(b8, GA_COLUMN(labels->count + 1)));
-    ga_scatter(marks, ga_select(chosen, chosen, ga_number(s32, -1)), ga_number(b8, 1));
+    ga_array *marks = ga_zeros(b8, GA_SHAPE(labels->count + 1));
+    marks = ga_scatter(marks, ga_select(chosen, chosen, ga_number(s32, -1)), ga_number(b8, 1));
     return ga_gather(marks, labels);
 }
 
@@ -69,10 +75,10 @@ static ga_array *around(ga_array *seeds, int axis, dim_t radius, dim_t length, g
 ga_array *ga_grow_regions(ga_array *x, ga_array *rows, ga_array *columns, dim_t radius, double multiplier,
                           int rounds) {
     if (ga_is_integer(x->type) && ga_exceeds_f32(x->type)) x = ga_without_offset(x);
-    x = ga_packed(ga_cast(x, ga_real_holding(x->type)));
+    x = ga_stored(ga_packed(ga_cast(x, ga_real_holding(x->type))));
     rows = ga_cast(rows, s64), columns = ga_cast(columns, s64);
     ga_array *height = ga_integer(s64, x->dims[0]), *region = ga_number(b8, 1);
-    ga_array *seeds = ga_eval(ga_add(rows, ga_mul(columns, height))), *seed_values = ga_gather(x, seeds);
+    ga_array *seeds = ga_stored(ga_add(rows, ga_mul(columns, height))), *seed_values = ga_gather(x, seeds);
     double least = overall(ga_op_min, seed_values), greatest = overall(ga_op_max, seed_values);
     // A region that varies less than this is final.
     ga_array *finite = ga_select(ga_finite_mask(x), x, ga_number(x->type, NAN));
@@ -98,7 +104,7 @@ ga_array *ga_grow_regions(ga_array *x, ga_array *rows, ga_array *columns, dim_t 
         low = from, high = to;
         ga_array *labels = ga_regions(
             ga_binary(ga_op_both, ga_with(ga_op_ge, x, low), ga_with(ga_op_le, x, high)), true, s32);
-        region = ga_scope_end(mark, ga_eval(ga_regions_among(labels, ga_gather(labels, seeds))));
+        region = ga_scope_end(mark, ga_stored(ga_regions_among(labels, ga_gather(labels, seeds))));
         if (round >= rounds || deviation < flat) break;
     }
     return region;

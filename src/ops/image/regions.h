@@ -1,7 +1,7 @@
 // Connected regions of each matrix. Pixels touch by their sides and, with `diagonals`, by their corners.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // 0 where x is zero, else a number from 1 for each region, in the order of their first pixels. Too many
 // regions for the real `type` to tell apart are AF_ERR_TYPE.

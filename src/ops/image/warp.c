@@ -1,4 +1,5 @@
 #include "ops/image/warp.h"
+#include "graph/gather.h"
 
 #include <float.h>
 #include <math.h>
@@ -29,19 +30,15 @@ static ga_array *coordinate(af_dtype type, int axis, dim_t length) {
     return ga_cast(ga_steps(axis, 0, length), type);
 }
 
-static ga_array *bytes_as(ga_array *x, af_dtype type) {
-    return ga_reshape(ga_reinterpret(ga_packed(x), type), x->dims);
-}
-
 static ga_array *sample(ga_array *x, ga_array *const at[2], af_interp_type method) {
     // Programs for ArrayFire keep whole bytes in b8.
-    if (x->type == b8 && blends(method)) return bytes_as(sample(bytes_as(x, u8), at, method), b8);
+    if (x->type == b8 && blends(method)) return ga_bits_as(sample(ga_bits_as(x, u8), at, method), b8);
     const int axes[] = {0, 1};
     af_dtype type = at[0]->type;
     if (!blends(method) || ga_is_floating(x->type) || ga_size(x->type) < ga_size(type))
         return ga_rounded_to(ga_interpolate(x, 2, axes, at, method), x->type);
     // Floats would round these integers, so they give only the change from the nearest pixel.
-    ga_array *floats = ga_packed(ga_cast(ga_without_offset(x), type));
+    ga_array *floats = ga_stored(ga_cast(ga_without_offset(x), type));
     ga_array *change = ga_sub(ga_unary(ga_op_round, ga_interpolate(floats, 2, axes, at, method)),
                               ga_interpolate(floats, 2, axes, at, AF_INTERP_NEAREST));
     return ga_moved_by(ga_interpolate(x, 2, axes, at, AF_INTERP_NEAREST), change);
@@ -50,15 +47,15 @@ static ga_array *sample(ga_array *x, ga_array *const at[2], af_interp_type metho
 // In integers, since a position that rounding left just short of a pixel would pick the wrong one.
 static ga_array *picked(ga_array *x, const dim_t lengths[2], bool nearest) {
     dim_t strides[GA_RANK];
-    ga_packed_strides(strides, x->dims);
-    ga_array *places = ga_position(GA_DIMS(1, 1, x->dims[2], x->dims[3]), 0, strides);
+    ga_packed_strides(strides, x->shape);
+    ga_array *places = ga_position(GA_SHAPE(1, 1, x->dims[2], x->dims[3]), 0, strides);
     for (int d = 1; d >= 0; d--) {
         ga_array *scaled = ga_mul(ga_steps(d, 0, lengths[d]), ga_integer(s64, x->dims[d]));
         if (nearest) scaled = ga_add(scaled, ga_integer(s64, lengths[d] / 2));
         ga_array *at = ga_binary(ga_op_min, ga_div(scaled, ga_integer(s64, lengths[d])),
                                  ga_integer(s64, x->dims[d] - 1));
         at = ga_cast(ga_mul(at, ga_integer(s64, strides[d])), x->count > INT32_MAX ? s64 : s32);
-        places = ga_add(places, ga_eval(at));
+        places = ga_add(places, ga_stored(at));
     }
     return ga_gather(x, places);
 }
@@ -92,7 +89,7 @@ static ga_array *sample_inside(ga_array *x, ga_array *const positions[2], af_int
         inside = d ? ga_binary(ga_op_both, inside, here) : here;
         at[d] = blends(method) ? positions[d] : raised;
     }
-    if (!x->count) return ga_only(inside, ga_zeros(x->type, GA_DIMS(1, 1, x->dims[2], x->dims[3])));
+    if (!x->count) return ga_only(inside, ga_zeros(x->type, GA_SHAPE(1, 1, x->dims[2], x->dims[3])));
     return ga_only(inside, sample(x, at, method));
 }
 
@@ -140,7 +137,7 @@ static ga_array *element(ga_array *matrix, int k) {
 void ga_transform_points(ga_array *to[2], ga_array *matrix, ga_array *i, ga_array *j) {
     bool perspective = matrix->dims[1] == 3;
     ga_array *terms[9];
-    matrix = ga_eval(matrix);
+    matrix = ga_stored(matrix);
     for (int k = 0; k < (perspective ? 9 : 6); k++) terms[k] = element(matrix, k);
     to[0] = linear(terms, i, j), to[1] = linear(terms + 3, i, j);
     ga_array *depth = perspective ? linear(terms + 6, i, j) : NULL;
@@ -148,16 +145,16 @@ void ga_transform_points(ga_array *to[2], ga_array *matrix, ga_array *i, ga_arra
 }
 
 static ga_array *cycled(ga_array *m, dim_t rows, dim_t columns) {
-    return ga_shift(m, GA_DIMS(rows, columns, 0, 0));
+    return ga_shift(m, GA_STEPS(rows, columns));
 }
 
 // The matrix, of the same shape, that undoes a transform.
 static ga_array *inverse_transform(ga_array *matrix) {
-    dim_t dims[GA_RANK], columns = matrix->dims[1];
-    ga_dims_with(dims, matrix, 1, 3);
+    dim_t columns = matrix->dims[1];
+    ga_shape square = ga_shape_with(matrix->shape, 1, 3);
     ga_array *given = ga_with(ga_op_lt, ga_steps(1, 0, 3), (double)columns);
-    ga_array *m = ga_eval(
-        ga_select(given, ga_pad(matrix, dims, GA_DIMS(0, 0, 0, 0), GA_CLAMP), ga_eye(matrix->type, dims)));
+    ga_array *m = ga_stored(
+        ga_select(given, ga_pad(matrix, square, GA_STEPS(0), GA_CLAMP), ga_eye(matrix->type, square)));
     ga_array *cofactors =
         ga_sub(ga_mul(cycled(m, 1, 1), cycled(m, 2, 2)), ga_mul(cycled(m, 1, 2), cycled(m, 2, 1)));
     ga_array *determinant = ga_reduce(ga_op_add, ga_part(ga_mul(m, cofactors), 1, 0, 1), 1);
@@ -168,7 +165,7 @@ ga_array *ga_transform(ga_array *x, ga_array *matrix, bool forward, dim_t rows, 
                        af_interp_type method) {
     af_dtype type = ga_promote(position_type(x, rows, columns, method), matrix->type);
     if (forward) matrix = inverse_transform(ga_cast(matrix, ga_widest_real()));
-    matrix = ga_eval(ga_cast(matrix, type));
+    matrix = ga_stored(ga_cast(matrix, type));
     ga_array *at[2], *steps[2], *sizes = ga_unary(ga_op_abs, matrix);
     ga_transform_points(at, matrix, coordinate(type, 0, rows), coordinate(type, 1, columns));
     for (int d = 0; d < 2; d++) {

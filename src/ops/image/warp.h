@@ -1,7 +1,7 @@
 // Resamples each matrix of an image. Results keep its type; integers round and saturate.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // Pixel i comes from i * old length / new length along each axis, and the edges repeat. x has elements.
 ga_array *ga_resize(ga_array *x, dim_t rows, dim_t columns, af_interp_type method);

@@ -2,60 +2,92 @@
 
 #include <limits.h>
 
-#include "core/buffer.h"
-#include "jit/eval.h"
+#include "exec/eval.h"
+#include "exec/routine.h"
 #include "ops/data/layout.h"
-#include "ops/linear/library.h"
 #include "ops/linear/product.h"
 
 // Where a backend limits the matrices of a job, they hold about this much at most.
 enum { JOB_ELEMENTS = 1 << 26 };
+// A routine takes about as long as so many of a product's operations, for each element and each pivot.
+enum { OPERATIONS = 16 };
 
-ga_array *ga_matrices(ga_array *x, dim_t first, dim_t count) {
-    if (!x) return ga_none();
-    dim_t step = x->strides[x->dims[2] > 1 ? 2 : 3];
-    return ga_view(x, first * step, GA_DIMS(x->dims[0], x->dims[1], count, 1),
-                   GA_DIMS(1, ga_lead(x), step, 0));
+// The outputs of a call, which the inputs follow.
+enum { OUT, MORE, INFO = MORE + GA_INFO, OUTPUTS };
+
+typedef struct {
+    ga_lapack_shape shape;
+    bool singly;
+} lapack_call;
+
+// Some matrices of a batch through which one stride leads.
+static ga_operand matrices_of(const ga_operand *x, dim_t first, dim_t count) {
+    if (!x->memory) return *x;
+    dim_t lead = ga_lead(x), step = x->dims[2] > 1   ? x->strides[2]
+                                    : x->dims[3] > 1 ? x->strides[3]
+                                                     : lead * x->dims[1];
+    return (ga_operand){x->memory, x->type, .shape = GA_SHAPE(x->dims[0], x->dims[1], count),
+                        .offset = x->offset + first * step, .strides = {1, lead, step}};
 }
 
-ga_array *ga_run_lapack(ga_lapack_shape shape, ga_lapack_arrays arrays) {
-    ga_array *out = arrays.out, *info = ga_new(s32, GA_EACH_OF(out, 1, 1));
-    if (!out->count) return ga_zeros(s32, info->dims);
+static void run_lapack(const ga_invocation *invocation) {
+    const lapack_call *call = invocation->parameters;
+    const ga_operand *out = &invocation->outputs[OUT];
+    dim_t batch = out->dims[2] * out->dims[3], columns = out->dims[1];
+    dim_t most = call->singly ? 1 : ga_this_libraries()->lapack_batch;
+    dim_t each = most ? ga_min(most, ga_div_up(JOB_ELEMENTS, out->dims[0] * columns)) : batch;
+    dim_t slab = call->shape.routine == GA_UNMQR ? GA_MOST_REFLECTED : columns;
+    for (dim_t first = 0; first < batch; first += each)
+        for (dim_t column = 0; column < columns && !ga_failed(); column += slab) {
+            dim_t count = ga_min(each, batch - first);
+            ga_job job = {.out = matrices_of(out, first, count), .lapack = call->shape};
+            job.out.offset += column * out->dims[0];
+            job.out.dims[1] = ga_min(slab, columns - column);
+            for (int i = 0; i <= GA_INFO; i++)
+                job.more[i] = matrices_of(&invocation->outputs[MORE + i], first, count);
+            for (int i = 0; i < 2; i++) job.in[i] = matrices_of(&invocation->inputs[i], first, count);
+            ga_run_routine(ga_this_libraries()->lapack, &job);
+            if (first || column) ga_forbid_retry();
+        }
+}
+
+ga_array *ga_call_lapack(ga_lapack_shape shape, ga_lapack_arrays *arrays) {
+#define CALLEE(text)                                                                                         \
+    { .name = (text), .run = run_lapack }
+    static const ga_callee callees[GA_LAPACK_ROUTINES] = {
+        [GA_GETRF] = CALLEE("an LU factorisation"),
+        [GA_GETRS] = CALLEE("a solve with LU factors"),
+        [GA_TRSM] = CALLEE("a triangular solve"),
+        [GA_POTRF] = CALLEE("a Cholesky factorisation"),
+        [GA_GEQRF] = CALLEE("a QR factorisation"),
+        [GA_UNGQR] = CALLEE("the forming of Q"),
+        [GA_UNMQR] = CALLEE("a product with Q"),
+        [GA_GESVD] = CALLEE("a singular value decomposition"),
+        [GA_HEEVD] = CALLEE("a Hermitian eigenproblem"),
+        [GA_GEEV] = CALLEE("an eigenproblem"),
+    };
+    ga_array *out = arrays->out,
+             *list[OUTPUTS + 2] = {[OUT] = out, [INFO] = ga_new(s32, GA_EACH_OF(out, 1, 1))};
+    if (!out->count || !ga_suits_lapack(out->dims[0], out->dims[1])) return ga_zeros(s32, list[INFO]->shape);
     bool strided = shape.routine == GA_TRSM && (out->dims[2] == 1 || out->dims[3] == 1);
-    for (int i = 0; i < GA_LENGTH(arrays.in); i++)
-        if (arrays.in[i] && !strided) arrays.in[i] = ga_packed(arrays.in[i]);
-    dim_t most = ga_this_libraries()->lapack_batch;
-    dim_t each = most ? ga_min(most, ga_div_up(JOB_ELEMENTS, out->dims[0] * out->dims[1])) : info->count;
-    for (dim_t first = 0; first < info->count && !ga_failed(); first += each) {
-        size_t mark = ga_scope();
-        dim_t count = ga_min(each, info->count - first);
-        ga_job job = {.lapack = shape};
-        for (int i = 0; i <= GA_INFO; i++)
-            job.more[i] = ga_writes(ga_matrices(i == GA_INFO ? info : arrays.more[i], first, count));
-        ga_array *inputs[] = {ga_matrices(arrays.in[0], first, count),
-                              ga_matrices(arrays.in[1], first, count)};
-        ga_run_routine(ga_this_libraries()->lapack, job, ga_matrices(out, first, count), 2, inputs);
-        ga_scope_end(mark, NULL);
-    }
-    return info;
+    for (int i = 0; i < GA_INFO; i++) list[MORE + i] = arrays->more[i] ? arrays->more[i] : ga_none();
+    for (int i = 0; i < 2; i++)
+        list[OUTPUTS + i] =
+            arrays->in[i] ? ga_laid_out(arrays->in[i], strided ? GA_IN_COLUMNS : GA_PACKED) : ga_none();
+    dim_t order = ga_min(out->dims[0], arrays->in[0] ? arrays->in[0]->dims[0] : out->dims[1]);
+    ga_invoke((ga_opaque_call){&callees[shape.routine], &(lapack_call){shape, arrays->singly},
+                               sizeof(lapack_call), OUTPUTS, 2,
+                               OPERATIONS * (double)out->count * (double)order},
+              list);
+    arrays->out = list[OUT];
+    for (int i = 0; i < GA_INFO; i++)
+        if (arrays->more[i]) arrays->more[i] = list[MORE + i];
+    return list[INFO];
 }
 
 bool ga_suits_lapack(dim_t rows, dim_t columns) {
     return ga_check(!rows || columns <= INT_MAX / rows, AF_ERR_SIZE,
                     "this needs a matrix of %lld x %lld; the most is 2^31 - 1 elements", rows, columns);
-}
-
-ga_array *ga_lapack_new(af_dtype type, const dim_t dims[GA_RANK]) {
-    if (!ga_suits_lapack(dims[0], dims[1])) return ga_none();
-    dim_t count = ga_count(dims);
-    if (!ga_is_complex(type) || count <= 0) return ga_new(type, dims);
-    return ga_on_buffer(ga_buffer_new(GA_ARRAYS, count + dims[0], ga_size(type)), type, dims);
-}
-
-ga_array *ga_lapack_copy(ga_array *x) {
-    ga_array *copy = ga_lapack_new(x->type, x->dims);
-    ga_store(copy, x);
-    return copy;
 }
 
 ga_array *ga_adjoint(ga_array *x) { return ga_conjugate_if(true, ga_swap_axes(x, 0, 1)); }

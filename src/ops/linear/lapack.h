@@ -4,29 +4,23 @@
 #include <float.h>
 
 #include "core/libraries.h"
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 enum { GA_MATRIX_AXES = 1 | 2 };
 
-// The arrays of a job, all with the same batches. Those that it lacks are null.
+// The arrays of a call, all with the same batches. Those that it lacks are null.
 typedef struct {
     ga_array *out, *more[GA_INFO], *in[2];
+    bool singly; // gives the library one matrix at a time
 } ga_lapack_arrays;
 
-// Gives each matrix's info. Outputs are packed and the caller's own; inputs may have any form, but
-// GA_TRSM's is packed or comes from ga_for_blas().
-ga_array *ga_run_lapack(ga_lapack_shape shape, ga_lapack_arrays arrays);
+// Replaces `out` and `more` as ga_invoke() does, and gives each matrix's info.
+ga_array *ga_call_lapack(ga_lapack_shape shape, ga_lapack_arrays *arrays);
 
-// A view of some matrices of a batch through which one stride leads, or of none if x is null.
-ga_array *ga_matrices(ga_array *x, dim_t first, dim_t count);
 // The shape of a matrix for each of x's.
-#define GA_EACH_OF(x, rows, columns) GA_DIMS(rows, columns, (x)->dims[2], (x)->dims[3])
+#define GA_EACH_OF(x, rows, columns) GA_SHAPE(rows, columns, (x)->dims[2], (x)->dims[3])
 // False, with AF_ERR_SIZE, if LAPACK could not count the elements of such a matrix.
 bool ga_suits_lapack(dim_t rows, dim_t columns);
-// A packed output for any routine, with the spare column that some need, unless its matrices are too large.
-ga_array *ga_lapack_new(af_dtype type, const dim_t dims[GA_RANK]);
-// The same, with x's values.
-ga_array *ga_lapack_copy(ga_array *x);
 
 ga_array *ga_adjoint(ga_array *x);
 // True where no element is infinite or NaN, over the axes whose bits are set.

@@ -44,7 +44,7 @@ static bool is_accurate(double norm, const ga_array *sizes, double p, double q) 
 // As gather_powers(), of the sizes over their dominant one, which `scale` gets. If that is 0 or infinite it
 // is the norm, and the sum is 1.
 static ga_array *scaled_powers(ga_array *sizes, unsigned axes, double p, ga_array **scale) {
-    *scale = ga_eval(dominant(sizes, axes, p));
+    *scale = ga_stored(dominant(sizes, axes, p));
     ga_array *sum = gather_powers(ga_div(sizes, *scale), axes, p);
     return ga_select(ga_unary(ga_op_is_nan, sum), ga_number(sum->type, 1), sum);
 }
@@ -60,7 +60,7 @@ static double scaled_norm(ga_array *x, unsigned axes, double p, double q) {
                                               ga_times(ga_unary(ga_op_imag, x), 0.5)));
     if (p != q) {
         ga_array *inner = power(scaled_powers(sizes, axes, p, &scale), 1 / degree(p));
-        sizes = ga_eval(ga_mul(inner, scale));
+        sizes = ga_stored(ga_mul(inner, scale));
     }
     double sum = ga_first_real(scaled_powers(sizes, GA_ALL_AXES, q, &scale));
     return ga_first_real(scale) * pow(sum, 1 / degree(q)) * (halved ? 2 : 1);

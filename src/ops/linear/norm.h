@@ -1,7 +1,7 @@
 // Norms of a floating matrix that is not empty. They wait for the device, and are NaN if an element is.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // The q-norm of the p-norms over the axes whose bits are set. p and q are not 0, and may be infinite.
 double ga_norm(ga_array *x, unsigned axes, double p, double q);

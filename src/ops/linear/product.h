@@ -1,7 +1,7 @@
 // Products of dense matrices, and of vectors.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // The cublasMath_t of this thread's products on CUDA. It starts at 0, which keeps f32 true.
 extern _Thread_local int ga_math_mode;
@@ -15,19 +15,19 @@ typedef struct {
 static inline dim_t ga_factor_rows(ga_factor f) { return f.x->dims[f.op != AF_MAT_NONE]; }
 static inline dim_t ga_factor_columns(ga_factor f) { return f.x->dims[f.op == AF_MAT_NONE]; }
 static inline af_dtype ga_product_type(af_dtype factors) { return factors == s8 ? f32 : factors; }
-void ga_product_dims(dim_t dims[GA_RANK], ga_factor a, ga_factor b);
+ga_shape ga_product_shape(ga_factor a, ga_factor b);
 
-// The same matrices, evaluated in a layout that BLAS takes. A pending transpose moves into `op`, which is
+// The same matrices, in a type and a layout that BLAS takes. A pending transpose moves into `op`, which is
 // AF_MAT_CTRANS only for a complex type.
 ga_factor ga_for_blas(ga_factor f);
 // Of such matrices, the elements from one column to the next.
-static inline dim_t ga_lead(const ga_array *x) { return x->dims[1] == 1 ? x->dims[0] : x->strides[1]; }
+static inline dim_t ga_lead(const ga_operand *x) { return x->dims[1] == 1 ? x->dims[0] : x->strides[1]; }
 
 // The factors have one type, floating or s8. Their inner lengths agree and their batches broadcast.
 // alpha and beta have the product's type.
 ga_array *ga_product(ga_value alpha, ga_factor a, ga_factor b);
-// c = alpha a b + beta c, seen by every view of c's buffer. With a beta of 0, c is not read.
-void ga_product_into(ga_array *c, ga_value alpha, ga_factor a, ga_factor b, ga_value beta);
+// alpha a b + beta c, as a call that starts from c if BLAS can take that. With a beta of 0, c is not read.
+ga_array *ga_product_onto(ga_array *c, ga_value alpha, ga_factor a, ga_factor b, ga_value beta);
 
 // x, or its conjugate.
 ga_array *ga_conjugate_if(bool conjugate, ga_array *x);

@@ -21,19 +21,8 @@ ga_array *ga_equilibrate(ga_array *x, ga_powers *powers);
 // x / 2^powers, where the two broadcast.
 ga_array *ga_scale_down(ga_array *x, ga_array *powers);
 
-// Some matrices of a batch.
-typedef struct {
-    dim_t count;
-    // Null if they are all or none. Each one's place in the batch; each matrix's place among them, or -1.
-    ga_array *places, *slots;
-} ga_suspects;
-
-// It waits for the device. x and b are null, or else a solution with these factors and its right-hand sides.
-ga_suspects ga_suspects_of(ga_array *factors, ga_array *x, ga_array *b);
-// x's matrices for the suspects, or x if it is one matrix.
-ga_array *ga_of_suspects(ga_suspects suspects, ga_array *x);
-// x with these results in the suspects' places.
-ga_array *ga_with_suspects(ga_suspects suspects, ga_array *x, ga_array *results);
+// A b8 for each matrix. x and b are null, or else a solution with these factors and its right-hand sides.
+ga_array *ga_is_suspect(ga_array *factors, ga_array *x, ga_array *b);
 
 // The factors of the equilibrated matrices, in which a singular one has a zero pivot.
 ga_factors ga_review(ga_array *a, ga_powers *powers);
@@ -46,5 +35,6 @@ typedef struct {
 } ga_small_lu;
 ga_small_lu ga_reviewed_small_lu(ga_array *a);
 
-// As ga_factor_lu(), but a square matrix that is singular gets a zero pivot.
-ga_array *ga_factor_lu_to_solve(ga_array *x);
+// As ga_factor_lu(), but a square matrix that is singular gets a zero pivot. Unless x is small, it waits for
+// the device.
+ga_factors ga_factor_lu_to_solve(ga_array *x);

@@ -1,6 +1,6 @@
 #include "ops/linear/spectrum.h"
 
-#include "jit/launch.h"
+#include "exec/item.h"
 #include "ops/data/formula.h"
 #include "ops/linear/kernels/items.def"
 #include "ops/linear/kernels/small.h"
@@ -13,39 +13,52 @@ enum { MAX_SVD_ORDER = 17000, MAX_HERMITIAN_ORDER = 32000 };
 
 static void check_order(const ga_array *x, int most) {
     ga_check(ga_min(x->dims[0], x->dims[1]) <= most, AF_ERR_SIZE,
-             "in is " GA_SHAPE "; vectors are found up to an order of %d", GA_SHAPE_OF(x->dims), most);
+             "in is %s; vectors are found up to an order of %d", GA_TEXT_OF(x->shape), most);
 }
 
-// The libraries scale by the largest magnitude. If that is not finite, they may print or never end.
-static void iterate(ga_lapack_shape shape, ga_lapack_arrays arrays) {
-    ga_array *x = arrays.out;
-    ga_check(ga_first_integer(ga_is_finite(ga_unary(ga_op_abs, x), GA_ALL_AXES)), AF_ERR_ARG,
-             "in has an infinite or NaN element; expected finite ones");
+// Works on a copy of `out`. The libraries scale by the largest magnitude, and if that is not finite they may
+// print or never end.
+static void iterate(ga_lapack_shape shape, ga_lapack_arrays *arrays) {
+    size_t mark = ga_scope();
+    ga_array *x = arrays->out;
+    if (!ga_check(ga_first_integer(ga_is_finite(ga_unary(ga_op_abs, x), GA_ALL_AXES)), AF_ERR_ARG,
+                  "in has an infinite or NaN element; expected finite ones"))
+        return;
+    x = arrays->out = ga_copy(x);
+    if (shape.routine == GA_HEEVD && x->dims[0] <= GA_SMALL_ORDER) {
+        ga_array *both[] = {x, arrays->more[0]};
+        ga_call_item(&ga_item_small_eigh, x->type, x->dims[2] * x->dims[3], both, x->dims);
+        arrays->out = both[0], arrays->more[0] = both[1];
+        return;
+    }
+    ga_array *info = ga_call_lapack(shape, arrays);
+    // Otherwise it is left as rubbish.
+    if (shape.routine != GA_HEEVD) arrays->out = NULL;
+    GA_KEEP_ONLY(mark, info, arrays->out, arrays->more[0], arrays->more[1], arrays->more[2]);
     dim_t place = 0;
-    if (shape.routine == GA_HEEVD && x->dims[0] <= GA_SMALL_ORDER)
-        ga_run_item(&ga_item_small_eigh, x->type, x->dims[2] * x->dims[3], (ga_array *[]){x, arrays.more[0]},
-                    x->dims);
-    else if (ga_first_info(ga_run_lapack(shape, arrays), &place))
+    if (ga_first_info(info, &place))
         ga_fail(AF_ERR_RUNTIME, "the iteration did not converge for matrix %lld of in", place);
 }
 
-ga_array *ga_svd_over(ga_array *x, bool full, ga_array **u, ga_array **vh) {
+// cuSOLVER takes no wide matrix.
+static ga_array *tall_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
     dim_t m = x->dims[0], n = x->dims[1];
     ga_lapack_arrays arrays = {.out = x, .more = {ga_new(ga_types[x->type].part, GA_EACH_OF(x, n, 1))}};
     if (u) {
-        check_order(x, MAX_SVD_ORDER);
-        arrays.more[1] = *u = ga_lapack_new(x->type, GA_EACH_OF(x, m, full ? m : n));
-        arrays.more[2] = *vh = ga_lapack_new(x->type, GA_EACH_OF(x, n, n));
+        if (full) ga_suits_lapack(m, m);
+        arrays.more[1] = ga_new(x->type, GA_EACH_OF(x, m, full ? m : n));
+        arrays.more[2] = ga_new(x->type, GA_EACH_OF(x, n, n));
     }
-    iterate((ga_lapack_shape){.routine = GA_GESVD, .vectors = u}, arrays);
+    iterate((ga_lapack_shape){.routine = GA_GESVD, .vectors = u}, &arrays);
+    if (u) *u = arrays.more[1], *vh = arrays.more[2];
     return arrays.more[0];
 }
 
 ga_array *ga_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
     if (u) check_order(x, MAX_SVD_ORDER);
-    if (x->dims[0] >= x->dims[1]) return ga_svd_over(ga_lapack_copy(x), full, u, vh);
-    // cuSOLVER takes no wide matrix. The transpose's factors are the transposed factors, exchanged.
-    ga_array *values = ga_svd_over(ga_lapack_copy(ga_swap_axes(x, 0, 1)), full, vh, u);
+    if (x->dims[0] >= x->dims[1]) return tall_svd(x, full, u, vh);
+    // The transpose's factors are the transposed factors, exchanged.
+    ga_array *values = tall_svd(ga_swap_axes(x, 0, 1), full, vh, u);
     if (u) {
         *u = ga_swap_axes(*u, 0, 1);
         *vh = ga_swap_axes(*vh, 0, 1);
@@ -95,30 +108,28 @@ ga_array *ga_pseudoinverse(ga_array *x, double tolerance) {
 
 ga_array *ga_hermitian_eigenvalues(ga_array *x, bool upper, ga_array **vectors) {
     if (vectors) check_order(x, MAX_HERMITIAN_ORDER);
-    x = ga_lapack_copy(ga_triangle(upper ? ga_adjoint(x) : x, false, false));
-    ga_array *values = ga_new(ga_types[x->type].part, GA_EACH_OF(x, x->dims[0], 1));
-    iterate((ga_lapack_shape){.routine = GA_HEEVD, .vectors = vectors},
-            (ga_lapack_arrays){.out = x, .more = {values}});
-    if (vectors) *vectors = x;
-    return values;
+    ga_lapack_arrays arrays = {.out = ga_triangle(upper ? ga_adjoint(x) : x, false, false),
+                               .more = {ga_new(ga_types[x->type].part, GA_EACH_OF(x, x->dims[0], 1))}};
+    iterate((ga_lapack_shape){.routine = GA_HEEVD, .vectors = vectors}, &arrays);
+    if (vectors) *vectors = arrays.out;
+    return arrays.more[0];
 }
 
 // For a real matrix, LAPACK gives a conjugate pair as two columns: the first one's real and imaginary parts.
 static ga_array *unpack_pairs(ga_array *columns, ga_array *values) {
     ga_array *zero = ga_number(columns->type, 0), *heights = ga_swap_axes(ga_unary(ga_op_imag, values), 0, 1);
     ga_array *first = ga_binary(ga_op_gt, heights, zero), *second = ga_binary(ga_op_lt, heights, zero);
-    ga_array *before = ga_shift(columns, GA_DIMS(0, 1, 0, 0)),
-             *after = ga_shift(columns, GA_DIMS(0, -1, 0, 0));
+    ga_array *before = ga_shift(columns, GA_STEPS(0, 1)), *after = ga_shift(columns, GA_STEPS(0, -1));
     return ga_binary(ga_op_complex, ga_select(second, before, columns),
                      ga_select(first, after, ga_select(second, ga_binary(ga_op_sub, zero, columns), zero)));
 }
 
 ga_array *ga_eigenvalues(ga_array *x, ga_array **vectors) {
-    x = ga_lapack_copy(x);
-    ga_array *values = ga_new(ga_promote(x->type, c32), GA_EACH_OF(x, x->dims[0], 1));
-    ga_array *columns = vectors ? ga_lapack_new(x->type, x->dims) : NULL;
-    iterate((ga_lapack_shape){.routine = GA_GEEV, .vectors = vectors},
-            (ga_lapack_arrays){.out = x, .more = {values, columns}});
+    ga_lapack_arrays arrays = {.out = x,
+                               .more = {ga_new(ga_promote(x->type, c32), GA_EACH_OF(x, x->dims[0], 1)),
+                                        vectors ? ga_new(x->type, x->shape) : NULL}};
+    iterate((ga_lapack_shape){.routine = GA_GEEV, .vectors = vectors}, &arrays);
+    ga_array *values = arrays.more[0], *columns = arrays.more[1];
     if (vectors) *vectors = ga_is_complex(x->type) ? columns : unpack_pairs(columns, values);
     return values;
 }

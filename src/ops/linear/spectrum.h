@@ -7,9 +7,6 @@
 
 // The singular values, descending. Unless `full`, u has only min(m, n) columns and vh as many rows.
 ga_array *ga_svd(ga_array *x, bool full, ga_array **u, ga_array **vh);
-// The same, overwriting x, which is not wide. It is from ga_lapack_copy(), or real, packed and the caller's
-// own.
-ga_array *ga_svd_over(ga_array *x, bool full, ga_array **u, ga_array **vh);
 // These two leave out the singular values that come from rounding alone.
 // Of one matrix: how many are above `tolerance`, or that share of the largest if it is below 1.
 dim_t ga_rank_of(ga_array *x, double tolerance);

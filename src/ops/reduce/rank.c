@@ -27,9 +27,8 @@ static ga_array *between_floats(ga_array *a, ga_array *b, af_dtype type) {
 
 ga_array *ga_median(ga_array *x, int axis) {
     af_dtype type = ga_statistic_type(x->type);
-    dim_t length = x->dims[axis], dims[GA_RANK];
-    ga_dims_with(dims, x, axis, 1);
-    if (!x->count) return ga_constant(type, dims, ga_value_from(type, NAN, 0));
+    dim_t length = x->dims[axis];
+    if (!x->count) return ga_constant(type, ga_shape_with(x->shape, axis, 1), ga_value_from(type, NAN, 0));
     ga_array *sorted = ga_sort(x, axis, true), *middle = ga_part(sorted, axis, length / 2, 1);
     bool floats = ga_is_floating(x->type);
     if (length % 2 == 0)

@@ -1,7 +1,7 @@
 // Picks elements by their place in sorted order. x is not complex.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // The middle element along an axis, or the mean of the two, as ga_statistic_type(). It is NaN if any element
 // is, or if there is none.

@@ -1,7 +1,9 @@
 #include "ops/reduce/reduce.h"
 
-#include "ops/data/formula.h"
-#include "ops/reduce/multiply.h"
+#include "ops/reduce/scaling.h"
+
+// No f32 is further than this many powers of two from 1.
+enum { F32_REACH = 150 };
 
 af_dtype ga_widened(af_dtype type) {
     if (ga_size(type) >= sizeof(int32_t)) return type;
@@ -37,9 +39,19 @@ bool ga_fits_u32(dim_t largest) {
 }
 
 dim_t ga_reduced_length(const ga_array *x, unsigned axes) {
-    dim_t dims[GA_RANK];
-    for (int d = 0; d < GA_RANK; d++) dims[d] = axes >> d & 1 ? x->dims[d] : 1;
-    return ga_count(dims);
+    ga_shape line;
+    for (int d = 0; d < GA_RANK; d++) line.dims[d] = axes >> d & 1 ? x->dims[d] : 1;
+    return ga_count(line);
+}
+
+ga_array *ga_multiply(ga_array *x, unsigned axes) {
+    dim_t length = ga_reduced_length(x, axes);
+    if (length <= 1) return ga_reduce(ga_op_mul, x, axes);
+    af_dtype wide = ga_promote(x->type, ga_widest_real());
+    bool roomy = ga_types[x->type].part != f64 && length * F32_REACH <= ga_exponent_limit(wide);
+    x = ga_cast(x, wide);
+    // Two factors have no partial product.
+    return length == 2 || roomy ? ga_reduce(ga_op_mul, x, axes) : ga_product_in_range(x, axes);
 }
 
 ga_array *ga_reduce_as(ga_reduction kind, ga_array *x, unsigned axes) {
@@ -52,16 +64,15 @@ ga_array *ga_reduce_as(ga_reduction kind, ga_array *x, unsigned axes) {
 ga_array *ga_ragged_max(ga_array *x, ga_array *lengths, int axis, ga_array **index) {
     // What lies past the end must never win: NaN is skipped, and a tie goes to the first.
     ga_array *loser =
-        ga_select(lengths, ga_constant(x->type, GA_COLUMN(1), ga_identity(ga_op_max, x->type)),
-                  ga_constant(x->type, GA_COLUMN(1), ga_reduction_of_nothing(ga_op_max, x->type)));
+        ga_select(lengths, ga_constant(x->type, GA_SHAPE(1), ga_identity(ga_op_max, x->type)),
+                  ga_constant(x->type, GA_SHAPE(1), ga_reduction_of_nothing(ga_op_max, x->type)));
     ga_array *inside = ga_binary(ga_op_lt, ga_steps(axis, 0, x->dims[axis]), lengths);
     return ga_reduce_indexed(ga_op_max, ga_select(inside, x, loser), 1U << axis, index);
 }
 
 ga_array *ga_difference(ga_array *x, int axis, int order) {
-    dim_t length = ga_max(x->dims[axis] - order, 0), dims[GA_RANK];
-    ga_dims_with(dims, x, axis, length);
-    if (!x->count || !length) return ga_new(x->type, dims);
+    dim_t length = ga_max(x->dims[axis] - order, 0);
+    if (!x->count || !length) return ga_new(x->type, ga_shape_with(x->shape, axis, length));
     ga_array *first = ga_part(x, axis, 0, length), *second = ga_part(x, axis, 1, length);
     if (order == 1) return ga_sub(second, first);
     // The two first differences of f16 may not fit it.

@@ -1,7 +1,7 @@
 // The reductions that users ask for, as graph reductions of a prepared input.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 typedef enum { GA_SUM, GA_PRODUCT, GA_LEAST, GA_GREATEST, GA_COUNT, GA_ALL, GA_ANY } ga_reduction;
 
@@ -18,6 +18,8 @@ bool ga_fits_u32(dim_t largest);
 
 // `axes` has a bit for each.
 ga_array *ga_reduce_as(ga_reduction kind, ga_array *x, unsigned axes);
+// A product of floats that leaves the range only if its result does, in the widest type of x's kind.
+ga_array *ga_multiply(ga_array *x, unsigned axes);
 // How many elements go into each result.
 dim_t ga_reduced_length(const ga_array *x, unsigned axes);
 // The maximum of the first `lengths` elements along an axis, and its position.

@@ -1,10 +1,11 @@
 #include "ops/reduce/runs.h"
+#include "graph/gather.h"
 
-#include "jit/eval.h"
+#include "exec/trim.h"
 #include "ops/data/index.h"
 #include "ops/data/layout.h"
-#include "ops/reduce/multiply.h"
 #include "ops/reduce/reduce.h"
+#include "ops/reduce/scan.h"
 #include "ops/reduce/sort.h"
 #include "ops/reduce/where.h"
 
@@ -12,7 +13,7 @@
 static ga_array *run_edges(ga_array *x, int axis, int step) {
     dim_t by[GA_RANK] = {0}, length = x->dims[axis];
     by[axis] = -step;
-    x = ga_eval(x);
+    x = ga_stored(x);
     ga_array *edge = ga_steps(axis, step < 0 ? 0 : 1 - length, length);
     return ga_binary(ga_op_either, ga_binary(ga_op_ne, x, ga_shift(x, by)), ga_unary(ga_op_is_zero, edge));
 }
@@ -25,14 +26,14 @@ ga_array *ga_reduce_by_key(ga_op op, ga_array *keys, ga_array *x, int axis, ga_a
     *run_keys = keys;
     if (!keys->count || !ga_fits_u32(keys->count)) return x;
     ga_array *ends = ga_where(run_edges(keys, 0, 1));
-    *run_keys = ga_eval(ga_gather(keys, ends));
-    ga_array *running = ga_scan_in_range(op, x, ga_along(ga_run_heads(keys, 0), axis), axis, true);
-    return ga_eval(ga_cast(ga_lookup(running, axis, ends), x->type));
+    *run_keys = ga_stored(ga_gather(keys, ends));
+    ga_array *running = ga_segmented_scan(op, x, ga_along(ga_run_heads(keys, 0), axis), axis, true);
+    return ga_stored(ga_cast(ga_lookup(running, axis, ends), x->type));
 }
 
 // True at the start of a stored column, and wherever the element before is not NaN.
 static ga_array *after_a_number(ga_array *x) {
-    ga_array *before = ga_shift(x, GA_DIMS(1, 0, 0, 0));
+    ga_array *before = ga_shift(x, GA_STEPS(1));
     return ga_binary(ga_op_either, ga_binary(ga_op_eq, before, before),
                      ga_unary(ga_op_is_zero, ga_steps(0, 0, x->count)));
 }
@@ -41,7 +42,7 @@ ga_array *ga_unique(ga_array *x, bool sorted) {
     x = ga_flat(x);
     if (x->count < 2 || !ga_fits_u32(x->count)) return x;
     if (!sorted) x = ga_sort(x, 0, true);
-    x = ga_eval(x);
+    x = ga_stored(x);
     ga_array *heads = ga_run_heads(x, 0);
     if (ga_is_floating(x->type)) heads = ga_select(ga_unary(ga_op_is_nan, x), after_a_number(x), heads);
     return ga_compress(x, heads);

@@ -2,7 +2,7 @@
 // They have the limit of ops/reduce/where.h.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // True where a run starts along an axis.
 ga_array *ga_run_heads(ga_array *x, int axis);

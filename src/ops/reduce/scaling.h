@@ -6,9 +6,6 @@
 #include "ops/data/formula.h"
 #include "ops/image/precision.h"
 
-// A sum of terms that were divided by 2 to this power cannot overflow, as no array has that many elements.
-enum { GA_SUM_HEADROOM = 64 };
-
 // 2 to this power, and its inverse, are normal numbers of f32 or f64, with room for some rounding.
 static inline int ga_exponent_limit(af_dtype type) { return ga_types[type].part == f64 ? 1000 : 120; }
 

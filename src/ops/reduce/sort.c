@@ -4,19 +4,29 @@
 
 #include <stdio.h>
 
-#include "core/lease.h"
-#include "core/primitives.h"
-#include "jit/eval.h"
+#include "exec/trim.h"
+#include "graph/opaque.h"
 #include "ops/data/index.h"
 #include "ops/data/layout.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scan.h"
 
-enum { SHORT_RUN = 512, DEFINES_BYTES = 192 };
+enum {
+    SHORT_RUN = 512,           // one kernel sorts runs up to this long
+    OPERATIONS_PER_BYTE = 200, // take about as long as the passes over a key do
+};
 
-// Without positions, that array is empty.
+// The parameters of a sort's call.
 typedef struct {
-    ga_array *keys, *positions;
+    af_dtype type;
+    dim_t length, runs;
+    uint64_t flip;
+    bool positions;
+} sort_call;
+
+// Without positions, that operand has no memory.
+typedef struct {
+    ga_operand keys, positions;
 } elements;
 
 // For these two, see kernels/sort/order.h.
@@ -36,103 +46,127 @@ ga_sort_kernels ga_sort_kernels_for(const ga_device *device, af_dtype type, dim_
     ga_sort_kernels kernels = {.bits = __builtin_ctz(device->group_size),
                                .tile = items * device->group_size,
                                .offset = length > UINT32_MAX ? u64 : u32};
-    char *defines = ga_temp(DEFINES_BYTES);
-    if (defines)
-        snprintf(defines, DEFINES_BYTES,
-                 "#define KEY ga_u%d\n#define KEY_INFINITY %#llx\n#define OFFSET ga_%s\n"
-                 "#define BITS %d\n#define ITEMS %d\n#define POSITIONS %d\n",
-                 8 * size, (unsigned long long)infinity_of(type), ga_types[kernels.offset].name, kernels.bits,
-                 items, positions);
-    const char *text = defines ? defines : "";
-    kernels.count = (ga_primitive){"sort/count.cl", u32, text, 1, 1, 4};
-    kernels.move = (ga_primitive){"sort/move.cl", u32, text, 2, 3, 4};
-    kernels.short_runs = (ga_primitive){"sort/short.cl", u32, text, 2, 1, 3};
+    kernels.count = (ga_primitive){"sort/count.cl", u32, 1, 1, 4, ""};
+    kernels.move = (ga_primitive){"sort/move.cl", u32, 2, 3, 4, ""};
+    kernels.short_runs = (ga_primitive){"sort/short.cl", u32, 2, 1, 3, ""};
+    snprintf(kernels.count.defines, GA_DEFINES_BYTES,
+             "#define KEY ga_u%d\n#define KEY_INFINITY %#llx\n#define OFFSET ga_%s\n"
+             "#define BITS %d\n#define ITEMS %d\n#define POSITIONS %d\n",
+             8 * size, (unsigned long long)infinity_of(type), ga_types[kernels.offset].name, kernels.bits,
+             items, positions);
+    memcpy(kernels.move.defines, kernels.count.defines, GA_DEFINES_BYTES);
+    memcpy(kernels.short_runs.defines, kernels.count.defines, GA_DEFINES_BYTES);
     return kernels;
 }
 
-static elements spare_for(elements out) {
-    return (elements){ga_workspace(out.keys->type, out.keys->count), ga_workspace(u32, out.positions->count)};
+static ga_sort_kernels kernels_of(const sort_call *call) {
+    return ga_sort_kernels_for(ga_this_device(), call->type, call->length, call->positions);
 }
 
-static void sort_on_host(elements out, ga_array *in, dim_t length, uint64_t flip) {
-    elements spare = spare_for(out);
+// The counts of each digit, of which there are as many as threads in a group, in each tile of each run.
+static ga_lines counts_of(const sort_call *call, const ga_sort_kernels *kernels) {
+    return (ga_lines){ga_this_device()->group_size, ga_div_up(call->length, kernels->tile), call->runs};
+}
+
+static elements spare_for(const sort_call *call) {
+    dim_t count = call->length * call->runs;
+    ga_operand keys = ga_scratch_column(call->type, count);
+    return (elements){keys, ga_scratch_column(u32, call->positions ? count : 0)};
+}
+
+static void sort_on_host(const sort_call *call, elements out, ga_operand in) {
+    elements spare = spare_for(call);
     if (ga_failed()) return;
-    ga_sort_job job = {.length = length,
-                       .count = in->count / length,
-                       .flip = flip,
-                       .infinity = infinity_of(in->type),
-                       .out = ga_writes(out.keys),
-                       .in = ga_reads(in),
-                       .spare = ga_writes(spare.keys)};
-    if (out.positions->count) {
-        job.positions = ga_writes(out.positions);
-        job.spare_positions = ga_writes(spare.positions);
-    }
-    if (!ga_enter()) return;
-    ga_this_host()->primitives->sort(&job);
+    ga_this_device()->primitives->sort(&(ga_sort_job){.length = call->length,
+                                                      .count = call->runs,
+                                                      .flip = call->flip,
+                                                      .infinity = infinity_of(call->type),
+                                                      .out = out.keys,
+                                                      .in = in,
+                                                      .spare = spare.keys,
+                                                      .positions = out.positions,
+                                                      .spare_positions = spare.positions});
     ga_count_launch();
-    ga_leave();
 }
 
-static void sort_on_device(elements out, ga_array *in, dim_t length, uint64_t flip) {
-    const ga_device *device = ga_this_device();
-    ga_sort_kernels kernels = ga_sort_kernels_for(device, in->type, length, out.positions->count);
-    dim_t runs = in->count / length, tiles = ga_div_up(length, kernels.tile);
-    if (length <= SHORT_RUN) {
-        ga_run_primitive(&kernels.short_runs, ga_div_up(in->count, device->group_size),
-                         (ga_array *[]){out.keys, out.positions, in}, (dim_t[]){length, runs, (dim_t)flip});
+static void sort_on_device(const sort_call *call, elements out, ga_operand in) {
+    ga_sort_kernels kernels = kernels_of(call);
+    if (call->length <= SHORT_RUN) {
+        ga_launch_primitive(&kernels.short_runs,
+                            ga_div_up(call->length * call->runs, ga_this_device()->group_size),
+                            (ga_operand[]){out.keys, out.positions, in},
+                            (dim_t[]){call->length, call->runs, (dim_t)call->flip});
         return;
     }
-    if (!ga_check(kernels.bits, AF_ERR_NOT_SUPPORTED, "the device's groups of one thread cannot sort"))
-        return;
-
-    dim_t passes = ga_div_up(8 * (dim_t)ga_size(in->type), kernels.bits);
-    ga_array *nothing = ga_new(u32, GA_COLUMN(0));
-    elements from = {in, nothing}, spare = passes > 1 ? spare_for(out) : out;
-    for (dim_t pass = 0; pass < passes; pass++) {
+    ga_lines lines = counts_of(call, &kernels);
+    dim_t tiles = lines.length, groups = tiles * call->runs;
+    dim_t passes = ga_div_up(8 * (dim_t)ga_size(call->type), kernels.bits);
+    elements from = {.keys = in}, spare = passes > 1 ? spare_for(call) : out;
+    ga_operand counts = ga_scratch_column(kernels.offset, tiles > 1 ? lines.width * groups : 0);
+    ga_operand sums = ga_scratch_column(kernels.offset, counts.dims[0]);
+    for (dim_t pass = 0; pass < passes && !ga_failed(); pass++) {
         size_t mark = ga_scope();
-        dim_t numbers[] = {length, tiles, (dim_t)flip, pass * kernels.bits};
-        ga_array *counts = nothing;
+        dim_t numbers[] = {call->length, tiles, (dim_t)call->flip, pass * kernels.bits};
         if (tiles > 1) {
-            counts = ga_new(kernels.offset, GA_DIMS(device->group_size, tiles, runs, 1));
-            ga_run_primitive(&kernels.count, tiles * runs, (ga_array *[]){counts, from.keys}, numbers);
-            counts = ga_scan(ga_op_add, counts, 1, true);
+            ga_launch_primitive(&kernels.count, groups, (ga_operand[]){counts, from.keys}, numbers);
+            ga_issue_running_sums(sums, counts, lines);
         }
         elements to = (passes - pass) % 2 ? out : spare;
-        ga_run_primitive(&kernels.move, tiles * runs,
-                         (ga_array *[]){to.keys, to.positions, from.keys, from.positions, counts}, numbers);
+        ga_launch_primitive(&kernels.move, groups,
+                            (ga_operand[]){to.keys, to.positions, from.keys, from.positions, sums}, numbers);
         from = to;
         ga_scope_end(mark, NULL);
     }
 }
 
-// Runs must be contiguous, so a longer axis before this one changes places with it.
-static elements sort(ga_array *x, int axis, bool ascending, bool positions) {
+static void prepare_sort(const void *parameters) {
+    const sort_call *call = parameters;
+    if (ga_this_device()->primitives) return;
+    ga_sort_kernels kernels = kernels_of(call);
+    ga_prepare_primitive(call->length <= SHORT_RUN ? &kernels.short_runs : &kernels.move);
+    if (call->length <= SHORT_RUN || call->length <= kernels.tile) return;
+    ga_prepare_primitive(&kernels.count);
+    ga_prepare_running_sums(kernels.offset, counts_of(call, &kernels));
+}
+
+static void run_sort(const ga_invocation *invocation) {
+    elements out = {invocation->outputs[0], invocation->outputs[1]};
+    (ga_this_device()->primitives ? sort_on_host : sort_on_device)(invocation->parameters, out,
+                                                                   invocation->inputs[0]);
+}
+
+// `index` may be null.
+static ga_array *sort(ga_array *x, int axis, bool ascending, ga_array **index) {
+    static const ga_callee callee = {"a sort", prepare_sort, run_sort, false};
     dim_t length = x->dims[axis];
-    if (!x->count || length == 1) return (elements){x, ga_zeros(u32, x->dims)};
+    if (!x->count || length == 1) {
+        if (index) *index = ga_zeros(u32, x->shape);
+        return x;
+    }
+    const ga_device *device = ga_this_device();
+    ga_check(device->primitives || device->group_size > 1 || length <= SHORT_RUN, AF_ERR_NOT_SUPPORTED,
+             "the device's groups of one thread cannot sort");
+    // Runs must be contiguous, so a longer axis before this one changes places with it.
     int front = 0;
     while (x->dims[front] == 1) front++;
     ga_array *in = ga_packed(ga_swap_axes(x, front, axis));
-    elements out = {ga_new(x->type, in->dims), ga_new(u32, positions ? in->dims : GA_COLUMN(0))};
-    if (ga_failed()) return out;
-
-    size_t mark = ga_scope();
-    (ga_this_host() ? sort_on_host : sort_on_device)(out, in, length, flip_of(x->type, ascending));
-    ga_scope_end(mark, NULL);
-    return (elements){ga_swap_axes(out.keys, front, axis), ga_swap_axes(out.positions, front, axis)};
+    sort_call call = {x->type, length, x->count / length, flip_of(x->type, ascending), index != NULL};
+    ga_array *arrays[] = {ga_new(x->type, in->shape), ga_new(u32, index ? in->shape : GA_SHAPE(0)), in};
+    double operations = (double)x->count * (double)ga_size(x->type) * OPERATIONS_PER_BYTE;
+    ga_invoke((ga_opaque_call){&callee, &call, sizeof call, .outputs = 2, .inputs = 1, operations}, arrays);
+    if (index) *index = ga_swap_axes(arrays[1], front, axis);
+    return ga_swap_axes(arrays[0], front, axis);
 }
 
-ga_array *ga_sort(ga_array *x, int axis, bool ascending) { return sort(x, axis, ascending, false).keys; }
+ga_array *ga_sort(ga_array *x, int axis, bool ascending) { return sort(x, axis, ascending, NULL); }
 
 ga_array *ga_sort_index(ga_array *x, int axis, bool ascending, ga_array **index) {
     ga_fits_u32(x->dims[axis] - 1);
-    elements sorted = sort(x, axis, ascending, true);
-    *index = sorted.positions;
-    return sorted.keys;
+    return sort(x, axis, ascending, index);
 }
 
 ga_array *ga_sort_by_key(ga_array *keys, ga_array **values, int axis, bool ascending) {
     ga_array *index, *sorted = ga_sort_index(keys, axis, ascending, &index);
-    *values = ga_eval(ga_take_along(*values, axis, index));
+    *values = ga_stored(ga_take_along(*values, axis, index));
     return sorted;
 }

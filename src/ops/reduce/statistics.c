@@ -5,11 +5,7 @@
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scaling.h"
 
-enum {
-    HALF_WORD = 32,
-    // From this many elements on, a second sum slows a kernel that goes on to use each line's mean by half.
-    LARGE = 1 << 20,
-};
+enum { HALF_WORD = 32 };
 
 // What goes into each result. The arrays have the working type.
 typedef struct {
@@ -33,7 +29,9 @@ af_dtype ga_statistic_type(af_dtype type) {
 static bool is_narrow(const ga_array *x) { return ga_size(ga_types[x->type].part) < sizeof(double); }
 
 static ga_array *top_exponent(ga_array *x, unsigned axes) {
-    return ga_exponent(ga_reduce(ga_op_max, ga_unary(ga_op_abs, x), axes));
+    // Two extremes of x itself take less time than one of its magnitudes.
+    ga_array *least = ga_reduce(ga_op_min, x, axes), *most = ga_reduce(ga_op_max, x, axes);
+    return ga_exponent(ga_binary(ga_op_max, most, ga_times(least, -1)));
 }
 
 static population population_of(const ga_array *x, ga_array *weights, unsigned axes) {
@@ -50,7 +48,7 @@ static population population_of(const ga_array *x, ga_array *weights, unsigned a
         p.one = ga_scaled(p.one, exponent);
         p.weights = ga_scaled(p.weights, exponent);
     }
-    p.total = ga_reduce(ga_op_add, ga_broadcast(p.weights, x->dims), axes);
+    p.total = ga_reduce(ga_op_add, ga_broadcast(p.weights, x->shape), axes);
     return p;
 }
 
@@ -70,13 +68,12 @@ static ga_array *mean(ga_array *x, const population *p) {
     }
     x = ga_cast(x, p->type);
     ga_array *sum = weighted_sum(x, p);
-    bool many_lines = x->count >= LARGE && sum->count > 1 && !p->weights;
-    if (p->roomy || many_lines) return ga_div(sum, p->total);
+    if (p->roomy) return ga_div(sum, p->total);
     // The second sum cannot overflow, but loses digits of the tiniest numbers.
     double shrink = ldexp(1, -GA_SUM_HEADROOM);
-    ga_array *fits = ga_with(ga_op_lt, ga_unary(ga_op_abs, sum), INFINITY);
-    return ga_div(ga_select(fits, sum, weighted_sum(ga_times(x, shrink), p)),
-                  ga_select(fits, p->total, ga_times(p->total, shrink)));
+    ga_array *shrunk = p->weights ? weighted_sum(ga_times(x, shrink), p) : ga_shrunk_sum(x, p->axes);
+    ga_array *fits = ga_finite(sum);
+    return ga_div(ga_select(fits, sum, shrunk), ga_select(fits, p->total, ga_times(p->total, shrink)));
 }
 
 // Measuring from each line's first element saves a pass. It is within sqrt(n) standard deviations of the
@@ -103,10 +100,7 @@ static deviations deviations_of(ga_array *x, ga_array *first, const population *
     int limit = ga_exponent_limit(x->type);
     ga_array *exponent = ga_between(top_exponent(x, p->axes), -limit, limit);
     ga_array *factor = ga_scaled(ga_number(x->type, 1), ga_times(exponent, -1));
-    // This sum cannot overflow. What it loses of subnormal numbers is a mean that remains, like any other.
-    double shrink = ldexp(1, -ilogb((double)ga_max(ga_reduced_length(x, p->axes), 1)) - 2);
-    ga_array *centre = ga_div(weighted_sum(ga_times(x, shrink), p), ga_times(p->total, shrink));
-    return (deviations){ga_sub(ga_mul(x, factor), ga_mul(centre, factor)), exponent};
+    return (deviations){ga_sub(ga_mul(x, factor), ga_mul(mean(x, p), factor)), exponent};
 }
 
 // Unlike max, this keeps NaN.

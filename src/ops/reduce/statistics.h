@@ -4,7 +4,7 @@
 // Weights may be null; otherwise they are real, and broadcast to x.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 typedef enum { GA_MEAN, GA_VARIANCE, GA_DEVIATION } ga_statistic;
 

@@ -1,6 +1,5 @@
 #include "ops/reduce/total.h"
 
-#include "ops/reduce/multiply.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scaling.h"
 
@@ -27,7 +26,7 @@ long double ga_integer_total(ga_array *x) {
     if (line && x->dims[0] > line && x->dims[0] == x->count && !ga_is_pending(x)) {
         // A long column is cut into lines that 32 bits can sum.
         dim_t lines = x->count / line, most = lines * line;
-        return ga_integer_total(ga_reshape(ga_part(x, 0, 0, most), GA_DIMS(line, lines, 1, 1))) +
+        return ga_integer_total(ga_reshape(ga_part(x, 0, 0, most), GA_SHAPE(line, lines))) +
                ga_integer_total(ga_part(x, 0, most, x->count - most));
     }
     int width = __builtin_clzll((uint64_t)x->count) - (64 - S64_BITS);

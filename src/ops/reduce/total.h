@@ -2,7 +2,7 @@
 // device.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // Of integers or b8. It does not wrap, and is rounded at most to long double.
 long double ga_integer_total(ga_array *x);

@@ -2,7 +2,7 @@
 // Positions are u32: 2^32 elements or more are AF_ERR_SIZE.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // A column of their flat positions, ascending.
 ga_array *ga_where(ga_array *x);

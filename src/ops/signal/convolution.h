@@ -1,20 +1,21 @@
 // What the two ways to convolve share. Other code uses ops/signal/convolve.h.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
-// A part of the whole convolution over the first `rank` axes: `dims` elements, from `first` on. The two
+// A part of the whole convolution over the first `rank` axes: this shape, from `first` on. The two
 // operands have one of f32, f64, c32 and c64, and may change places.
 typedef struct {
     ga_array *x, *filter;
     int rank;
-    dim_t first[GA_RANK], dims[GA_RANK];
+    dim_t first[GA_RANK];
+    GA_SHAPED;
 } ga_convolution;
 
 // The elements in one signal or filter of a batch.
-static inline dim_t ga_volume(const dim_t dims[GA_RANK], int rank) {
+static inline dim_t ga_volume(ga_shape shape, int rank) {
     dim_t count = 1;
-    for (int d = 0; d < rank; d++) count *= dims[d];
+    for (int d = 0; d < rank; d++) count *= shape.dims[d];
     return count;
 }
 
@@ -28,8 +29,11 @@ ga_convolution ga_transposed(const ga_convolution *c);
 // this many bits of a float unused, whole results round rightly.
 enum { GA_FFT_LOST_BITS = 6 };
 
-// Sums of products. Given a `draft` of the result that is the caller's own, it computes only around its NaNs.
-ga_array *ga_convolve_by_sums(const ga_convolution *c, ga_array *draft);
+ga_array *ga_convolve_by_sums(const ga_convolution *c);
+// A draft of the result, with sums around its NaNs. `doubts` is one u32, which may be 0 only if there are
+// none.
+ga_array *ga_repair_by_sums(const ga_convolution *c, ga_array *draft, ga_array *doubts);
 // Through FFTs. If `checked`, each result's error is small beside the sum of its own products' magnitudes,
-// and the call waits for the device. Else it is small beside the largest such sum, and all must be finite.
+// and a large convolution waits for the device. Else it is small beside the largest such sum, and all must be
+// finite.
 ga_array *ga_convolve_by_fft(const ga_convolution *c, bool checked);

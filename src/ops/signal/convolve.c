@@ -1,6 +1,5 @@
 #include "ops/signal/convolve.h"
 
-#include "jit/eval.h"
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
 #include "ops/signal/convolution.h"
@@ -31,7 +30,7 @@ ga_convolution ga_trimmed(ga_convolution c) {
         c.filter = reaching(&c, c.filter, d, c.x->dims[d]);
         c.x = reaching(&c, c.x, d, c.filter->dims[d]);
     }
-    if (ga_volume(c.filter->dims, c.rank) > ga_volume(c.x->dims, c.rank)) {
+    if (ga_volume(c.filter->shape, c.rank) > ga_volume(c.x->shape, c.rank)) {
         ga_array *larger = c.filter;
         c.filter = c.x, c.x = larger;
     }
@@ -44,39 +43,41 @@ ga_convolution ga_transposed(const ga_convolution *c) {
                                        ga_swap_axes(c->filter, 0, 1),
                                        (int)ga_max(c->rank, 2),
                                        {c->first[1], c->first[0], c->first[2]},
-                                       {c->dims[1], c->dims[0], c->dims[2], c->dims[3]}});
+                                       .shape = GA_SHAPE(c->dims[1], c->dims[0], c->dims[2], c->dims[3])});
 }
 
-static dim_t step(const ga_array *x, int axis) { return x->dims[axis] == 1 ? 0 : ga_volume(x->dims, axis); }
+static dim_t step(const ga_array *x, int axis) { return x->dims[axis] == 1 ? 0 : ga_volume(x->shape, axis); }
 
-ga_array *ga_convolve_by_sums(const ga_convolution *c, ga_array *draft) {
+// If `doubts` is empty, the draft is blank and every sum is taken.
+ga_array *ga_repair_by_sums(const ga_convolution *c, ga_array *draft, ga_array *doubts) {
     if (ga_failed()) return ga_none();
-    if (ga_suits_tiles_transposed(c->dims) && (c->rank > 1 || c->filter->dims[1] == 1)) {
+    if (ga_suits_tiles_transposed(c->shape) && (c->rank > 1 || c->filter->dims[1] == 1)) {
         ga_convolution turned = ga_transposed(c);
-        if (draft) draft = ga_copy(ga_swap_axes(draft, 0, 1));
-        return ga_eval(ga_swap_axes(ga_convolve_by_sums(&turned, draft), 0, 1));
+        draft = doubts->count ? ga_swap_axes(draft, 0, 1) : ga_new(c->x->type, turned.shape);
+        return ga_swap_axes(ga_repair_by_sums(&turned, draft, doubts), 0, 1);
     }
-    dim_t numbers[20] = {[3] = c->dims[2]}, *next = &numbers[4];
+    dim_t numbers[19] = {[3] = c->dims[2]}, *next = &numbers[4];
     for (int d = 0; d < 3; d++) {
         *next++ = d < c->rank ? c->x->dims[d] : c->dims[d];
         *next++ = d < c->rank ? c->filter->dims[d] : 1;
         *next++ = c->first[d];
     }
-    for (int d = 1; d < GA_RANK; d++) {
+    for (int d = 1; d < AF_MAX_DIMS; d++) {
         *next++ = step(c->x, d);
         *next++ = d < c->rank ? 0 : step(c->filter, d);
     }
-    *next = draft != NULL;
-    ga_array *arrays[] = {draft ? draft : ga_new(c->x->type, c->dims), c->x, c->filter};
-    ga_run_tiles(&ga_item_convolve, arrays, numbers);
-    return arrays[0];
+    return ga_call_tiles(&ga_item_convolve, (ga_array *[]){draft, c->x, c->filter, doubts}, numbers);
+}
+
+ga_array *ga_convolve_by_sums(const ga_convolution *c) {
+    return ga_repair_by_sums(c, ga_new(c->x->type, c->shape), ga_new(u32, GA_SHAPE(0)));
 }
 
 // The thresholds are from bench/crossover.c. On a GPU, the transforms' many launches outlast small sums.
 static bool prefers_fft(const ga_convolution *c) {
     static const int on_host[][3] = {{90, 300, 300}, {50, 170, 170}}, on_device[] = {56, 176, 80};
-    dim_t taps = ga_volume(c->filter->dims, c->rank);
-    if (ga_this_host())
+    dim_t taps = ga_volume(c->filter->shape, c->rank);
+    if (!ga_this_device()->coalesces)
         return taps > on_host[ga_is_complex(c->x->type) || ga_is_complex(c->filter->type)][c->rank - 1];
     bool small = ga_max(c->x->count, c->filter->count) < 1 << 18;
     return taps > (small ? 256 : on_device[c->rank - 1]);
@@ -93,7 +94,7 @@ static ga_array *apply_method(const void *data, ga_array *const *operands, bool 
     ga_convolution c = m->shape;
     c.x = operands[0], c.filter = operands[1];
     c = ga_trimmed(c);
-    return m->by_fft ? ga_convolve_by_fft(&c, !finite) : ga_convolve_by_sums(&c, NULL);
+    return m->by_fft ? ga_convolve_by_fft(&c, !finite) : ga_convolve_by_sums(&c);
 }
 
 static ga_array *in_type(ga_convolution c, af_conv_domain domain) {
@@ -104,7 +105,7 @@ static ga_array *in_type(ga_convolution c, af_conv_domain domain) {
                                                  &m,
                                                  2,
                                                  {c.x, c.filter},
-                                                 ga_volume(least.filter->dims, least.rank),
+                                                 ga_volume(least.filter->shape, least.rank),
                                                  m.by_fft ? GA_FFT_LOST_BITS : 0});
 }
 
@@ -117,9 +118,7 @@ ga_array *ga_convolve_in_type(ga_array *x, ga_array *filter, int rank, bool expa
 }
 
 ga_array *ga_convolve_separable(ga_array *x, ga_array *down, ga_array *across, bool expand) {
-    size_t mark = ga_scope();
-    x = ga_scope_end(mark, ga_convolve(x, ga_flat(down), 2, expand));
-    return ga_scope_end(mark, ga_convolve(x, ga_along(across, 1), 2, expand));
+    return ga_convolve(ga_convolve(x, ga_flat(down), 2, expand), ga_along(across, 1), 2, expand);
 }
 
 static ga_array *apply_separable(const void *expand, ga_array *const *operands, bool finite) {
@@ -141,9 +140,10 @@ ga_array *ga_fir(ga_array *x, ga_array *filter) {
 ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back) {
     ga_array *lead = ga_part(back, 0, 0, 1), *fed = ga_fir(x, ga_div(forward, lead));
     if (back->dims[0] == 1 || ga_failed()) return fed;
-    back = ga_broadcast(ga_div(back, lead), GA_DIMS(back->dims[0], fed->dims[1], fed->dims[2], fed->dims[3]));
-    ga_array *arrays[] = {ga_new(x->type, fed->dims), fed, back};
-    ga_run_item(&ga_item_feed_back, x->type, fed->count / fed->dims[0], arrays,
-                (dim_t[]){fed->dims[0], back->dims[0]});
+    back =
+        ga_broadcast(ga_div(back, lead), GA_SHAPE(back->dims[0], fed->dims[1], fed->dims[2], fed->dims[3]));
+    ga_array *arrays[] = {ga_new(x->type, fed->shape), fed, back};
+    ga_call_item(&ga_item_feed_back, x->type, fed->count / fed->dims[0], arrays,
+                 (dim_t[]){fed->dims[0], back->dims[0]});
     return arrays[0];
 }

@@ -5,7 +5,7 @@
 // outside x is left out.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // Sums of products, in the type of ga_floats(x). New sizes and values compile nothing, and on the CPU they
 // are vector loops.

@@ -17,16 +17,37 @@ typedef struct {
     bool whole;
 } extent;
 
-// The first operand is often large, and only its largest magnitude is needed.
-static extent extent_of(ga_array *x, bool first) {
-    if (first && ga_size(x->type) == 1) return (extent){UINT8_MAX, INFINITY, true};
-    ga_array *size = ga_unary(ga_op_abs, ga_floats(x));
-    if (first) return (extent){ga_first_real(ga_reduce(ga_op_max, size, GA_ALL_AXES)), INFINITY, true};
-    size = ga_with(ga_op_min, size, INFINITY);
-    ga_array *found[] = {ga_reduce(ga_op_max, size, GA_ALL_AXES), ga_reduce(ga_op_add, size, GA_ALL_AXES),
-                         ga_reduce(ga_op_max, ga_sub(size, ga_unary(ga_op_floor, size)), GA_ALL_AXES)};
-    ga_eval_many(GA_LENGTH(found), found);
-    return (extent){ga_first_real(found[0]), ga_first_real(found[1]), ga_first_real(found[2]) == 0};
+// What any array of x's type and size keeps to.
+static extent extent_by_type(const ga_array *x) {
+    if (ga_is_floating(x->type)) return (extent){INFINITY, INFINITY, false};
+    double largest = ldexp(1, 8 * (int)ga_size(x->type) - (ga_types[x->type].family == GA_SIGNED));
+    return (extent){largest, largest * (double)x->count, true};
+}
+
+// Narrows the extents to the operands' values. The first is often large, so only its largest magnitude is
+// taken, and not even that of bytes.
+static void measure(extent *extents, const ga_multilinear *f) {
+    enum { LARGEST, TOTAL, FRACTION, MEASURES };
+    ga_array *found[GA_MOST_FACTORS * MEASURES];
+    size_t mark = ga_scope();
+    int count = 0, first = ga_size(f->operands[0]->type) == 1;
+    for (int i = first; i < f->count; i++) {
+        ga_array *size = ga_unary(ga_op_abs, ga_floats(f->operands[i]));
+        if (i) size = ga_with(ga_op_min, size, INFINITY);
+        found[count++] = ga_reduce(ga_op_max, size, GA_ALL_AXES);
+        if (!i) continue;
+        found[count++] = ga_reduce(ga_op_add, size, GA_ALL_AXES);
+        found[count++] = ga_reduce(ga_op_max, ga_sub(size, ga_unary(ga_op_floor, size)), GA_ALL_AXES);
+    }
+    ga_eval_many(count, found);
+    ga_array **next = found;
+    for (int i = first; i < f->count; next += i++ ? MEASURES : 1) {
+        extents[i].largest = ga_first_real(next[LARGEST]);
+        if (!i) continue;
+        extents[i].total = ga_first_real(next[TOTAL]);
+        extents[i].whole = ga_first_real(next[FRACTION]) == 0;
+    }
+    ga_scope_end(mark, NULL);
 }
 
 static int precision_of(af_dtype type) { return type == f64 ? DBL_MANT_DIG : FLT_MANT_DIG; }
@@ -104,7 +125,7 @@ static ga_array *digit(const digits *d, int operand, int k) {
 // Adds the function of each choice of digits, from `operand` on, whose numbers add up to `column`.
 static ga_array *add_column(ga_array *total, const digits *d, ga_array **chosen, int operand, int column) {
     if (operand == d->f->count)
-        return ga_eval(
+        return ga_stored(
             ga_add(total, ga_cast(ga_unary(ga_op_round, d->f->apply(d->f->data, chosen, true)), s64)));
     size_t mark = ga_scope();
     for (int k = d->lowest[operand]; k <= d->highest[operand] && !ga_failed(); k++) {
@@ -154,8 +175,7 @@ static ga_array *by_digits(const ga_multilinear *f, const extent *extents, af_dt
              *past_half = ga_cast(either(more_fraction, positive), s64);
     ga_array *up = ga_with(ga_op_gt, ga_add(fraction, past_half), ldexp(1, d.width - 1));
     ga_array *rounded = ga_add(wrapped, ga_cast(both(up, ga_binary(ga_op_ne, wrapped, greatest)), s64));
-    return ga_eval(
-        ga_cast(ga_select(either(zeros, ones), rounded, ga_select(positive, greatest, least)), type));
+    return ga_cast(ga_select(either(zeros, ones), rounded, ga_select(positive, greatest, least)), type);
 }
 
 // The results that a NaN or an infinity reaches come from floats.
@@ -168,26 +188,21 @@ static ga_array *around_the_infinite(const ga_multilinear *f) {
     return ga_select(ga_finite(rough), exact, ga_cast(limit, exact->type));
 }
 
-// C++'s char is b8 in ArrayFire, so programs keep small numbers in it too.
-static bool holds_bytes(ga_array *x) {
-    return ga_first_integer(ga_reduce(ga_op_max, ga_bits_as(x, u8), GA_ALL_AXES)) > 1;
-}
-
 ga_array *ga_sums_of_products(const ga_multilinear *given) {
     ga_multilinear f = *given;
     af_dtype type = f.operands[0]->type;
     if (ga_is_floating(type)) return ga_cast(in_floats(&f, ga_promote(type, f32), false), type);
-    if (type == b8 && holds_bytes(f.operands[0])) {
-        f.operands[0] = ga_bits_as(f.operands[0], s8);
-        return ga_bits_as(ga_sums_of_products(&f), b8);
-    }
     extent extents[GA_MOST_FACTORS] = {0};
-    bool finite = true;
     for (int i = 0; i < f.count; i++) {
-        f.operands[i] = ga_eval(f.operands[i]);
-        extents[i] = extent_of(f.operands[i], i == 0);
-        finite &= isfinite(extents[i].largest) != 0;
+        if (type == b8) f.operands[i] = ga_truth(f.operands[i]);
+        extents[i] = extent_by_type(f.operands[i]);
     }
+    if (!fits(&f, extents, f32)) {
+        for (int i = 0; i < f.count; i++) ga_stored(f.operands[i]);
+        measure(extents, &f);
+    }
+    bool finite = true;
+    for (int i = 0; i < f.count; i++) finite &= isfinite(extents[i].largest) != 0;
     if (ga_failed()) return ga_none();
     if (!finite) return around_the_infinite(&f);
     af_dtype narrowest = fits(&f, extents, f32) ? f32 : widest_float();

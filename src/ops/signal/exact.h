@@ -1,7 +1,7 @@
 // Sums of products in any type, through routines that compute in floats.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 enum { GA_MOST_FACTORS = 3 };
 
@@ -21,9 +21,9 @@ typedef struct {
 
 // The function's value, in the type of the first operand. If that is floating, all are cast to that of
 // ga_floats(). For integers, whole results are exact, and saturate. Others go to the nearest integer, and
-// halves away from zero; one within rounding error of a half may go either way. NaN gives 0, and b8 tests the
-// rounded result for non-zero.
-// A b8 that holds other bytes than 0 and 1 is taken as s8.
+// halves away from zero; one within rounding error of a half may go either way. NaN gives 0. With a first
+// operand of b8, every b8 counts as 0 or 1, and the rounded result is tested for non-zero.
 //
-// The precision for integers is chosen from the operands' magnitudes, so this waits for the device.
+// Unless the operands' types show that f32 holds every sum, the precision for integers is chosen from their
+// magnitudes, which waits for the device once.
 ga_array *ga_sums_of_products(const ga_multilinear *f);

@@ -1,53 +1,76 @@
 #include "ops/signal/fft.h"
 
-#include <string.h>
+#include <math.h>
 
-#include "jit/eval.h"
+#include "exec/routine.h"
+#include "graph/updates.h"
 #include "ops/data/formula.h"
-#include "ops/data/layout.h"
-#include "ops/linear/library.h"
 
 ga_array *ga_fft_resize(ga_array *x, int rank, const dim_t *lengths) {
-    dim_t dims[GA_RANK];
-    memcpy(dims, x->dims, sizeof dims);
-    memcpy(dims, lengths, rank * sizeof *lengths);
-    for (int d = 0; d < rank; d++) x = ga_part(x, d, 0, ga_min(x->dims[d], dims[d]));
-    return ga_pad(x, dims, GA_DIMS(0, 0, 0, 0), GA_STRAIGHT);
+    ga_shape shape = x->shape;
+    for (int d = 0; d < rank; d++) {
+        shape.dims[d] = lengths[d];
+        x = ga_part(x, d, 0, ga_min(x->dims[d], lengths[d]));
+    }
+    return ga_pad(x, shape, GA_STEPS(0), GA_STRAIGHT);
 }
 
 // Leaves out axes of length 1, which change nothing and which VkFFT refuses.
-static ga_fft_shape shape_of(ga_fft_kind kind, int rank, const dim_t dims[GA_RANK]) {
+static ga_fft_shape shape_of(ga_fft_kind kind, int rank, ga_shape whole) {
     ga_fft_shape shape = {.kind = kind, .batch = 1};
     for (int d = 0; d < rank; d++)
-        if (dims[d] > 1) shape.lengths[shape.rank++] = dims[d];
-    for (int d = rank; d < GA_RANK; d++) shape.batch *= dims[d];
+        if (whole.dims[d] > 1) shape.lengths[shape.rank++] = whole.dims[d];
+    for (int d = rank; d < GA_RANK; d++) shape.batch *= whole.dims[d];
     return shape;
 }
 
-static ga_array *transform(ga_fft_shape shape, ga_array *in, af_dtype type, const dim_t dims[GA_RANK]) {
-    ga_array *out = ga_new(type, dims);
-    ga_run_routine(ga_this_libraries()->fft, (ga_job){.fft = shape}, out, 1, &in);
-    return out;
+// cuFFT reads real elements in aligned pairs. GA_ALIGNED would also copy the columns that start at even
+// offsets.
+static void move_to_scratch(ga_operand *x) {
+    size_t size = ga_size(x->type), bytes = (size_t)ga_count(x->shape) * size;
+    void *scratch = ga_device_scratch(bytes), *stream = ga_enter();
+    if (!stream) return;
+    ga_current()->backend->copy(stream, scratch, 0, x->memory, (size_t)x->offset * size, bytes);
+    ga_leave();
+    x->memory = scratch;
+    x->offset = 0;
+}
+
+static void run_transform(const ga_invocation *call) {
+    ga_job job = {
+        .out = call->outputs[0], .in = {call->outputs[1]}, .fft = *(const ga_fft_shape *)call->parameters};
+    size_t mark = ga_scope();
+    if (job.fft.kind == GA_FROM_REAL && job.in[0].offset % 2) move_to_scratch(&job.in[0]);
+    ga_run_routine(ga_this_libraries()->fft, &job);
+    ga_scope_end(mark, NULL);
+}
+
+// A transform to real numbers overwrites x, which is then a second output.
+static ga_array *transform(ga_fft_shape shape, ga_array *x, ga_array *out) {
+    static const ga_callee callee = {.name = "an FFT", .run = run_transform};
+    bool overwrites = shape.kind == GA_TO_REAL;
+    ga_array *arrays[] = {out, overwrites ? x : ga_packed(x)};
+    // The usual count is 5 n log2(n) for n complex elements.
+    double operations = 5 * (double)x->count * log2((double)x->count / (double)shape.batch);
+    ga_invoke((ga_opaque_call){&callee, &shape, sizeof shape, 1 + overwrites, !overwrites, operations},
+              arrays);
+    return arrays[0];
 }
 
 static af_dtype complex_type(const ga_array *x) { return ga_promote(x->type, c32); }
 
 ga_array *ga_fft(ga_array *x, int rank, bool inverse) {
-    ga_fft_shape shape = shape_of(inverse ? GA_INVERSE : GA_FORWARD, rank, x->dims);
+    ga_fft_shape shape = shape_of(inverse ? GA_INVERSE : GA_FORWARD, rank, x->shape);
     x = ga_cast(x, complex_type(x));
-    return x->count && shape.rank ? transform(shape, ga_packed(x), x->type, x->dims) : x;
+    return x->count && shape.rank ? transform(shape, x, ga_new(x->type, x->shape)) : x;
 }
 
 ga_array *ga_fft_from_real(ga_array *x, int rank) {
     if (!x->count) return ga_cast(x, complex_type(x));
-    dim_t dims[GA_RANK];
-    ga_dims_with(dims, x, 0, x->dims[0] / 2 + 1);
-    if (x->dims[0] == 1 || !ga_this_libraries()->real_fft)
-        return ga_packed(ga_part(ga_fft(x, rank, false), 0, 0, dims[0]));
-    x = ga_packed(x);
-    // cuFFT reads real elements in aligned pairs.
-    return transform(shape_of(GA_FROM_REAL, rank, x->dims), x->offset % 2 ? ga_copy(x) : x, complex_type(x),
-                     dims);
+    ga_shape half = ga_shape_with(x->shape, 0, x->dims[0] / 2 + 1);
+    if (x->dims[0] == 1) return ga_fft(x, rank, false);
+    if (!ga_this_libraries()->real_fft) return ga_copy(ga_part(ga_fft(x, rank, false), 0, 0, half.dims[0]));
+    return transform(shape_of(GA_FROM_REAL, rank, x->shape), x, ga_new(complex_type(x), half));
 }
 
 // A missing row is the conjugate of one that is there, so it adds as much to the real part as that one does.
@@ -58,25 +81,24 @@ static ga_array *doubled_and_padded(ga_array *x, dim_t rows) {
     return ga_fft_resize(ga_select(mirrored, ga_binary(ga_op_add, x, x), x), 1, &rows);
 }
 
-// A row that is its own mirror image should be conjugate-symmetric. The rest of it adds only to the imaginary
-// part, but cuFFT lets it into the result.
-static void make_symmetric(ga_array *x, int rank, dim_t row) {
-    ga_array *line = ga_part(x, 0, row, 1), *mirrored = line;
-    for (int d = 1; d < rank; d++) mirrored = ga_shift(ga_flip(mirrored, d), GA_DIMS(0, d == 1, d == 2, 0));
-    ga_store(line, ga_add(ga_times(line, 0.5), ga_times(ga_unary(ga_op_conj, mirrored), 0.5)));
+// The first of `rows`, and the middle one of an even number, are their own mirror images, and should be
+// conjugate-symmetric. The rest of them adds only to the imaginary part, but cuFFT lets it into the result.
+static ga_array *made_symmetric(ga_array *x, int rank, dim_t rows) {
+    ga_selection picked = ga_select_all(ga_shape_with(x->shape, 0, rows % 2 ? 1 : 2));
+    if (rows % 2 == 0) picked.steps[0] = rows / 2;
+    ga_array *lines = ga_slice(x, picked.shape, picked.begin, picked.steps), *mirrored = lines;
+    for (int d = 1; d < rank; d++) mirrored = ga_shift(ga_flip(mirrored, d), GA_STEPS(0, d == 1, d == 2));
+    return ga_update(x, &picked, ga_add(ga_times(lines, 0.5), ga_times(ga_unary(ga_op_conj, mirrored), 0.5)));
 }
 
 static ga_array *to_real(ga_array *x, int rank, dim_t rows, bool symmetric) {
     af_dtype type = ga_types[x->type].part;
-    dim_t dims[GA_RANK];
-    ga_dims_with(dims, x, 0, rows);
-    if (!ga_count(dims)) return ga_new(type, dims);
+    ga_shape shape = ga_shape_with(x->shape, 0, rows);
+    if (!ga_count(shape)) return ga_new(type, shape);
     if (rows == 1 || !ga_this_libraries()->real_fft)
         return ga_unary(ga_op_real, ga_fft(doubled_and_padded(x, rows), rank, true));
-    x = ga_copy(x);
-    if (!symmetric && !ga_failed()) make_symmetric(x, rank, 0);
-    if (!symmetric && !ga_failed() && rows % 2 == 0) make_symmetric(x, rank, rows / 2);
-    return transform(shape_of(GA_TO_REAL, rank, dims), x, type, dims);
+    if (!symmetric) x = made_symmetric(x, rank, rows);
+    return transform(shape_of(GA_TO_REAL, rank, shape), x, ga_new(type, shape));
 }
 
 ga_array *ga_fft_to_real(ga_array *x, int rank, dim_t rows) { return to_real(x, rank, rows, true); }

@@ -1,7 +1,7 @@
 // Unscaled Fourier transforms over the first `rank` axes. The other axes are batches.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // Cuts or zero-pads the end of each of those axes.
 ga_array *ga_fft_resize(ga_array *x, int rank, const dim_t *lengths);

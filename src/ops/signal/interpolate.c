@@ -1,12 +1,10 @@
 #include "ops/signal/interpolate.h"
+#include "graph/gather.h"
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
-#include "jit/eval.h"
 #include "ops/data/formula.h"
-#include "ops/data/layout.h"
 
 enum { MOST_AXES = 2, MOST_TAPS = 4 };
 
@@ -46,11 +44,11 @@ static taps cubic_taps(ga_array *offset, ga_array *step, ga_array *t, ga_array *
                   {outer[0], ga_add(u, ga_sub(lean, left)), ga_sub(t, ga_add(lean, right)), outer[1]}};
 }
 
-// The positions are inside x.
-static taps taps_along(const ga_array *x, int axis, ga_array *position, af_interp_type method) {
+// The positions are inside x, whose elements lie `gap` apart along the axis.
+static taps taps_along(const ga_array *x, int axis, dim_t gap, ga_array *position, af_interp_type method) {
     af_dtype type = x->count <= INT32_MAX / 2 ? s32 : s64;
     ga_array *whole = ga_unary(method == AF_INTERP_NEAREST ? ga_op_round : ga_op_floor, position);
-    ga_array *at = ga_cast(whole, type), *stride = ga_integer(type, x->strides[axis]);
+    ga_array *at = ga_cast(whole, type), *stride = ga_integer(type, gap);
     ga_array *offset = axis ? ga_mul(at, stride) : at;
     if (method == AF_INTERP_NEAREST || method == AF_INTERP_LOWER) return (taps){1, {offset}, {NULL}};
 
@@ -93,8 +91,6 @@ static ga_array *blend(ga_array *x, const taps *first, const taps *k, ga_array *
         values[i] = k == first ? ga_gather(x, at) : blend(x, first, k - 1, at);
         if (k->count > 1) values[i] = ga_cast(values[i], ga_promote(values[i]->type, k->weights[0]->type));
     }
-    // A bicubic is too large for one graph, and this cut repeats the least work.
-    if (k != first && k->count * first->count == MOST_TAPS * MOST_TAPS) ga_eval_many(k->count, values);
     return k->count > 1 ? weighted_sum(k, values) : values[0];
 }
 
@@ -102,27 +98,24 @@ static ga_array *blend(ga_array *x, const taps *first, const taps *k, ga_array *
 enum { LEAST_SHARERS = 256 };
 
 static void store_taps(const taps *k) {
-    ga_array *all[2 * MOST_TAPS];
-    for (int i = 0; i < k->count; i++) all[2 * i] = k->offsets[i], all[2 * i + 1] = k->weights[i];
-    ga_eval_many(2 * k->count, all);
+    for (int i = 0; i < k->count; i++) ga_stored(k->offsets[i]), ga_stored(k->weights[i]);
 }
 
 static ga_array *inside_at(ga_array *x, int count, const int *axes, ga_array *const *positions,
                            af_interp_type method) {
     x = ga_packed(x);
-    // Packed strides say nothing of an axis of length 1.
-    dim_t others[GA_RANK], strides[GA_RANK];
-    ga_packed_strides(strides, x->dims);
-    x = ga_view(x, 0, x->dims, strides);
-    memcpy(others, x->dims, sizeof others);
+    dim_t strides[GA_RANK];
+    ga_packed_strides(strides, x->shape);
+    ga_shape others = x->shape;
     taps k[MOST_AXES] = {0};
     for (int i = 0; i < count; i++) {
-        k[i] = taps_along(x, axes[i], positions[i], method);
-        others[axes[i]] = 1;
+        k[i] = taps_along(x, axes[i], strides[axes[i]], positions[i], method);
+        others.dims[axes[i]] = 1;
     }
     // The planner already moves the later axes' taps out of its inner loop.
     const ga_array *down = positions[0], *across = positions[count > 1];
-    if (ga_this_host() && k[0].count > 1 && down->dims[1] == 1 && across->dims[1] >= LEAST_SHARERS)
+    if (!ga_this_device()->coalesces && k[0].count > 1 && down->dims[1] == 1 &&
+        across->dims[1] >= LEAST_SHARERS)
         store_taps(&k[0]);
     return blend(x, k, &k[count - 1], ga_count(others) > 1 ? ga_position(others, 0, strides) : NULL);
 }

@@ -1,7 +1,7 @@
 // Values between an array's elements, as an expression that fuses with what makes the positions.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // x at `positions`, counted in elements, along `count` different axes (1 or 2). Positions are f32 or f64 and
 // broadcast with each other and with x's other axes; the result has that shape. x has elements. A position

@@ -1,6 +1,7 @@
 #include "ops/signal/median_filter.h"
+#include "graph/gather.h"
 
-#include "jit/eval.h"
+#include "graph/updates.h"
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
 #include "ops/signal/kernels/items.def"
@@ -39,31 +40,28 @@ static ga_array *reflected_positions(int axis, dim_t length, dim_t window, af_dt
     ga_array *i = ga_cast(ga_steps(axis, -(window / 2), length + window - 1), type);
     ga_array *cycle = ga_integer(type, ga_max(2 * (length - 1), 1));
     i = ga_binary(ga_op_mod, ga_binary(ga_op_max, i, ga_times(i, -1)), cycle);
-    return ga_eval(ga_binary(ga_op_min, i, ga_sub(cycle, i)));
+    return ga_stored(ga_binary(ga_op_min, i, ga_sub(cycle, i)));
 }
 
 static ga_array *padded(ga_array *x, dim_t height, dim_t width, af_border_type border) {
-    const dim_t *dims = GA_DIMS(x->dims[0] + height - 1, x->dims[1] + width - 1, x->dims[2], x->dims[3]);
+    ga_shape shape = GA_SHAPE(x->dims[0] + height - 1, x->dims[1] + width - 1, x->dims[2], x->dims[3]);
     if (border != AF_PAD_SYM)
-        return ga_pad(x, dims, GA_DIMS(height / 2, width / 2, 0, 0),
+        return ga_pad(x, shape, GA_STEPS(height / 2, width / 2),
                       border == AF_PAD_ZERO ? GA_STRAIGHT : GA_CLAMP);
-    af_dtype type = ga_max(x->count, ga_max(dims[0], dims[1])) <= INT32_MAX / 2 ? s32 : s64;
+    af_dtype type = ga_max(x->count, ga_max(shape.dims[0], shape.dims[1])) <= INT32_MAX / 2 ? s32 : s64;
     dim_t plane = x->dims[0] * x->dims[1];
     ga_array *places = ga_mul(reflected_positions(1, x->dims[1], width, type), ga_integer(type, x->dims[0]));
-    places = ga_add(places,
-                    ga_position(GA_DIMS(1, 1, dims[2], dims[3]), 0, GA_DIMS(0, 0, plane, plane * dims[2])));
+    places = ga_add(places, ga_position(GA_SHAPE(1, 1, x->dims[2], x->dims[3]), 0,
+                                        GA_STEPS(0, 0, plane, plane * x->dims[2])));
     return ga_gather(x, ga_add(places, reflected_positions(0, x->dims[0], height, type)));
 }
 
 // A tile may read past the last column.
 static ga_array *with_spare_tile(ga_array *keys) {
-    dim_t strides[GA_RANK];
-    ga_packed_strides(strides, keys->dims);
-    ga_array *all = ga_workspace(keys->type, keys->count + GA_LONGEST_TILE);
-    ga_store(ga_view(all, 0, keys->dims, strides), keys);
-    ga_store(ga_view(all, keys->count, GA_COLUMN(GA_LONGEST_TILE), GA_DIMS(1, 0, 0, 0)),
-             ga_number(keys->type, 0));
-    return all;
+    ga_selection start = {.flat = true, .shape = keys->shape};
+    ga_packed_strides(start.steps, keys->shape);
+    ga_array *all = ga_update(ga_workspace(keys->type, keys->count + GA_LONGEST_TILE), &start, keys);
+    return ga_with_part(all, 0, keys->count, GA_LONGEST_TILE, ga_number(keys->type, 0));
 }
 
 // Medians.
@@ -89,8 +87,8 @@ static ga_array *by_tiles(ga_array *x, dim_t height, dim_t width, af_border_type
                                                     : &ga_item_window_rank;
     ga_array *middles[2];
     for (int i = 0; i < 2 - count % 2; i++) {
-        ga_array *arrays[] = {ga_new(o.type, x->dims), keys};
-        ga_run_tiles(item, arrays, (dim_t[]){[3] = height, width, o.offset, o.negative_flip, count / 2 - i});
+        ga_array *arrays[] = {ga_new(o.type, x->shape), keys};
+        ga_call_tiles(item, arrays, (dim_t[]){[3] = height, width, o.offset, o.negative_flip, count / 2 - i});
         middles[i] = ga_bits_as(arrays[0], x->type);
     }
     af_dtype wide = ga_types[x->type].compute;
@@ -99,12 +97,12 @@ static ga_array *by_tiles(ga_array *x, dim_t height, dim_t width, af_border_type
 
 ga_array *ga_median_filter(ga_array *x, dim_t height, dim_t width, af_border_type border) {
     if (ga_failed()) return ga_none();
-    if (ga_suits_tiles_transposed(x->dims))
+    if (ga_suits_tiles_transposed(x->shape))
         // NOLINTNEXTLINE(readability-suspicious-call-argument)
-        return ga_eval(ga_swap_axes(ga_median_filter(ga_swap_axes(x, 0, 1), width, height, border), 0, 1));
+        return ga_swap_axes(ga_median_filter(ga_swap_axes(x, 0, 1), width, height, border), 0, 1);
     // A window's elements are counted in the keys' type.
     af_dtype type = x->type;
     if (ga_size(type) == 1 && height * width > INT8_MAX) type = s16;
     if (ga_size(type) == 2 && height * width > INT16_MAX) type = ga_types[type].compute;
-    return ga_eval(ga_cast(by_tiles(ga_cast(x, type), height, width, border), x->type));
+    return ga_cast(by_tiles(ga_cast(x, type), height, width, border), x->type);
 }

@@ -1,7 +1,7 @@
 // The median of a window around each element.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // The kernels count a window's elements in s32.
 enum { GA_LARGEST_MEDIAN_WINDOW = INT32_MAX };

@@ -2,7 +2,7 @@
 // neural networks, which multiplies that matrix by the filters.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // For axes 0 and 1. The padding is zeros at both ends, and a window's taps lie `dilation` apart.
 typedef struct {
@@ -25,5 +25,5 @@ ga_array *ga_wrap_windows(ga_array *x, dim_t rows, dim_t columns, const ga_windo
 // type.
 ga_array *ga_convolve_layer(ga_array *x, ga_array *filters, const ga_windows *w);
 ga_array *ga_layer_filter_gradient(ga_array *incoming, ga_array *x, const ga_windows *w);
-ga_array *ga_layer_data_gradient(ga_array *incoming, const dim_t x_dims[GA_RANK], ga_array *filters,
+ga_array *ga_layer_data_gradient(ga_array *incoming, ga_shape x_shape, ga_array *filters,
                                  const ga_windows *w);

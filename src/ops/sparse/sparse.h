@@ -1,21 +1,14 @@
 // Sparse matrices. Entries may come in any order within a row, and those at one place add up.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
+#include "ops/sparse/matrix.h"
 
-// The places of a sparse array's parts among its inputs, which stay as they are for its whole life.
-enum { GA_VALUES, GA_ROWS, GA_COLUMNS };
-
-// A matrix of parts whose structure the caller vouches for: floating values and s32 indices, read flat.
-// The rows of CSR, and the columns of CSC, hold where each starts and then the number of entries.
-ga_array *ga_sparse(af_storage storage, dim_t rows, dim_t columns, ga_array *values, ga_array *row_part,
-                    ga_array *column_part);
-// ga_none() if x is not sparse.
-ga_array *ga_sparse_part(ga_array *x, int which);
-// x's structure with other values.
-ga_array *ga_sparse_with_values(ga_array *x, ga_array *values);
+// It shares no memory with x.
+ga_sparse *ga_sparse_copy(ga_sparse *x);
+ga_sparse *ga_sparse_cast(ga_sparse *x, af_dtype type);
 // Fails the call unless x's indices lie inside it and its starts rise from 0 to the number of entries.
-void ga_sparse_check(ga_array *x);
+void ga_sparse_check(ga_sparse *x);
 
 // Every conversion goes through this: three columns, with an element for each entry.
 typedef struct {
@@ -23,15 +16,18 @@ typedef struct {
 } ga_entries;
 
 // In the order in which x stores them.
-ga_entries ga_entries_of(ga_array *x);
+ga_entries ga_entries_of(ga_sparse *x);
 // Where each of the numbers below `length` starts among ascending ones, and then their count.
 ga_array *ga_starts_of(ga_array *sorted, dim_t length);
-// It shares x's parts, so CSR becomes CSC and the other way round.
-ga_array *ga_sparse_transpose(ga_array *x);
 
-// Between any two storages. CSR is made in order of rows, and CSC and COO in order of columns.
-ga_array *ga_to_storage(ga_array *x, af_storage storage);
-// op(a) b, for a sparse matrix and a dense one of its type whose shapes agree.
-ga_array *ga_sparse_product(ga_array *a, af_mat_prop op, ga_array *b);
-// add, sub, mul or div where either operand, or both, is sparse. It checks the combination, shapes and types.
-ga_array *ga_sparse_arithmetic(ga_op op, ga_array *a, ga_array *b);
+// CSR is made in order of rows, and CSC and COO in order of columns.
+ga_sparse *ga_sparse_from_dense(ga_array *x, af_storage storage);
+ga_sparse *ga_sparse_convert(ga_sparse *x, af_storage storage);
+ga_array *ga_sparse_to_dense(ga_sparse *x);
+
+// op(a) b, for a dense b of a's type whose shape agrees.
+ga_array *ga_sparse_product(ga_sparse *a, af_mat_prop op, ga_array *b);
+// add or sub, for matrices of one shape. The result has a's storage, and one entry for each place.
+ga_sparse *ga_sparse_sum(ga_op op, ga_sparse *a, ga_sparse *b);
+// mul or div of each of a's entries by the element at its place in b, which has a's shape.
+ga_sparse *ga_sparse_scale(ga_op op, ga_sparse *a, ga_array *b);

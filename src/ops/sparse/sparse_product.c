@@ -1,21 +1,22 @@
 // A sparse matrix times a dense one. The first product puts the matrix in order of rows, if it is not, and
-// cuts it into shares of about equal work; the matrix keeps both. No share depends on the number of threads,
-// and none is added atomically, so results repeat to the bit.
+// cuts it into shares of about equal work; its sparsity keeps both. No share depends on the number of
+// threads, and none is added atomically, so results repeat to the bit.
 #include <stdlib.h>
 
-#include "core/buffer.h"
-#include "jit/eval.h"
-#include "jit/launch.h"
+#include "core/spin.h"
+#include "exec/eval.h"
+#include "exec/item.h"
+#include "exec/routine.h"
+#include "graph/gather.h"
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
-#include "ops/linear/library.h"
 #include "ops/linear/product.h"
 #include "ops/reduce/sort.h"
 #include "ops/sparse/kernels/items.def"
 #include "ops/sparse/sparse.h"
 
 // The most entries in a share. A later stage adds up at least 16 partial sums of the one before.
-enum { HOST_SHARE = 4096, DEVICE_SHARE = 16, STAGES = 8 };
+enum { CPU_SHARE = 4096, COALESCED_SHARE = 16, STAGES = 8 };
 // The elements of a wide factor, and of its partial sums, that one launch works on, if a block has fewer.
 enum { SLAB = 1 << 20 };
 
@@ -26,11 +27,8 @@ typedef struct {
 
 typedef struct {
     ga_object object;
-    ga_array *starts, *columns, *values;
-    // If the entries had to be sorted: where each was, and how often their buffer had been written by then.
-    // `values` is null if the user could write it at any time.
-    ga_array *order;
-    unsigned rewrites;
+    ga_array *starts, *columns;
+    ga_array *order; // where each entry was, if they had to be sorted
     // Where each run of short rows starts; null for a row to a thread.
     ga_array *bounds;
     ga_array *stages[STAGES];
@@ -40,7 +38,7 @@ typedef struct {
 
 static void destroy(ga_object *object) {
     prepared *p = (prepared *)object;
-    ga_array *held[] = {p->starts, p->columns, p->values, p->order, p->bounds};
+    ga_array *held[] = {p->starts, p->columns, p->order, p->bounds};
     for (int i = 0; i < GA_LENGTH(held); i++) ga_release(held[i]);
     for (int i = 0; i < STAGES; i++) ga_release(p->stages[i]);
     free(p);
@@ -48,7 +46,7 @@ static void destroy(ga_object *object) {
 
 static ga_array *uploaded(const ga_text *numbers) {
     dim_t count = (dim_t)(numbers->length / sizeof(int));
-    return count ? ga_retain(ga_from_host(s32, GA_COLUMN(count), numbers->data)) : NULL;
+    return count ? ga_retain(ga_from_host(s32, GA_SHAPE(count), numbers->data)) : NULL;
 }
 
 // Cuts a row's entries into pieces, and lists their partial sums as a row of the next stage. A CPU's thread
@@ -69,28 +67,28 @@ static void cut(ga_text *pieces, ga_text *next, piece row, int longest, bool int
 
 // Whether few entries lie within a cache line or so of the one before.
 static bool is_scattered(ga_array *columns) {
-    ga_array *steps = ga_sub(ga_cast(columns, u32), ga_cast(ga_shift(columns, GA_DIMS(1, 0, 0, 0)), u32));
+    ga_array *steps = ga_sub(ga_cast(columns, u32), ga_cast(ga_shift(columns, GA_STEPS(1)), u32));
     ga_array *near = ga_cast(ga_with(ga_op_le, steps, 8), s32);
     return ga_first_integer(ga_reduce(ga_op_add, near, GA_ALL_AXES)) < columns->count / 4;
 }
 
 static void share_out(prepared *p, int rows) {
-    bool host = ga_this_host();
-    p->longest = host ? HOST_SHARE : DEVICE_SHARE;
-    p->scattered = host && is_scattered(p->columns);
+    bool interleave = ga_this_device()->coalesces;
+    p->longest = interleave ? COALESCED_SHARE : CPU_SHARE;
+    p->scattered = !interleave && is_scattered(p->columns);
     int *starts = ga_scratch(((size_t)rows + 1) * sizeof *starts);
     ga_to_host(starts, p->starts);
     if (ga_failed()) return;
 
     ga_text bounds = {0}, pieces = {0}, next = {0};
-    for (int row = 0, work = HOST_SHARE; row < rows; row++) {
+    for (int row = 0, work = CPU_SHARE; row < rows; row++) {
         int length = starts[row + 1] - starts[row];
-        if (host && work >= HOST_SHARE) ga_append(&bounds, (const char *)&row, sizeof row);
-        work = (work >= HOST_SHARE ? 0 : work) + 1 + (length > p->longest ? 0 : length);
+        if (!interleave && work >= CPU_SHARE) ga_append(&bounds, (const char *)&row, sizeof row);
+        work = (work >= CPU_SHARE ? 0 : work) + 1 + (length > p->longest ? 0 : length);
         if (length > p->longest)
-            cut(&pieces, &next, (piece){starts[row], starts[row + 1], 1, row}, p->longest, !host);
+            cut(&pieces, &next, (piece){starts[row], starts[row + 1], 1, row}, p->longest, interleave);
     }
-    if (host) ga_append(&bounds, (const char *)&rows, sizeof rows);
+    if (!interleave) ga_append(&bounds, (const char *)&rows, sizeof rows);
     p->bounds = uploaded(&bounds);
     free(bounds.data);
 
@@ -100,110 +98,176 @@ static void share_out(prepared *p, int rows) {
         next = (ga_text){0};
         pieces.length = 0;
         for (size_t i = 0; i < sums.length / sizeof(piece); i++)
-            cut(&pieces, &next, ((piece *)sums.data)[i], p->longest, !host);
+            cut(&pieces, &next, ((piece *)sums.data)[i], p->longest, interleave);
         free(sums.data);
     }
     free(pieces.data);
     free(next.data);
 }
 
-static prepared *prepare(ga_array *a, bool transpose) {
+static prepared *prepare(ga_sparse *a, bool transpose) {
     prepared *p = ga_object_new(sizeof *p, destroy);
     if (!p) return NULL;
     size_t mark = ga_scope();
-    if (transpose) a = ga_sparse_transpose(a);
-    ga_array *values = ga_sparse_part(a, GA_VALUES);
-    if (a->op == AF_STORAGE_CSR) {
-        p->starts = ga_retain(ga_sparse_part(a, GA_ROWS));
-        p->columns = ga_retain(ga_sparse_part(a, GA_COLUMNS));
-        p->values = ga_retain(values);
-    } else if (!ga_failed()) {
+    dim_t rows = a->dims[transpose];
+    if (ga_storage_of(a) == (transpose ? AF_STORAGE_CSC : AF_STORAGE_CSR)) {
+        p->starts = ga_retain(a->sparsity->indices[transpose]);
+        p->columns = ga_retain(a->sparsity->indices[!transpose]);
+    } else {
         ga_entries e = ga_entries_of(a);
-        ga_array *order = ga_none(), *sorted = ga_sort_index(e.rows, 0, true, &order);
-        p->rewrites = values->buffer->rewrites;
-        p->order = ga_retain(ga_eval(order));
-        p->starts = ga_retain(ga_starts_of(sorted, a->dims[0]));
-        p->columns = ga_retain(ga_eval(ga_gather(e.columns, order)));
-        if (!ga_is_exposed(values->buffer)) p->values = ga_retain(ga_eval(ga_gather(values, order)));
+        ga_array *order = ga_none(), *sorted = ga_sort_index(transpose ? e.columns : e.rows, 0, true, &order);
+        p->order = ga_retain(order);
+        p->starts = ga_retain(ga_starts_of(sorted, rows));
+        p->columns = ga_retain(ga_gather(transpose ? e.rows : e.columns, order));
+        ga_scope_end(mark, NULL);
+        ga_eval_many(3, (ga_array *[]){p->order, p->starts, p->columns});
     }
-    if (!ga_failed()) share_out(p, (int)a->dims[0]);
+    if (!ga_failed()) share_out(p, (int)rows);
     ga_scope_end(mark, NULL);
     return ga_failed() ? NULL : p;
 }
 
 // Of threads that prepare a matrix at once, the first to end leaves its work there. NULL on failure.
-static const prepared *prepared_of(ga_array *a, bool transpose) {
-    ga_object *kept = a->prepared[transpose];
+static const prepared *prepared_of(ga_sparse *a, bool transpose) {
+    ga_object *_Atomic *place = &a->sparsity->prepared[transpose], *kept = *place;
     if (kept) return (prepared *)kept;
     prepared *p = prepare(a, transpose);
-    if (p && atomic_compare_exchange_strong(&a->prepared[transpose], &kept, &p->object)) ga_retain(p);
+    if (p && atomic_compare_exchange_strong(place, &kept, &p->object)) ga_retain(p);
     return p;
 }
 
-static ga_array *values_of(const prepared *p, ga_array *a) {
-    ga_array *own = ga_sparse_part(a, GA_VALUES);
-    bool current = !p->order || (p->values && p->rewrites == own->buffer->rewrites);
-    return current ? p->values : ga_eval(ga_gather(own, p->order));
+// The matrix keeps them until they are rewritten, unless the user could do that at any time.
+static ga_array *sorted_values(ga_sparse *a, bool transpose, ga_array *order) {
+    ga_sorted_values *kept = &a->sorted[transpose];
+    unsigned rewrites = a->values->rewrites;
+    ga_lock(&a->object.lock);
+    ga_array *values = kept->rewrites == rewrites ? ga_retain(kept->values) : NULL;
+    ga_unlock(&a->object.lock);
+    if (values) return ga_defer(values) ? values : ga_none();
+
+    values = ga_gather(ga_sparse_part(a, GA_VALUES), order);
+    if (ga_failed() || ga_is_exposed_array(values)) return values;
+    ga_lock(&a->object.lock);
+    ga_array *stale = kept->values;
+    *kept = (ga_sorted_values){ga_retain(values), rewrites};
+    ga_unlock(&a->object.lock);
+    ga_release(stale);
+    return ga_stored(values);
 }
 
 // Each block of `lanes` columns becomes rows, so that one entry's factors share a cache line.
 static ga_array *in_lanes(ga_array *b, dim_t lanes, dim_t blocks) {
     if (lanes == 1) return b;
     dim_t inner = b->dims[0];
-    if (b->dims[1] < lanes * blocks)
-        b = ga_pad(b, GA_DIMS(inner, lanes * blocks, 1, 1), GA_DIMS(0, 0, 0, 0), GA_STRAIGHT);
-    return ga_swap_axes(ga_reshape(b, GA_DIMS(inner, lanes, blocks, 1)), 0, 1);
+    if (b->dims[1] < lanes * blocks) b = ga_pad(b, GA_SHAPE(inner, lanes * blocks), GA_STEPS(0), GA_STRAIGHT);
+    return ga_swap_axes(ga_reshape(b, GA_SHAPE(inner, lanes, blocks)), 0, 1);
 }
 
-static dim_t pieces_in(const prepared *p, int stage) {
-    return stage < STAGES && p->stages[stage] ? p->stages[stage]->count / 4 : 0;
+// One call multiplies a slab of the dense factor's columns, in lanes, into its place in the result.
+typedef struct {
+    af_dtype type;
+    dim_t first, width, lanes; // columns
+    int longest, stages;
+    bool scattered;
+} slab;
+
+// Its inputs. The last is followed by the later stages' pieces.
+enum { VALUES, STARTS, COLUMNS, DENSE, BOUNDS, PIECES };
+_Static_assert(1 + PIECES + STAGES <= GA_MAX_PORTS, "a call has room for every stage");
+
+static dim_t pieces_in(dim_t numbers) { return numbers / (dim_t)(sizeof(piece) / sizeof(int)); }
+
+static void prepare_shares(const void *parameters) {
+    ga_prepare_item(&ga_item_csr_product, ((const slab *)parameters)->type);
 }
 
-static void multiply_slab(ga_array *out, const prepared *p, ga_array *values, ga_array *b, dim_t lanes) {
-    dim_t rows = out->dims[0], inner = b->dims[0], blocks = ga_div_up(b->dims[1], lanes);
-    dim_t runs = p->bounds ? p->bounds->count - 1 : rows;
-    ga_array *none = ga_none(), *source = in_lanes(b, lanes, blocks);
-    for (int stage = 0; runs || pieces_in(p, stage); stage++) {
-        dim_t pieces = pieces_in(p, stage);
-        ga_array *partials = pieces_in(p, stage + 1) ? ga_workspace(b->type, pieces * lanes * blocks) : none;
-        ga_run_item(&ga_item_csr_product, b->type, (runs + pieces) * blocks,
-                    (ga_array *[]){out, partials, values, p->starts, p->columns, source,
-                                   p->bounds ? p->bounds : none, pieces ? p->stages[stage] : none},
-                    (dim_t[]){rows, inner, b->dims[1], runs, pieces, p->longest, p->scattered, lanes});
-        source = partials, inner = pieces, values = none, runs = 0;
+static void run_shares(const ga_invocation *call) {
+    const slab *s = call->parameters;
+    const ga_operand *in = call->inputs;
+    dim_t rows = call->outputs->dims[0], blocks = ga_div_up(s->width, s->lanes), pieces[STAGES] = {0};
+    void *partials[STAGES] = {0};
+    for (int stage = 0; stage < s->stages; stage++) {
+        pieces[stage] = pieces_in(in[PIECES + stage].dims[0]);
+        if (stage + 1 < s->stages)
+            partials[stage] = ga_device_scratch(pieces[stage] * s->lanes * blocks * ga_size(s->type));
+    }
+
+    // The kernel's operands are the result, the partial sums, and the inputs with one stage's pieces.
+    ga_operand operands[2 + PIECES + 1], *out = operands, *sums = out + 1, *reads = sums + 1;
+    *out = *sums = reads[PIECES] = call->outputs[0];
+    out->offset += s->first * rows;
+    sums->offset = reads[PIECES].offset = 0;
+    reads[PIECES].memory = NULL;
+    memcpy(reads, in, PIECES * sizeof *in);
+    dim_t inner = in[DENSE].dims[s->lanes > 1], runs = in[BOUNDS].memory ? in[BOUNDS].dims[0] - 1 : rows;
+    for (int stage = 0; (runs || stage < s->stages) && !ga_failed(); stage++) {
+        sums->memory = partials[stage];
+        if (pieces[stage]) reads[PIECES] = in[PIECES + stage];
+        ga_launch_item(
+            &ga_item_csr_product, s->type, (runs + pieces[stage]) * blocks, operands,
+            (dim_t[]){rows, inner, s->width, runs, pieces[stage], s->longest, s->scattered, s->lanes});
+        // The next stage adds up those sums.
+        reads[DENSE] = *sums;
+        reads[VALUES].memory = NULL;
+        reads[VALUES].offset = 0;
+        inner = pieces[stage];
+        runs = 0;
     }
 }
 
-static void multiply(ga_array *out, const prepared *p, ga_array *values, ga_array *b) {
-    if (ga_failed()) return;
-    dim_t width = b->dims[1], lanes = width == 1 ? 1 : width <= 4 ? 4 : 8;
+static void run_library(const ga_invocation *call) {
+    const ga_operand *in = call->inputs;
+    ga_run_routine(
+        ga_this_libraries()->csr_product,
+        &(ga_job){.out = call->outputs[0], .in = {in[VALUES], in[STARTS], in[COLUMNS], in[DENSE]}});
+}
+
+// `out` with the product of the matrix and b's columns in its own, from `first` on.
+static ga_array *multiply_slab(ga_array *out, dim_t first, const prepared *p, ga_array *values, ga_array *b,
+                               dim_t lanes) {
+    static const ga_callee by_shares = {"a sparse product", prepare_shares, run_shares, false},
+                           by_library = {"a sparse product", NULL, run_library, false};
+    slab s = {b->type, first, b->dims[1], lanes, p->longest, .scattered = p->scattered};
+    ga_array *arrays[1 + PIECES + STAGES] = {out}, **in = arrays + 1;
+    in[VALUES] = values;
+    in[STARTS] = p->starts;
+    in[COLUMNS] = p->columns;
+    in[DENSE] = ga_packed(in_lanes(b, lanes, ga_div_up(s.width, lanes)));
+    in[BOUNDS] = p->bounds ? p->bounds : ga_none();
+    for (; s.stages < STAGES && p->stages[s.stages]; s.stages++) in[PIECES + s.stages] = p->stages[s.stages];
+
     // cuSPARSE is ahead only on long rows times a vector. It refuses more entries than elements.
-    ga_routine routine = ga_this_libraries()->csr_product;
-    if (routine && width == 1 && p->stages[0] && values->count <= out->count * b->count) {
-        ga_run_routine(routine, (ga_job){0}, out, 4, (ga_array *[]){values, p->starts, p->columns, b});
-        return;
-    }
-    dim_t slab = lanes * ga_div_up(SLAB, lanes * (b->dims[0] + pieces_in(p, 0)));
-    for (dim_t first = 0; first < width && !ga_failed(); first += slab) {
-        size_t mark = ga_scope();
-        dim_t count = ga_min(slab, width - first);
-        multiply_slab(ga_part(out, 1, first, count), p, values, ga_part(b, 1, first, count), lanes);
-        ga_scope_end(mark, NULL);
-    }
+    bool library =
+        lanes == 1 && s.stages && ga_this_libraries()->csr_product && values->count <= out->count * b->count;
+    ga_invoke((ga_opaque_call){library ? &by_library : &by_shares, &s, sizeof s, 1, PIECES + s.stages,
+                               2.0 * (double)values->count * (double)s.width},
+              arrays);
+    return arrays[0];
 }
 
-ga_array *ga_sparse_product(ga_array *a, af_mat_prop op, ga_array *b) {
+static ga_array *multiply(ga_array *out, const prepared *p, ga_array *values, ga_array *b) {
+    dim_t width = b->dims[1], lanes = width == 1 ? 1 : width <= 4 ? 4 : 8;
+    dim_t pieces = p->stages[0] ? pieces_in(p->stages[0]->count) : 0;
+    dim_t most = lanes * ga_div_up(SLAB, lanes * (b->dims[0] + pieces));
+    if (width <= most) return multiply_slab(out, 0, p, values, b, lanes);
+    size_t mark = ga_scope();
+    for (dim_t first = 0; first < width && !ga_failed(); first += most) {
+        out = multiply_slab(out, first, p, values, ga_part(b, 1, first, ga_min(most, width - first)), lanes);
+        out = ga_stored(ga_scope_end(mark, out));
+    }
+    return out;
+}
+
+ga_array *ga_sparse_product(ga_sparse *a, af_mat_prop op, ga_array *b) {
     bool transpose = op != AF_MAT_NONE, conjugate = op == AF_MAT_CTRANS;
-    dim_t dims[GA_RANK];
-    ga_dims_with(dims, b, 0, a->dims[transpose]);
-    if (!ga_sparse_part(a, GA_VALUES)->count || !b->count) return ga_zeros(b->type, dims);
+    ga_shape shape = ga_shape_with(b->shape, 0, a->dims[transpose]);
+    if (!a->entries || !b->count) return ga_zeros(b->type, shape);
     const prepared *p = prepared_of(a, transpose);
     if (!p) return ga_none();
 
+    ga_array *values = p->order ? sorted_values(a, transpose, p->order) : ga_sparse_part(a, GA_VALUES);
     // Conjugating the dense factor and the result spares a third copy of the values.
-    dim_t width = b->count / b->dims[0];
-    ga_array *out = ga_new(b->type, dims), *dense = ga_packed(ga_conjugate_if(conjugate, b));
-    multiply(ga_reshape(out, GA_DIMS(dims[0], width, 1, 1)), p, values_of(p, a),
-             ga_reshape(dense, GA_DIMS(b->dims[0], width, 1, 1)));
-    return ga_conjugate_if(conjugate, out);
+    ga_array *dense = ga_reshape(ga_conjugate_if(conjugate, b), GA_SHAPE(b->dims[0], b->count / b->dims[0]));
+    ga_array *out = ga_new(b->type, shape);
+    return ga_failed() ? ga_none() : ga_conjugate_if(conjugate, multiply(out, p, values, dense));
 }

@@ -1,7 +1,7 @@
 // Corner detectors, on one f32 image of under 2^31 pixels. include/af/vision.h gives their conventions.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // A table of features is f32, with a row for each and these columns.
 enum { GA_X, GA_Y, GA_SCORE, GA_ORIENTATION, GA_SIZE, GA_ATTRIBUTES };

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "jit/eval.h"
-#include "jit/launch.h"
+#include "exec/eval.h"
+#include "exec/item.h"
 #include "ops/data/formula.h"
 #include "ops/data/index.h"
 #include "ops/data/layout.h"
@@ -30,17 +30,24 @@ static ga_array *frame_of(ga_array *pairs) {
     return ga_join(1, 2, (ga_array *[]){middle, ga_select(usable, spread, ga_number(pairs->type, 1))});
 }
 
+static problem problem_of(ga_array *pairs) {
+    dim_t count = pairs->dims[0];
+    ga_array *frame = frame_of(pairs), *arrays[] = {ga_new(pairs->type, GA_SHAPE(9, 2, count)), pairs, frame};
+    ga_call_item(&ga_item_homography_equations, pairs->type, count, arrays, &count);
+    return (problem){pairs, frame, arrays[0], count};
+}
+
 // A column of nine elements for each system.
 static ga_array *solve(const problem *p, ga_array *systems) {
-    ga_array *models = ga_new(p->pairs->type, GA_DIMS(9, systems->count / 72, 1, 1));
-    ga_run_item(&ga_item_homography_solve, models->type, models->dims[1],
-                (ga_array *[]){models, systems, p->frame}, NULL);
-    return models;
+    dim_t count = systems->count / 72;
+    ga_array *arrays[] = {ga_new(p->pairs->type, GA_SHAPE(9, count)), systems, p->frame};
+    ga_call_item(&ga_item_homography_solve, p->pairs->type, count, arrays, NULL);
+    return arrays[0];
 }
 
 static ga_array *sample(const problem *p, dim_t first, dim_t count) {
-    ga_array *picks = ga_new(u32, GA_COLUMN(4 * count));
-    ga_run_item(&ga_item_draw_four, u32, count, &picks, (dim_t[]){p->count, first});
+    ga_array *picks = ga_new(u32, GA_SHAPE(4 * count));
+    ga_call_item(&ga_item_draw_four, u32, count, &picks, (dim_t[]){p->count, first});
     return solve(p, ga_lookup(p->equations, 2, picks));
 }
 
@@ -64,7 +71,7 @@ static ga_array *count_below(ga_array *x, double limit) {
 
 // The model whose merit is the least or the greatest.
 static ga_array *pick(ga_op op, ga_array *models, ga_array *merits, double *merit) {
-    ga_array *place, *best = ga_reduce_indexed(op, ga_eval(merits), GA_ALL_AXES, &place);
+    ga_array *place, *best = ga_reduce_indexed(op, ga_stored(merits), GA_ALL_AXES, &place);
     ga_eval_many(2, (ga_array *[]){best, place});
     *merit = ga_first_real(best);
     return ga_part(models, 1, ga_first_integer(place), 1);
@@ -102,8 +109,8 @@ static ga_array *by_median(const problem *p, dim_t samples, double *limit) {
 
 // Least squares on the inliers, by the normal equations.
 static ga_array *refit(const problem *p, ga_array *inliers) {
-    ga_array *kept = ga_eval(ga_only(ga_along(inliers, 2), p->equations));
-    ga_array *rows = ga_reshape(kept, GA_DIMS(9, 1, 2 * p->count, 1));
+    ga_array *kept = ga_stored(ga_only(ga_along(inliers, 2), p->equations));
+    ga_array *rows = ga_reshape(kept, GA_SHAPE(9, 1, 2 * p->count));
     return solve(p, ga_reduce(ga_op_add, ga_mul(rows, ga_swap_axes(ga_part(rows, 0, 0, 8), 0, 1)), 1 << 2));
 }
 
@@ -114,23 +121,19 @@ static double cost_of(ga_array *misses, double limit) {
 ga_array *ga_homography(ga_array *pairs, af_homography_type method, double threshold, dim_t samples,
                         dim_t *inliers) {
     *inliers = 0;
-    if (pairs->dims[0] < 4) return ga_zeros(pairs->type, GA_DIMS(3, 3, 1, 1));
-    pairs = ga_packed(pairs);
-    problem p = {pairs, frame_of(pairs), ga_new(pairs->type, GA_DIMS(9, 2, pairs->dims[0], 1)),
-                 pairs->dims[0]};
-    ga_run_item(&ga_item_homography_equations, pairs->type, p.count,
-                (ga_array *[]){p.equations, pairs, p.frame}, &p.count);
+    if (pairs->dims[0] < 4) return ga_zeros(pairs->type, GA_SHAPE(3, 3));
+    problem p = problem_of(ga_stored(ga_packed(pairs)));
     double limit = threshold * threshold;
     ga_array *model =
         method == AF_HOMOGRAPHY_RANSAC ? by_consensus(&p, limit, samples) : by_median(&p, samples, &limit);
-    ga_array *misses = ga_eval(errors(&p, model));
+    ga_array *misses = ga_stored(errors(&p, model));
     for (int round = 0; round < REFINEMENTS && !ga_failed(); round++) {
         ga_array *refined = refit(&p, ga_with(ga_op_lt, misses, limit)),
-                 *fewer = ga_eval(errors(&p, refined));
+                 *fewer = ga_stored(errors(&p, refined));
         if (!(cost_of(fewer, limit) < cost_of(misses, limit))) break;
         model = refined;
         misses = fewer;
     }
     *inliers = ga_first_integer(count_below(misses, limit));
-    return ga_reshape(ga_copy(model), GA_DIMS(3, 3, 1, 1));
+    return ga_reshape(ga_copy(model), GA_SHAPE(3, 3));
 }

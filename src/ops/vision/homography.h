@@ -2,7 +2,7 @@
 // of squares (1984).
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // `pairs` is f32 or f64, with under 2^31 rows of x, y, u and v. The result is 3 x 3 of that type.
 ga_array *ga_homography(ga_array *pairs, af_homography_type method, double threshold, dim_t samples,

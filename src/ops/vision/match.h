@@ -1,7 +1,7 @@
 // Compares points with points, and images with a template. include/af/vision.h gives the conventions.
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 // The k least distances from each column of `query` to the columns of `train`, of which there are at least k,
 // and their u32 positions. Points have coordinates, and `metric` is AF_SAD, AF_SSD or AF_SHD.

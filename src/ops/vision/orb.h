@@ -1,7 +1,7 @@
 // Rublee, Rabaud, Konolige and Bradski, "ORB: an efficient alternative to SIFT or SURF" (2011).
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 enum { GA_MAX_ORB_LEVELS = 256 };
 

@@ -2,7 +2,7 @@
 // Schmid, "A performance evaluation of local descriptors" (2005).
 #pragma once
 
-#include "jit/graph.h"
+#include "graph/graph.h"
 
 enum { GA_SIFT_LENGTH = 128, GA_GLOH_LENGTH = 272, GA_MAX_SIFT_LAYERS = 32 };
 

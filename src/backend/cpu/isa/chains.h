@@ -17,7 +17,8 @@ GA_FN VECTOR OP(read)(af_dtype type, size_t size, const void *from, bool whole, 
     if (type == s32)
         memcpy(&words, from, sizeof words);
     else
-        words = widen_integers(type, from);
+        words = widen_integers(type == b8 ? u8 : type, from);
+    if (type == b8) words = at_most_one(words);
     return IS(f32) ? (VECTOR) __builtin_convertvector(words, floats) : (VECTOR)words;
 }
 
@@ -174,14 +175,15 @@ GA_FN void OP(strip)(const ga_chain *chain, dim_t x, dim_t y, int count, bool wh
         case GA_LINK_AS_F16:
 #endif
         case GA_LINK_CALL: OP(call)(link->function, v, count, whole, end); break;
-        case GA_LINK_GATHER: PUT(sizeof(T), OP(apply)(ga_op_add, true, X, v[k]));
-        case GA_LINK_GATHER + 1: PUT(sizeof(T), OP(apply)(ga_op_min, false, X, v[k]));
-        case GA_LINK_GATHER + 2: PUT(sizeof(T), OP(apply)(ga_op_max, false, X, v[k]));
+        case GA_LINK_ACCUMULATE: PUT(sizeof(T), OP(apply)(ga_op_add, true, X, v[k]));
+        case GA_LINK_ACCUMULATE + 1: PUT(sizeof(T), OP(apply)(ga_op_min, false, X, v[k]));
+        case GA_LINK_ACCUMULATE + 2: PUT(sizeof(T), OP(apply)(ga_op_max, false, X, v[k]));
         case GA_LINK_FOLD: OP(fold)(ga_op_add, v, count, whole, end, at); break;
         case GA_LINK_FOLD + 1: OP(fold)(ga_op_min, v, count, whole, end, at); break;
         case GA_LINK_FOLD + 2: OP(fold)(ga_op_max, v, count, whole, end, at); break;
         case GA_LINK_READ + GA_TYPE: EACH(v[k] = X);
-        case GA_LINK_READ + b8: case GA_LINK_READ + s8: ONLY(!IS(f64)) GET(s8, 1);
+        case GA_LINK_READ + b8: ONLY(!IS(f64)) GET(b8, 1);
+        case GA_LINK_READ + s8: ONLY(!IS(f64)) GET(s8, 1);
         case GA_LINK_READ + u8: ONLY(!IS(f64)) GET(u8, 1);
         case GA_LINK_READ + s16: ONLY(!IS(f64)) GET(s16, 2);
         case GA_LINK_READ + u16: ONLY(!IS(f64)) GET(u16, 2);

@@ -13,7 +13,7 @@
 enum { GROUP = GA_GROUP_LANES };
 
 #define FOR_THIS_ISA(name) GA_JOIN(name##_, GA_ISA)
-extern const ga_fold_loops *const FOR_THIS_ISA(ga_fold_loops)[GA_TYPES];
+extern const ga_reduction_loops *const FOR_THIS_ISA(ga_reduction_loops)[GA_TYPES];
 extern const ga_memory_loops *const FOR_THIS_ISA(ga_memory_loops)[GA_TYPES];
 extern ga_chain_loop *const FOR_THIS_ISA(ga_chain_loops)[GA_TYPES];
 extern const ga_source_loops FOR_THIS_ISA(ga_source_loops);

@@ -55,6 +55,17 @@ GA_FN rectangle turned(rectangle r) {
 #undef NARROW
 #undef WIDEN_ALL
 #undef NARROW_ALL
+#define WIDEN(byte) ((byte) != 0)
+#define NARROW
+#define WIDEN_ALL(out, in, count) EACH_OF(count)(out)[i] = WIDEN((in)[i])
+#define NARROW_ALL(out, in, count) EACH_OF(count)(out)[i] = (in)[i]
+#define GA_TYPE b8
+#define WIDE ga_s32
+#include "backend/cpu/isa/memory.h"
+#undef WIDEN
+#undef NARROW
+#undef WIDEN_ALL
+#undef NARROW_ALL
 #define WIDEN widen_half
 #define NARROW narrow_half
 #define WIDEN_ALL widen_halves
@@ -66,7 +77,7 @@ GA_FN rectangle turned(rectangle r) {
 
 // Types of one size move alike, unless they compute in another.
 const ga_memory_loops *const FOR_THIS_ISA(ga_memory_loops)[GA_TYPES] = {
-    [b8] = &ga_memory_s8,   [s8] = &ga_memory_s8,   [u8] = &ga_memory_u8,   [s16] = &ga_memory_s16,
+    [b8] = &ga_memory_b8,   [s8] = &ga_memory_s8,   [u8] = &ga_memory_u8,   [s16] = &ga_memory_s16,
     [u16] = &ga_memory_u16, [f16] = &ga_memory_f16, [s32] = &ga_memory_u32, [u32] = &ga_memory_u32,
     [f32] = &ga_memory_u32, [s64] = &ga_memory_u64, [u64] = &ga_memory_u64, [f64] = &ga_memory_u64,
     [c32] = &ga_memory_u64, [c64] = &ga_memory_u128};

@@ -102,6 +102,15 @@ GA_FN ints widen_integers(af_dtype type, const void *from) {
 #endif
 }
 
+// Of numbers that are not negative.
+GA_FN ints at_most_one(ints words) {
+#ifdef __AVX2__
+    return (ints)INTRINSIC(min_epi32)((longs)words, INTRINSIC(set1_epi32)(1));
+#else
+    return (words != 0) & 1;
+#endif
+}
+
 GA_FN void narrow_integers(size_t size, void *to, ints wide) {
     VECTOR_OF(short, WORDS) shorts = __builtin_convertvector(wide, VECTOR_OF(short, WORDS));
 #ifdef __AVX512F__

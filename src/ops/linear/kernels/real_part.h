@@ -11,6 +11,7 @@
 #define REAL_MATH GA_JOIN(GA_MATH_OF_, GA_JOIN(GA_PART_OF_, GA_TYPE))
 #define PARTS (sizeof(T) > sizeof(REAL) ? 2 : 1)
 #define EPSILON ((REAL)(sizeof(REAL) == 4 ? 0x1p-23f : 0x1p-52f))
+#define LEAST_NORMAL REAL_MATH(ldexp)((REAL)1, sizeof(REAL) == 4 ? -126 : -1022)
 #endif
 typedef union {
     T whole;

@@ -1,12 +1,12 @@
 #include "ops/linear/kernels/real_part.h"
 #include "ops/linear/kernels/small.h"
 
-// LAPACK's getrf, whose factors may overwrite the matrices. If an element is not finite they are all NaN.
+// LAPACK's getrf, in place if `matrices` is null. If an element is not finite they are all NaN.
 // Unless `suspects` is null, it gets 1 for a matrix that is left to small_review.h, with no factors written.
 GA_FN void OP(small_lu)(ga_s64 i, GA_GLOBAL T *factors, GA_GLOBAL ga_s32 *swaps, GA_GLOBAL ga_s32 *suspects,
                         GA_GLOBAL const T *matrices, ga_s64 order) {
     int n = (int)order;
-    GA_GLOBAL const T *matrix = matrices + i * n * n;
+    GA_GLOBAL const T *matrix = (matrices ? matrices : factors) + i * n * n;
     T a[GA_SMALL_ORDER][GA_SMALL_ORDER], zero_or_nan = OP(zero)();
     GA_UP_TO_N (c, 0)
         GA_UP_TO_N (r, 0) a[c][r] = matrix[c * n + r];
@@ -31,9 +31,9 @@ GA_FN void OP(small_lu)(ga_s64 i, GA_GLOBAL T *factors, GA_GLOBAL ga_s32 *swaps,
     }
     if (suspects) {
         // The determinant, with each column of U scaled to 1. The floor makes a suspect of a subnormal pivot.
-        REAL volume = 1, least_normal = REAL_MATH(ldexp)((REAL)1, sizeof(REAL) == 4 ? -126 : -1022);
+        REAL volume = 1;
         GA_UP_TO_N (c, 0) {
-            REAL largest = least_normal / EPSILON;
+            REAL largest = LEAST_NORMAL / EPSILON;
             GA_UP_TO_N (r, 0)
                 if (r <= c) largest = OP(size)(a[c][r]) > largest ? OP(size)(a[c][r]) : largest;
             volume *= OP(size)(a[c][c]) / largest;

@@ -64,13 +64,13 @@ GA_FN void OP(small_review)(ga_s64 i, GA_GLOBAL T *factors, GA_GLOBAL ga_s32 *sw
     if (!suspects[i]) return;
     int n = (int)order, rows[GA_SMALL_ORDER], columns[GA_SMALL_ORDER], singular = 0;
     T a[GA_SMALL_ORDER * GA_SMALL_ORDER];
-    for (int k = 0; k < n * n; k++) a[k] = matrices[i * n * n + k];
     factors += i * n * n, swaps += i * n;
+    for (int k = 0; k < n * n; k++) a[k] = matrices ? matrices[i * n * n + k] : factors[k];
     OP(equilibrate)(rows, columns, a, n);
     for (int scaled = 1; scaled >= (powers ? 1 : 0); scaled--) {
         for (int k = 0; k < n * n; k++)
             factors[k] = OP(over_power)(a[k], scaled * (rows[k % n] + columns[k / n]));
-        OP(small_lu)(0, factors, swaps, 0, factors, n);
+        OP(small_lu)(0, factors, swaps, 0, 0, n);
         if (scaled) singular = OP(is_singular)(a, rows, columns, factors, swaps, n);
     }
     if (singular) OP(clear_least_pivot)(factors, n);

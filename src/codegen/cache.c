@@ -1,0 +1,338 @@
+#include "codegen/cache.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "codegen/disk.h"
+#include "core/boundary.h"
+#include "core/hash.h"
+#include "core/lease.h"
+#include "core/resources.h"
+#include "core/settings.h"
+#include "core/signals.h"
+#include "core/sources.h"
+#include "core/spin.h"
+#include "core/stack.h"
+
+// A table keeps twice as many kernels by default, so its lists stay short.
+enum { BUCKETS = 1024 };
+// Threads that compile one schedule. Each may take some hundred MiB.
+enum { MOST_COMPILERS = 8 };
+
+typedef struct entry {
+    ga_object object;
+    ga_context *context;
+    struct entry *next;
+    pthread_mutex_t building;
+    void *_Atomic kernel;
+    atomic_long used; // the table's clock at its last launch
+    uint64_t hash;
+    _Atomic uint64_t text_hash; // once it has been verified
+    size_t key_bytes;
+    char key[];
+} entry;
+
+typedef struct {
+    atomic_flag lock;
+    entry *first;
+} bucket;
+
+typedef struct ga_kernel_table {
+    atomic_long count, clock;
+    bucket buckets[BUCKETS];
+} table;
+
+// Source.
+
+static void expand(ga_text *source, const char *text) {
+    static const char directive[] = "#include \"";
+    for (const char *line = NULL; (line = strstr(text, directive));) {
+        ga_append(source, text, (size_t)(line - text));
+        const char *name = line + strlen(directive);
+        size_t length = strcspn(name, "\"");
+        const ga_source *file = ga_sources;
+        while (file->name && (strlen(file->name) != length || strncmp(file->name, name, length) != 0)) file++;
+        if (!ga_check(file->name, AF_ERR_INTERNAL, "there is no kernel file %.*s", (int)length, name)) return;
+        expand(source, file->text);
+        text = name + length + 1;
+    }
+    ga_append(source, text, strlen(text));
+}
+
+static void trace_source(const ga_text *text) {
+    const char *where = getenv("AF_JIT_KERNEL_TRACE");
+    if (!where || !*where) return;
+    FILE *stream = !strcmp(where, "stdout") ? stdout : !strcmp(where, "stderr") ? stderr : NULL;
+    ga_text path = {0};
+    if (!stream)
+        ga_printf(&path, "%s/KER%016llx.cl", where, (unsigned long long)ga_hash(text->data, text->length));
+    FILE *file = path.data ? fopen(path.data, "we") : stream;
+    if (file) fputs(text->data, file);
+    if (file && file != stream) fclose(file);
+    free(path.data);
+}
+
+typedef struct {
+    char text[96];
+} kernel_name;
+
+static kernel_name name_of(const ga_recipe *recipe) {
+    ga_text words = {0};
+    kernel_name name;
+    recipe->name(&words, recipe->data);
+    snprintf(name.text, sizeof name.text, "ga_%s_kernel", words.data ? words.data : "");
+    free(words.data);
+    return name;
+}
+
+void ga_recipe_source(ga_text *source, const ga_device *device, const ga_recipe *recipe) {
+    ga_text text = {0};
+    ga_printf(
+        &text,
+        "#define GA_GROUP_SIZE %d\n#define GA_WARP %d\n#define GA_FORWARD_PROGRESS %d\n#define GA_GPU %d\n",
+        device->group_size, device->warp, device->forward_progress, device->gpu);
+    ga_printf(&text, "#define ga_main %s\n", name_of(recipe).text);
+    recipe->write(&text, recipe->data);
+    if (!ga_failed()) {
+        trace_source(&text);
+        expand(source, text.data);
+    }
+    free(text.data);
+}
+
+// Building.
+
+typedef struct ga_order {
+    entry *entry;
+    const ga_recipe *recipe; // until the source is written
+    kernel_name name;
+    ga_text source;
+} order;
+
+// The writer and the disk cache have large frames too, so these run with a compiler's stack.
+static void write_source(void *data) {
+    order *o = data;
+    o->name = name_of(o->recipe);
+    ga_recipe_source(&o->source, o->entry->context->device, o->recipe);
+}
+
+static void build(void *data) {
+    const order *o = data;
+    const ga_context *context = o->entry->context;
+    const ga_backend *backend = context->backend;
+    const ga_device *device = context->device;
+    const char *source = o->source.data, *name = o->name.text;
+    size_t bytes = 0;
+    void *binary = ga_disk_read(device->compiler, source, &bytes);
+    void *kernel = binary ? backend->load(context->driver, binary, bytes, name) : NULL;
+    if (kernel) {
+        ga_kernels.loaded++;
+        ga_trace(GA_TRACE_JIT, "read %s from disk", name);
+    }
+    if (binary && !kernel) ga_recover();
+    free(binary);
+
+    if (!kernel && !ga_failed() && (binary = backend->compile(device, context->driver, source, &bytes))) {
+        ga_kernels.compiled++;
+        ga_trace(GA_TRACE_JIT, "compiled %s for %s", name, device->name);
+        ga_disk_write(device->compiler, source, binary, bytes);
+        kernel = backend->load(context->driver, binary, bytes, name);
+        free(binary);
+    }
+    o->entry->kernel = kernel;
+}
+
+// A key that left out something which changes the text would launch another kernel than the one meant.
+static void verify_key(void *data) {
+    const order *o = data;
+    ga_text text = {0};
+    o->recipe->write(&text, o->recipe->data);
+    uint64_t hash = ga_failed() ? 0 : ga_hash(text.data, text.length), known = 0;
+    if (hash && !atomic_compare_exchange_strong(&o->entry->text_hash, &known, hash)) ga_assert(known == hash);
+    free(text.data);
+}
+
+// The gate comes first, so that a thread parked there holds nothing. A failed build is tried again.
+static void fulfil(order *o) {
+    entry *e = o->entry;
+    if (ga_failed() || !ga_driver_enter(e->context)) return;
+    pthread_mutex_lock(&e->building);
+    if (!e->kernel) ga_with_stack(GA_VENDOR_STACK, build, o);
+    pthread_mutex_unlock(&e->building);
+    ga_driver_leave(e->context);
+}
+
+// The table.
+
+static void destroy_entry(ga_object *object) {
+    entry *e = (entry *)object;
+    if (e->kernel) ga_sync(e->context);
+    if (e->kernel && ga_driver_try_enter(e->context)) {
+        e->context->backend->unload(e->kernel);
+        ga_driver_leave(e->context);
+    }
+    free(e);
+}
+
+static table *table_of(ga_context *context) {
+    table *none = NULL, *fresh = context->kernels ? NULL : ga_alloc(sizeof *fresh);
+    if (fresh && !atomic_compare_exchange_strong(&context->kernels, &none, fresh)) free(fresh);
+    return context->kernels;
+}
+
+// Takes out and returns an entry last used at `time`; or, with none, lowers `*oldest` to the oldest time.
+static entry *take_used_at(table *t, long time, long *oldest) {
+    entry *taken = NULL;
+    for (bucket *b = t->buckets; b < t->buckets + BUCKETS && !taken; b++) {
+        ga_lock(&b->lock);
+        entry **link = &b->first;
+        for (; *link && (*link)->used != time; link = &(*link)->next)
+            *oldest = ga_min(*oldest, (*link)->used);
+        if ((taken = *link)) *link = taken->next;
+        ga_unlock(&b->lock);
+    }
+    return taken;
+}
+
+static void evict(table *t) {
+    for (long time = -1; t->count > ga_setting()->max_kernels;) {
+        long oldest = t->clock;
+        entry *victim = take_used_at(t, time, &oldest);
+        time = oldest;
+        if (!victim) continue;
+        t->count--;
+        ga_kernels.evicted++;
+        ga_release(victim);
+        time = -1;
+    }
+}
+
+void ga_drop_kernels(ga_context *context) {
+    table *t = atomic_exchange(&context->kernels, NULL);
+    for (int i = 0; t && i < BUCKETS; i++)
+        for (entry *e = t->buckets[i].first, *next; e; e = next) {
+            next = e->next;
+            ga_release(e);
+        }
+    free(t);
+}
+
+// Lends the entry with this key. Without one, `fresh` is put in, unless it is null.
+static entry *find(table *t, const ga_recipe *recipe, uint64_t hash, entry *fresh) {
+    bucket *b = &t->buckets[hash % BUCKETS];
+    ga_lock(&b->lock);
+    entry *e = b->first;
+    while (e && (e->hash != hash || e->key_bytes != recipe->key_bytes ||
+                 memcmp(e->key, recipe->key, e->key_bytes) != 0))
+        e = e->next;
+    if (!e && (e = ga_retain(fresh))) {
+        e->next = b->first;
+        b->first = e;
+        t->count++;
+        t->clock++;
+    }
+    if (e) atomic_store_explicit(&e->used, t->clock, memory_order_relaxed);
+    ga_retain(e);
+    ga_unlock(&b->lock);
+    return ga_defer(e);
+}
+
+// Lends the entry for a recipe, which has no kernel if it is new. NULL on failure.
+static entry *entry_for(const ga_recipe *recipe) {
+    ga_context *context = ga_current();
+    table *t = context ? table_of(context) : NULL;
+    if (!t) return NULL;
+    uint64_t hash = ga_hash(recipe->key, recipe->key_bytes);
+    entry *e = find(t, recipe, hash, NULL);
+    if (!e && (e = ga_object_new(sizeof *e + recipe->key_bytes, destroy_entry))) {
+        e->context = context;
+        e->hash = hash;
+        e->key_bytes = recipe->key_bytes;
+        pthread_mutex_init(&e->building, NULL);
+        memcpy(e->key, recipe->key, e->key_bytes);
+        e = find(t, recipe, hash, e);
+        evict(t);
+    }
+    return e;
+}
+
+void *ga_kernel_for(const ga_recipe *recipe) {
+    entry *e = entry_for(recipe);
+    if (!e || (e->kernel && !ga_setting()->verify_schedules)) return e ? e->kernel : NULL;
+    order o = {e, recipe, .source = {0}};
+    if (ga_setting()->verify_schedules) ga_with_stack(GA_VENDOR_STACK, verify_key, &o);
+    if (e->kernel || ga_failed()) return ga_failed() ? NULL : e->kernel;
+    ga_with_stack(GA_VENDOR_STACK, write_source, &o);
+    fulfil(&o);
+    free(o.source.data);
+    return e->kernel;
+}
+
+// Building several at once.
+
+void ga_order_kernel(ga_orders *orders, const ga_recipe *recipe) {
+    entry *e = entry_for(recipe);
+    if (!e || e->kernel) return;
+    for (int i = 0; i < orders->count; i++)
+        if (orders->at[i].entry == e) return;
+    if (ga_push(*orders, (order){e, recipe, .source = {0}}))
+        ga_with_stack(GA_VENDOR_STACK, write_source, &ga_last(*orders));
+}
+
+typedef struct {
+    const ga_orders *orders;
+    atomic_int next;
+} workshop;
+
+static void take_orders(workshop *w) {
+    for (int i = 0; !ga_failed() && (i = w->next++) < w->orders->count;) fulfil(&w->orders->at[i]);
+}
+
+// It makes a call as any thread does, so exit and fork treat it alike. What it fails at stays unbuilt.
+static void *assist(void *data) {
+    workshop *w = data;
+    ga_begin("compiling");
+    ga_switch(w->orders->at[0].entry->context);
+    take_orders(w);
+    ga_recover();
+    ga_end();
+    return NULL;
+}
+
+void ga_fulfil_orders(ga_orders *orders) {
+    workshop w = {orders, 0};
+    pthread_t assistants[MOST_COMPILERS - 1];
+    cpu_set_t processors;
+    int wanted = 0, started = 0;
+    if (orders->count > 1 && !ga_failed() && ga_given_processors(&processors))
+        wanted = (int)ga_min(ga_min(orders->count, CPU_COUNT(&processors)), MOST_COMPILERS) - 1;
+    while (started < wanted && !ga_start_thread(&assistants[started], assist, &w)) started++;
+    take_orders(&w);
+    while (started) pthread_join(assistants[--started], NULL);
+    for (int i = 0; i < orders->count; i++) free(orders->at[i].source.data);
+    free(orders->at);
+}
+
+// Launching.
+
+typedef struct {
+    void *stream, *kernel;
+    dim_t groups;
+    const ga_argument *arguments;
+    int count;
+} launch;
+
+// A driver may finish compiling a kernel, or load it, only now.
+static void enqueue(void *data) {
+    const launch *l = data;
+    ga_call.context->backend->launch(l->stream, l->kernel, l->groups, l->arguments, l->count);
+}
+
+void ga_launch(void *kernel, dim_t groups, const ga_argument *arguments, int count) {
+    void *stream = kernel && groups ? ga_enter() : NULL;
+    if (!stream) return;
+    ga_with_stack(GA_VENDOR_STACK, enqueue, &(launch){stream, kernel, groups, arguments, count});
+    ga_leave();
+    ga_count_launch();
+}

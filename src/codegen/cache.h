@@ -1,0 +1,28 @@
+// Compiled kernels: in memory for each context, then on disk, and only then from the compiler.
+#pragma once
+
+#include "core/context.h"
+#include "core/list.h"
+
+typedef struct {
+    const void *key; // all that the source depends on but the device
+    size_t key_bytes;
+    // Called only on a miss. The text may #include what core/sources.h lists.
+    void (*name)(ga_text *name, const void *data); // for profilers
+    void (*write)(ga_text *text, const void *data);
+    const void *data;
+} ga_recipe;
+
+// Lends the current device's kernel, compiling it if need be; NULL on failure.
+void *ga_kernel_for(const ga_recipe *recipe);
+// Adds a kernel to a list, which starts as {0}, unless it has been built. The second builds those on several
+// threads, as far as it can, and frees the list; ga_kernel_for() then finds them. Both go in one scope.
+typedef GA_LIST(struct ga_order) ga_orders;
+void ga_order_kernel(ga_orders *orders, const ga_recipe *recipe);
+void ga_fulfil_orders(ga_orders *orders);
+// Launches on the current stream.
+void ga_launch(void *kernel, dim_t groups, const ga_argument *arguments, int count);
+// Unloads every kernel of a context that no call is working on.
+void ga_drop_kernels(ga_context *context);
+// The whole text, as the compiler gets it.
+void ga_recipe_source(ga_text *source, const ga_device *device, const ga_recipe *recipe);

@@ -1,0 +1,203 @@
+#include "codegen/grid.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/view.h"
+#include "kernels/counter.h"
+
+enum {
+    // Groups per multiprocessor. It divides by every likely number that run at once, so no wave is ragged.
+    GROUPS_PER_UNIT = 24,
+    BUSY_THREADS = 1024, // for each multiprocessor
+    LEAST_ROUNDS = 8,    // for a thread, below which splitting costs more than it gains
+    MOST_ROUNDS = 1024,  // that a thread adds up in a row, which bounds the rounding error
+    ROW_ROUNDS = 4,      // that a thread takes of a row, to pay for its share of the combining
+    COALESCED = 32,      // threads whose accesses are served together
+
+    LEAST_RUNS = 4,  // of spaced lanes along an axis, since the last may be mostly idle
+    COLUMN_FILL = 3, // a column nest may fill only this part of the device: see form_teams()
+
+    TILE_ROUNDS = 1024, // of a transposed tile, whose lines then stay in the cache until they are used up
+    TILE_ACROSS = 64,   // rounds across it, which span several lines of the transposed array
+    TILE_GAP = 8,       // lanes that fill a sector
+};
+
+static int power_of_two(dim_t least, dim_t most) {
+    int power = 1;
+    while (power < least && 2 * (dim_t)power <= most) power *= 2;
+    return power;
+}
+
+// Without vectors, lanes lie a warp apart, so that neighbouring threads still touch neighbouring elements.
+static void space_lanes(ga_grid *grid) {
+    const ga_nest *nest = grid->nest;
+    int lanes = grid->class.lanes;
+    dim_t shortest = GA_MAX_ELEMENTS;
+    for (int axis = 0; axis < nest->axis_count; axis++)
+        if (ga_is_vector(nest, axis)) shortest = ga_min(shortest, nest->extents[axis]);
+    grid->gap = grid->vectors ? 1
+                              : power_of_two(grid->class.across ? TILE_GAP : COALESCED,
+                                             shortest / (LEAST_RUNS * (dim_t)lanes));
+    if (grid->class.paged) grid->gap = GA_PAGE_CALLS;
+}
+
+static void count_rounds(ga_grid *grid) {
+    const ga_nest *nest = grid->nest;
+    for (int axis = 0; axis < nest->axis_count; axis++) {
+        dim_t extent = nest->extents[axis];
+        grid->cycles[axis] = ga_is_vector(nest, axis)
+                                 ? ga_div_up(extent, (dim_t)grid->class.lanes * grid->gap) * grid->gap
+                                 : extent;
+    }
+    grid->along = grid->across = 1;
+    if (grid->class.across) {
+        dim_t *along = &grid->cycles[nest->loops[0].axes[0]],
+              *across = &grid->cycles[nest->loops[0].axes[grid->class.across]];
+        grid->across =
+            power_of_two(*across, ga_max(TILE_ACROSS, TILE_ROUNDS / power_of_two(*along, TILE_ROUNDS)));
+        grid->along = power_of_two(*along, TILE_ROUNDS / grid->across);
+        *along = ga_div_up(*along, grid->along);
+        *across = ga_div_up(*across, grid->across);
+    }
+    for (int loop = 0; loop < nest->loop_count; loop++) {
+        grid->rounds[loop] = (dim_t)grid->along * grid->across;
+        for (int i = 0; i < nest->loops[loop].count; i++)
+            grid->rounds[loop] *= grid->cycles[nest->loops[loop].axes[i]];
+    }
+}
+
+static void form_teams(ga_grid *grid, const ga_device *device) {
+    const ga_nest *nest = grid->nest;
+    int group = device->group_size;
+    dim_t outer = grid->rounds[0], inner = 1, wanted = ga_div_up((dim_t)device->units * BUSY_THREADS, outer);
+    for (int loop = 1; loop < nest->loop_count; loop++)
+        if (ga_is_top(nest, loop)) inner = ga_max(inner, grid->rounds[loop]);
+    grid->solitary = !device->gpu;
+    if (grid->solitary || nest->in_order)
+        grid->team = 1;
+    else if (nest->row)
+        grid->team = power_of_two(
+            ga_max(ga_div_up(inner, ROW_ROUNDS), ga_min(inner, ga_max(wanted, ROW_ROUNDS))), group);
+    else
+        grid->team = power_of_two(ga_min(wanted, ga_div_up(inner, LEAST_ROUNDS)),
+                                  group / power_of_two(outer, ga_min(COALESCED, group)));
+    if (grid->class.held)
+        grid->team = (int)ga_max(grid->team, power_of_two(ga_div_up(inner, grid->class.held), group));
+    grid->part_groups = ga_div_up(outer, group / grid->team);
+    dim_t each = ga_div_up(inner, grid->team),
+          fill = (dim_t)device->units * GROUPS_PER_UNIT / grid->part_groups;
+    // In a column nest a small team combines the parts, so many of them would take longer than they saved.
+    if (!nest->row) fill = ga_min(fill, ga_max(fill / COLUMN_FILL, 2 * (dim_t)grid->team));
+    if (wanted == 1) fill = 1;
+    grid->parts = nest->splits ? ga_max(ga_min(fill, each / LEAST_ROUNDS), ga_div_up(each, MOST_ROUNDS)) : 1;
+    grid->phase = 0;
+}
+
+static void lay_out(ga_grid *grid, const ga_nest *nest, const ga_device *device) {
+    ga_classify(grid, nest, device);
+    space_lanes(grid);
+    count_rounds(grid);
+    form_teams(grid, device);
+    memset(grid->partials, 0, nest->step_count * sizeof *grid->partials);
+}
+
+// Launching.
+
+typedef struct {
+    size_t length;
+    unsigned char bytes[sizeof(ga_step[GA_ALL_STEPS]) + sizeof(ga_loop[GA_MAX_LOOPS]) +
+                        (size_t)GA_MAX_ACCESSES * (3 + GA_RANK) + sizeof(ga_class) + 4 * sizeof(int)];
+} key;
+
+static void add_to_key(key *k, const void *bytes, size_t length) {
+    memcpy(k->bytes + k->length, bytes, length);
+    k->length += length;
+}
+
+static void make_key(key *k, const ga_grid *grid) {
+    const ga_nest *nest = grid->nest;
+    int header[] = {nest->step_count, nest->loop_count, (int)nest->vector,
+                    nest->splits << 1 | nest->in_order};
+    k->length = 0;
+    add_to_key(k, header, sizeof header);
+    add_to_key(k, &grid->class, sizeof grid->class);
+    add_to_key(k, nest->steps, nest->step_count * sizeof *nest->steps);
+    add_to_key(k, nest->loops, nest->loop_count * sizeof *nest->loops);
+    for (int a = 0; a < nest->access_count; a++) {
+        const ga_access *access = &nest->accesses[a];
+        k->bytes[k->length++] =
+            (unsigned char)(access->count << 3 | grid->patterns[a] << 1 | access->draw.threefry);
+        k->bytes[k->length++] = grid->original_accesses[a];
+        for (int t = 0; t < access->count; t++)
+            k->bytes[k->length++] = (unsigned char)(access->terms[t].axis << 2 | access->terms[t].boundary);
+    }
+}
+
+// The second launch combines the parts.
+struct ga_launches {
+    void *kernel;
+    int count, argument_count;
+    dim_t groups[2];
+    ga_argument arguments[];
+};
+
+// Too large for the stack.
+typedef struct {
+    ga_grid grid;
+    key key;
+    ga_argument arguments[GA_MAX_ARGUMENTS];
+} preparation;
+
+static ga_recipe recipe_for(preparation *p, const ga_nest *nest) {
+    lay_out(&p->grid, nest, ga_this_device());
+    make_key(&p->key, &p->grid);
+    return (ga_recipe){p->key.bytes, p->key.length, ga_name_nest, ga_emit, &p->grid};
+}
+
+void ga_order_nest(ga_orders *orders, const ga_nest *nest) {
+    preparation *p = ga_malloc(sizeof *p);
+    if (!p) return;
+    ga_recipe recipe = recipe_for(p, nest);
+    ga_order_kernel(orders, &recipe);
+    free(p);
+}
+
+ga_launches *ga_prepare_launches(const ga_nest *nest) {
+    preparation *p = ga_malloc(sizeof *p);
+    if (!p) return NULL;
+    ga_grid *grid = &p->grid;
+    ga_recipe recipe = recipe_for(p, nest);
+    for (int i = 0; i < nest->step_count && grid->parts > 1; i++) {
+        const ga_step *step = &nest->steps[i];
+        if (!ga_accumulates(step) || !ga_is_top(nest, step->item)) continue;
+        dim_t results = grid->parts * grid->rounds[0] * (step->lanes ? grid->class.lanes : 1);
+        grid->partials[i] = ga_device_scratch((size_t)results * ga_accumulator_size(step));
+    }
+    void *kernel = ga_kernel_for(&recipe);
+    int count = grid->parts > 1 ? 2 : 1, arguments = ga_grid_arguments(grid, p->arguments, NULL);
+    size_t bytes = arguments * sizeof(ga_argument);
+    ga_launches *launches =
+        ga_assert(arguments <= GA_MAX_ARGUMENTS) ? ga_scratch(sizeof *launches + count * bytes) : NULL;
+    if (launches) {
+        *launches =
+            (ga_launches){kernel, count, arguments, {grid->part_groups * grid->parts, grid->part_groups}};
+        memcpy(launches->arguments, p->arguments, bytes);
+        grid->phase = 1;
+        if (count > 1) ga_grid_arguments(grid, launches->arguments + arguments, NULL);
+    }
+    free(p);
+    return launches;
+}
+
+void ga_issue_launches(const ga_launches *launches) {
+    for (int i = 0; i < launches->count; i++)
+        ga_launch(launches->kernel, launches->groups[i],
+                  launches->arguments + (ptrdiff_t)i * launches->argument_count, launches->argument_count);
+}
+
+void ga_nest_source(ga_text *source, const ga_device *device, const ga_nest *nest) {
+    ga_grid grid;
+    lay_out(&grid, nest, device);
+    ga_recipe_source(source, device, &(ga_recipe){.name = ga_name_nest, .write = ga_emit, .data = &grid});
+}

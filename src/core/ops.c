@@ -1,0 +1,43 @@
+#include "core/ops.h"
+
+enum { SAME = GA_TYPES, TRUTH, PART, PAIR };
+
+#define TAKES_s32 (1U << s32)
+#define TAKES_f32 (1U << f32)
+#define TAKES_f64 (1U << f64)
+#define TAKES_INTEGER (TAKES_s32 | 1U << u32 | 1U << s64 | 1U << u64)
+#define TAKES_REAL (TAKES_f32 | TAKES_f64)
+#define TAKES_COMPLEX (1U << c32 | 1U << c64)
+#define TAKES_FLOATING (TAKES_REAL | TAKES_COMPLEX)
+#define TAKES_ORDERED (TAKES_INTEGER | TAKES_REAL)
+#define TAKES_ANY (TAKES_INTEGER | TAKES_FLOATING)
+
+const ga_op_info ga_ops[GA_OPS] = {
+#define GA_OP(name, operands, takes, gives, cost) {#name, operands, TAKES_##takes, gives, cost},
+#include "kernels/ops.def"
+#undef GA_OP
+};
+
+af_dtype ga_op_result(ga_op op, af_dtype type) {
+    switch (ga_ops[op].gives) {
+    case SAME: return type;
+    case TRUTH: return b8;
+    case PART: return ga_types[type].part;
+    case PAIR: return type == f64 ? c64 : c32;
+    default: return (af_dtype)ga_ops[op].gives;
+    }
+}
+
+bool ga_op_holds(ga_op op, int order) {
+    switch (op) {
+    case ga_op_eq: return order == 0;
+    case ga_op_ne: return order != 0;
+    case ga_op_lt: return order < 0;
+    case ga_op_le: return order <= 0;
+    case ga_op_gt: return order > 0;
+    case ga_op_ge: return order >= 0;
+    default: return false;
+    }
+}
+
+bool ga_op_compares(ga_op op) { return ga_op_holds(op, -1) || ga_op_holds(op, 0) || ga_op_holds(op, 1); }

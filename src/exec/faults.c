@@ -1,0 +1,83 @@
+#include "exec/faults.h"
+
+#include <stdlib.h>
+
+#include "core/buffer.h"
+#include "graph/checks.h"
+
+// Kernels write it from every stream with no order among them, since each entry stands alone.
+typedef struct ga_faults {
+    ga_view *log;
+    atomic_bool expected; // kernels that check have been issued since the last report of all
+    _Atomic uint32_t reported[GA_FAULT_ENTRIES];
+} faults;
+
+static void destroy(faults *f) {
+    if (f) ga_release(f->log);
+    free(f);
+}
+
+ga_buffer *ga_fault_log(void) {
+    static const uint32_t zeros[GA_FAULT_ENTRIES];
+    ga_context *context = ga_current();
+    if (!context) return NULL;
+    if (context->faults) return context->faults->log->buffer;
+    faults *none = NULL, *fresh = ga_alloc(sizeof *fresh);
+    if (!fresh) return NULL;
+    ga_buffer *buffer = ga_defer(ga_buffer_new(GA_WORK, GA_FAULT_ENTRIES, sizeof *zeros));
+    ga_region all = ga_packed_region(u32, GA_SHAPE(GA_FAULT_ENTRIES));
+    fresh->log = ga_view_new(buffer, &all, false);
+    if (!ga_failed()) {
+        ga_write_bytes(fresh->log, zeros, sizeof zeros, afHost);
+        // Reading waits for the zeros, which other streams will not.
+        ga_read_bytes(&(uint32_t){0}, fresh->log, sizeof *zeros);
+    }
+    if (ga_failed() || !atomic_compare_exchange_strong(&context->faults, &none, fresh)) destroy(fresh);
+    return ga_failed() ? NULL : context->faults->log->buffer;
+}
+
+void ga_expect_faults(void) {
+    faults *f = ga_call.context->faults;
+    if (!f->expected) f->expected = true;
+}
+
+// A null `checks` stands for all.
+static void report(faults *f, const ga_checks *checks) {
+    static const char *const names[GA_CHECKERS] = {
+        [GA_INDEXING] = "af_index_gen", [GA_ASSIGNING] = "af_assign_gen"};
+    size_t mark = ga_scope();
+    uint32_t *numbers = ga_scratch(GA_FAULT_ENTRIES * sizeof *numbers), oldest = 0;
+    ga_read_bytes(numbers, f->log, GA_FAULT_ENTRIES * sizeof *numbers);
+    for (int i = 0; i < GA_FAULT_ENTRIES && !ga_failed(); i++) {
+        uint32_t number = numbers[i];
+        if (!number || (checks && !ga_names_check(*checks, number)) ||
+            atomic_exchange(&f->reported[i], number) == number)
+            continue;
+        if (!oldest || (int32_t)(number - oldest) < 0) oldest = number;
+    }
+    ga_scope_end(mark, NULL);
+    if (oldest)
+        ga_fail(AF_ERR_SIZE, "an earlier %s was given a position out of range in an array key",
+                names[oldest % GA_CHECKERS]);
+}
+
+void ga_report_faults_of(ga_array *x) {
+    if (!x->checks.residues || x->checked || !x->context->faults) return;
+    size_t mark = ga_scope();
+    ga_context *outer = ga_switch(x->context);
+    ga_view *view = ga_pin(x);
+    if (view) ga_order_read(&view->buffer->marks);
+    report(x->context->faults, &x->checks);
+    x->checked = !ga_failed();
+    ga_switch(outer);
+    ga_scope_end(mark, NULL);
+}
+
+void ga_report_faults(ga_context *context) {
+    faults *f = context->faults;
+    if (!f || !f->expected || !ga_driver_try_enter(context)) return;
+    ga_driver_leave(context);
+    if (atomic_exchange(&f->expected, false)) report(f, NULL);
+}
+
+void ga_drop_fault_log(ga_context *context) { destroy(atomic_exchange(&context->faults, NULL)); }

@@ -1,0 +1,16 @@
+// Checks of positions that are known only on the device. Each has a number, and a kernel that meets a
+// position out of range writes that number into the device's fault log. exec/faults.h reports it.
+#pragma once
+
+#include "graph/node.h"
+
+// The calls that check, which are the low bits of a check's number. So no number is 0.
+typedef enum { GA_INDEXING = 1, GA_ASSIGNING, GA_CHECKERS = 4 } ga_checker;
+
+// A fault is lost if another follows a multiple of this many checks later, before the first is reported.
+enum { GA_FAULT_ENTRIES = 1024 };
+static inline int ga_fault_entry(uint32_t number) { return (int)(number / GA_CHECKERS % GA_FAULT_ENTRIES); }
+
+// The s32 or s64 places, of which a negative one is a fault of that call's.
+ga_array *ga_checked(ga_array *places, ga_checker checker);
+bool ga_names_check(ga_checks checks, uint32_t number);

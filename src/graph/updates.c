@@ -1,0 +1,34 @@
+#include "graph/updates.h"
+
+#include "graph/graph.h"
+#include "graph/maps.h"
+
+ga_selection ga_select_all(ga_shape shape) {
+    ga_selection all = {.shape = shape};
+    for (int d = 0; d < GA_RANK; d++) all.steps[d] = 1;
+    return all;
+}
+
+ga_array *ga_update(ga_array *base, const ga_selection *selection, ga_array *value) {
+    if (!base->count || !value->count || !ga_count(selection->shape)) return base;
+    value = ga_cast(value, base->type);
+    for (int d = 0; d < value->rank; d++)
+        if (value->dims[d] != 1 && value->dims[d] != selection->dims[d])
+            value = ga_broadcast(value, selection->shape);
+    ga_array *x =
+        ga_node(GA_UPDATE, base->type, &base->shape, 2, (ga_array *[]){base, value}, sizeof *selection);
+    if (!x->count) return x;
+    *x->selection = *selection;
+    x->workspace = base->workspace;
+    if (x->input_bytes < ga_bytes(x)) x->input_bytes = ga_bytes(x);
+    return x;
+}
+
+ga_array *ga_concatenate(int axis, int count, ga_array *const *parts) {
+    ga_shape shape = ga_shape_with(parts[0]->shape, axis, 0);
+    for (int i = 0; i < count && shape.dims[axis] <= GA_MAX_ELEMENTS; i++)
+        shape.dims[axis] += parts[i]->dims[axis];
+    ga_array *x = ga_node(GA_JOIN, parts[0]->type, &shape, count, parts, 0);
+    if (x->count) x->op = axis;
+    return x;
+}

@@ -1,0 +1,135 @@
+// A loop nest: one kernel, as loops around scalar steps. The GPUs turn it into text, and the CPU runs it.
+//
+// Loop 0 covers the outputs. Each reduction has a loop inside it, and its children are the *top* loops, which
+// several threads may share. Neighbouring elements along one axis, the vector axis, are *lanes* of one
+// thread: outputs in a column nest, and elements of the top loops in a row nest.
+//
+// A schedule's nest names no memory and no number that may change from run to run. It is *bound* before it
+// runs: a copy gets each access's memory, base and draw, and each value.
+#pragma once
+
+#include "core/backend.h"
+#include "core/ops.h"
+#include "core/region.h"
+
+// What one kernel may hold. The CPU's machine and the emitter size their tables by these.
+enum {
+    GA_MAX_STEPS = 768,
+    GA_MAX_ACCESSES = 192,
+    GA_MAX_LOOPS = 12,
+    GA_MAX_AXES = 32,
+    GA_MAX_OUTPUTS = 16,
+    GA_MAX_ARGUMENTS = 256,
+    GA_ALL_STEPS = GA_MAX_STEPS + 2 * GA_MAX_LOOPS, // with those that open and close loops
+};
+
+// Stands for no step, buffer, node or command.
+enum { GA_NONE = -1 };
+
+// The order has meaning: see the predicates below.
+typedef enum {
+    GA_DO_VALUE,  // values[item]
+    GA_DO_PLACE,  // the place that accesses[item] stands for, as a number
+    GA_DO_LOAD,   // the element there
+    GA_DO_GATHER, // the element in[0] past it, clamped to the access's length
+    GA_DO_CHECK,  // in[0]; if that is negative, it also writes the u32 in[1] to accesses[item]
+    GA_DO_DRAW,   // the random bits for the place; `op` is a ga_slot
+    GA_DO_APPLY,
+    GA_DO_REDUCE, // accumulates in[0] by `op` over loops[item], starting from in[1]; see ga_is_shrunk()
+    GA_DO_SEARCH, // the same, keeping the winner's in[2] too; by mul, an exponent: see kernels/product.h
+    GA_DO_FOUND,  // what the search in[0] kept
+    GA_DO_STORE,  // writes in[0] to accesses[item]
+    GA_DO_OPEN,   // starts loops[item], which step in[0] closes
+    GA_DO_CLOSE,
+} ga_action;
+
+// Which piece of a generator's call a draw takes. Normal numbers are made in pairs.
+typedef enum { GA_OWN_SLOT, GA_EVEN_SLOT, GA_ODD_SLOT, GA_SLOT_PARITY } ga_slot;
+
+// It has no padding, because steps are part of the kernel cache's key.
+typedef struct {
+    unsigned char action, op;
+    unsigned char type;  // of the operands, or of the elements in memory
+    unsigned char gives; // a compute type
+    short in[3], item;   // GA_NONE where there is none
+    short lanes;         // whether it differs along the vector axis
+} ga_step;
+
+// stride * boundary(coordinate + shift). A shift that wraps or mirrors lies within one cycle.
+typedef struct {
+    int axis;
+    ga_boundary boundary;
+    dim_t stride, shift, period;
+} ga_term;
+
+// A place: the base plus the terms.
+typedef struct {
+    int buffer;  // the schedule's; GA_NONE for positions and draws
+    int formula; // the schedule's, whose result binding adds to the base
+    int source;  // the snapshot's node whose elements or draw these are
+    int count;
+    void *memory;
+    dim_t base;
+    dim_t length; // the elements of the array that it reads or writes
+    ga_draw draw;
+    ga_term terms[GA_RANK];
+} ga_access;
+
+typedef struct {
+    int parent, count, axes[GA_RANK]; // the fastest axis first
+} ga_loop;
+
+typedef struct ga_nest {
+    int step_count, access_count, value_count, loop_count, axis_count;
+    int top_loops;
+    bool row;
+    bool in_order;   // one thread takes each top loop's rounds from first to last
+    bool splits;     // its one top loop may be cut into parts, whose results a second pass combines
+    uint32_t vector; // a bit for the vector axis, or in a row nest for that of each top loop
+    dim_t extents[GA_MAX_AXES];
+    ga_loop loops[GA_MAX_LOOPS];
+    ga_step *steps; // in the order of execution
+    ga_access *accesses;
+    ga_value *values;
+    int *value_sources; // the snapshot's node that binding takes each value from, or GA_NONE
+    // In a detached nest: a place where a backend may keep one block of what no binding changes.
+    void **memo;
+} ga_nest;
+
+static inline bool ga_is_vector(const ga_nest *nest, int axis) { return nest->vector >> axis & 1; }
+static inline bool ga_is_top(const ga_nest *nest, int loop) { return loop && !nest->loops[loop].parent; }
+static inline bool ga_has_inner_loops(const ga_nest *nest) { return nest->loop_count > nest->top_loops + 1; }
+static inline bool ga_in_memory(const ga_access *access) { return access->buffer != GA_NONE; }
+static inline bool ga_accumulates(const ga_step *step) {
+    return step->action == GA_DO_REDUCE || step->action == GA_DO_SEARCH;
+}
+// A sum of real floats whose terms are multiplied by in[2], a value that is a power of two.
+static inline bool ga_is_shrunk(const ga_step *step) {
+    return step->action == GA_DO_REDUCE && step->in[2] != GA_NONE;
+}
+static inline bool ga_has_access(const ga_step *step) {
+    return (step->action >= GA_DO_PLACE && step->action <= GA_DO_DRAW) || step->action == GA_DO_STORE;
+}
+static inline bool ga_reads_memory(const ga_step *step) {
+    return step->action == GA_DO_LOAD || step->action == GA_DO_GATHER;
+}
+// The place that a search starts from, which loses every tie.
+static inline uint32_t ga_no_place(const ga_step *step) { return step->op == ga_op_max ? UINT32_MAX : 0; }
+
+// A loop's rounds, when each takes `lanes` of the vector axis.
+dim_t ga_rounds(const ga_nest *nest, int loop, dim_t lanes);
+// The elements that a step's access may reach, leaving out its formula.
+ga_region ga_reached_region(const ga_nest *nest, const ga_step *step);
+// Whether two accesses have the same place in every round.
+bool ga_same_places(const ga_access *a, const ga_access *b);
+// Whether the device takes as many arguments as the nest's kernel may have, however it is bound.
+bool ga_nest_fits(const ga_nest *nest, const ga_device *device);
+
+// Gives a nest its own copy of its tables, in one block, and returns the size of that; 0 on failure.
+size_t ga_nest_detach(ga_nest *nest);
+void ga_nest_free(ga_nest *nest);
+
+// A line for each loop, for people.
+void ga_print_nest(ga_text *text, const ga_nest *nest);
+// Fails the call, with AF_ERR_INTERNAL, unless the nest is well formed.
+void ga_verify_nest(const ga_nest *nest);

@@ -1,0 +1,151 @@
+// Assigns buffers. Until here each value has had its own; now one that is dead hands its buffer to a later
+// value of the same size, or to the one that its last reader makes of it.
+#include <stdlib.h>
+
+#include "graph/opaque.h"
+#include "plan/planner.h"
+
+typedef struct {
+    ga_planner *p;
+    GA_LIST(int) free; // among the schedule's buffers
+    int command;
+} assigner;
+
+typedef void visitor(assigner *a, int *buffer);
+
+static void for_each_buffer(assigner *a, visitor *visit) {
+    ga_schedule *schedule = a->p->schedule;
+    ga_command *command = &schedule->commands.at[a->command];
+    for (int i = 0; i < command->nest.access_count; i++)
+        if (ga_in_memory(&command->nest.accesses[i])) visit(a, &command->nest.accesses[i].buffer);
+    const ga_opaque *call = command->role == GA_CALL ? ga_node_of(a->p, command->node)->opaque : NULL;
+    for (int i = 0; call && i < call->outputs + call->inputs; i++) {
+        int *buffer = &schedule->operands.at[command->first_operand + i].buffer;
+        if (*buffer != GA_NONE) visit(a, buffer);
+    }
+}
+
+static size_t bytes_of(const ga_planned_buffer *buffer) {
+    return (size_t)buffer->count * ga_size(buffer->type);
+}
+
+static bool can_serve(const ga_planned_buffer *buffer, const ga_planned_buffer *wanted) {
+    return bytes_of(buffer) == bytes_of(wanted) && buffer->workspace == wanted->workspace;
+}
+
+static void note_use(assigner *a, int *buffer) { a->p->buffers.at[*buffer].last_command = a->command; }
+
+static void find_lifetimes(assigner *a) {
+    ga_planner *p = a->p;
+    for (a->command = 0; a->command < p->schedule->commands.count; a->command++) for_each_buffer(a, note_use);
+    for (int v = 0; v < p->count; v++) {
+        const ga_decision *d = &p->of[v];
+        bool held = ga_has(p, v, GA_ESCAPES) || d->uses.read_until == GA_FOREVER;
+        if (d->place.buffer != GA_NONE) p->buffers.at[d->place.buffer].survives |= held;
+    }
+    for (ga_value_buffer *buffer = p->buffers.at; buffer < p->buffers.at + p->buffers.count; buffer++) {
+        ga_planned_buffer *planned = &buffer->planned;
+        buffer->survives |= planned->source == GA_FAULT_LOG ||
+                            (planned->source == GA_INPUT_BUFFER && !ga_has(p, planned->node, GA_TAKEABLE));
+    }
+}
+
+static void hand_over(assigner *a, ga_value_buffer *to, int assigned) {
+    to->assigned = assigned;
+    a->p->schedule->buffers.at[assigned].overwritten = true;
+}
+
+// A kernel with one loop and one store may write over an array that it reads only where it writes.
+static void reuse_in_place(assigner *a, ga_command *command) {
+    const ga_nest *nest = &command->nest;
+    const ga_step *store = nest->steps + nest->step_count - 1;
+    if (nest->loop_count > 1 || store[-1].action == GA_DO_STORE) return;
+    const ga_access *written = &nest->accesses[store->item];
+    ga_value_buffer *target = &a->p->buffers.at[written->buffer];
+    if (target->assigned != GA_NONE || target->planned.source != GA_NEW_BUFFER ||
+        ga_rounds(nest, 0, 1) != target->planned.count)
+        return;
+    for (const ga_step *step = nest->steps; step < store; step++) {
+        int buffer = ga_reads_memory(step) ? nest->accesses[step->item].buffer : GA_NONE;
+        ga_value_buffer *source = buffer == GA_NONE ? NULL : &a->p->buffers.at[buffer];
+        bool fits = source && !source->survives && source->last_command == a->command &&
+                    can_serve(&source->planned, &target->planned);
+        for (const ga_step *other = nest->steps; fits && other < store; other++)
+            if (ga_reads_memory(other) && nest->accesses[other->item].buffer == buffer)
+                fits = other->action == GA_DO_LOAD && ga_size(other->type) == ga_size(store->type) &&
+                       ga_same_places(&nest->accesses[other->item], written);
+        if (!fits) continue;
+        hand_over(a, target, source->assigned);
+        source->last_command = GA_NONE;
+        command->overwrites = true;
+        return;
+    }
+}
+
+static void assign(assigner *a, int *number) {
+    ga_value_buffer *buffer = &a->p->buffers.at[*number];
+    ga_schedule *schedule = a->p->schedule;
+    for (int i = a->free.count;
+         i-- && buffer->assigned == GA_NONE && buffer->planned.source == GA_NEW_BUFFER;) {
+        if (!can_serve(&schedule->buffers.at[a->free.at[i]], &buffer->planned)) continue;
+        hand_over(a, buffer, a->free.at[i]);
+        a->free.at[i] = a->free.at[--a->free.count];
+    }
+    if (buffer->assigned == GA_NONE && ga_push(schedule->buffers, buffer->planned))
+        buffer->assigned = schedule->buffers.count - 1;
+}
+
+static void retire(assigner *a, int *number) {
+    ga_value_buffer *buffer = &a->p->buffers.at[*number];
+    if (!buffer->survives && buffer->last_command == a->command && ga_push(a->free, buffer->assigned))
+        buffer->last_command = GA_NONE;
+    *number = buffer->assigned;
+}
+
+static void add_result(ga_planner *p, int v) {
+    ga_result result = {v, p->of[v].part, p->of[v].place};
+    result.place.buffer = p->buffers.at[result.place.buffer].assigned;
+    (void)ga_push(p->schedule->results, result);
+}
+
+// Notes what a command writes.
+static void account(ga_planner *p, const ga_command *command) {
+    ga_schedule *schedule = p->schedule;
+    const ga_opaque *call = command->role == GA_CALL ? ga_node_of(p, command->node)->opaque : NULL;
+    int count = call ? call->outputs : command->nest.step_count;
+    for (int i = 0; i < count; i++) {
+        const ga_step *step = call ? NULL : &command->nest.steps[i];
+        if (call ? !call->ports[i].count : step->action != GA_DO_STORE) continue;
+        ga_place place = call ? schedule->operands.at[command->first_operand + i]
+                              : (ga_place){command->nest.accesses[step->item].buffer, 0,
+                                           ga_reached_region(&command->nest, step)};
+        schedule->bytes_written += (size_t)ga_count(place.region.shape) * place.region.size;
+        ga_planned_buffer *buffer = &schedule->buffers.at[place.buffer];
+        buffer->overwritten |= buffer->source == GA_INPUT_BUFFER;
+        schedule->overwrites_inputs |= buffer->source == GA_INPUT_BUFFER;
+    }
+}
+
+void ga_assign_buffers(ga_planner *p) {
+    ga_schedule *schedule = p->schedule;
+    assigner a = {.p = p};
+    find_lifetimes(&a);
+    for (int v = 0; v < p->snapshot->data_count; v++) assign(&a, &v);
+    for (a.command = 0; a.command < schedule->commands.count && !ga_failed(); a.command++) {
+        ga_command *command = &schedule->commands.at[a.command];
+        bool last = a.command + 1 == schedule->commands.count || command[1].node != command->node;
+        bool first = !a.command || command[-1].node != command->node;
+        if (command->role != GA_CALL && first && last) reuse_in_place(&a, command);
+        for_each_buffer(&a, assign);
+        if (ga_failed()) break;
+        for_each_buffer(&a, retire);
+        account(p, command);
+        for (int v = last ? p->of[command->node].first_member : GA_NONE; v != GA_NONE;
+             v = p->of[v].next_member)
+            add_result(p, v);
+        command->result_end = schedule->results.count;
+    }
+    for (int v = p->snapshot->data_count; v < p->count && !ga_failed(); v++)
+        if (!p->of[v].reason && p->of[v].loaded && p->of[v].uses.survives) add_result(p, v);
+    free(a.free.at);
+}

@@ -1,0 +1,177 @@
+// The cost model: whether a value that could be fused should be stored instead.
+#include "graph/maps.h"
+#include "plan/planner.h"
+
+enum {
+    FAR_SMALLER = 16, // an input with this many times fewer elements stays in a cache, and costs nothing
+    FREE_NODES = 4,   // of arithmetic on positions, which take less time than one load
+    CHEAP_NODES = 16, // of plain arithmetic, which hide behind reading one array
+    LARGE = 1 << 18,  // elements, from which memory is slow enough to hide one costly function too
+    DEEP = 4,         // a value this far from memory, which is held while a loop goes on, is the loop's state
+    LONG_RUN = 16,    // nodes of one size in a row: more than an expression over all pairs has
+    MEMORY_SHARE = 8, // no value larger than this part of the device's memory is stored for speed alone
+    HOARDED = 4,      // times its own size in orphans, which a pending value may not keep alive
+    // A sum of so few terms is as fast in order as in any other way.
+    FEW_TERMS = 7,
+};
+
+static int saturated_sum(int a, int b) { return (int)ga_min((dim_t)a + b, INT16_MAX); }
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+static bool is_in_memory(const ga_planner *p, int v) {
+    ga_kind kind = ga_kind_of(p, v);
+    return kind == GA_DATA || kind == GA_STRIDED || p->of[v].reason || ga_is_owed(kind) ||
+           ga_has(p, v, GA_HINTED);
+}
+
+// What reading input v adds to the cost of its consumer.
+static ga_cost cost_as_input(const ga_planner *p, int v) {
+    if (!is_in_memory(p, v)) return p->of[v].cost;
+    const ga_state *state = ga_state_of(p, v);
+    ga_cost cost = {.arrays = 1ULL << v % 64, .bytes = ga_bytes(state->node)};
+    if (state->facts & GA_ORPHAN) {
+        cost.orphans = cost.arrays;
+        cost.orphan_bytes = state->view->buffer->bytes;
+    }
+    return cost;
+}
+
+static void add_input(ga_cost *cost, ga_cost input, dim_t count, dim_t input_count) {
+    cost->depth = (int)ga_max(cost->depth, input.depth);
+    cost->stage = (int)ga_max(cost->stage, input.stage);
+    cost->orphans |= input.orphans;
+    cost->bytes = larger(cost->bytes, input.bytes);
+    cost->orphan_bytes = larger(cost->orphan_bytes, input.orphan_bytes);
+    if (input_count * FAR_SMALLER <= count) return;
+    if (input_count >= count) cost->run = (int)ga_max(cost->run, input.run);
+    cost->nodes = saturated_sum(cost->nodes, input.nodes);
+    cost->costly = saturated_sum(cost->costly, input.costly);
+    cost->arrays |= input.arrays;
+    cost->irregular |= input.irregular;
+    cost->repeated |= input.repeated;
+}
+
+void ga_estimate_costs(ga_planner *p) {
+    for (int v = p->snapshot->data_count; v < p->count; v++) {
+        const ga_state *state = ga_state_of(p, v);
+        const ga_array *x = state->node;
+        ga_cost cost = {0};
+        for (int k = 0; k < state->input_count; k++) {
+            int input = ga_input(p, v, k);
+            if (!k || input != ga_input(p, v, k - 1))
+                add_input(&cost, cost_as_input(p, input), x->count, ga_node_of(p, input)->count);
+        }
+        bool layout = ga_is_transparent(p, v) && !cost.nodes;
+        if (layout && cost.arrays) cost.arrays = 1ULL << v % 64;
+        if (x->kind == GA_POSITION || x->kind == GA_RANDOM) cost.bytes = ga_bytes(x);
+        if (!layout && x->kind != GA_CONSTANT) {
+            cost.nodes = saturated_sum(cost.nodes, 1);
+            cost.depth++;
+            cost.run++;
+            cost.stage += x->kind == GA_REDUCE;
+            cost.costly += x->kind == GA_APPLY && ga_ops[x->op].costly;
+            cost.irregular |= x->kind == GA_REDUCE || x->kind == GA_RANDOM || x->kind == GA_GATHER ||
+                              x->kind == GA_SLICE || (x->kind == GA_MAP && x->op == GA_MOVES);
+            cost.repeated |= ga_has(p, v, GA_COMPUTED);
+        }
+        p->of[v].cost = cost;
+    }
+}
+
+// Whether computing it takes clearly longer than reading it back would.
+static bool is_dear(const ga_planner *p, int v) {
+    const ga_cost *cost = &p->of[v].cost;
+    return cost->irregular || cost->nodes > CHEAP_NODES || __builtin_popcountll(cost->arrays) > 1 ||
+           cost->costly > (ga_node_of(p, v)->count >= LARGE);
+}
+
+static bool is_free(const ga_cost *cost) {
+    return !cost->irregular && !cost->arrays && !cost->costly && cost->nodes <= FREE_NODES;
+}
+
+// False for a value that is far larger than what it is made from, such as a difference of all pairs.
+static bool is_compact(const ga_planner *p, int v) {
+    const ga_array *x = ga_node_of(p, v);
+    const ga_cost *cost = &p->of[v].cost;
+    bool small = (size_t)x->count <= cost->bytes;
+    if (x->kind == GA_REDUCE || (small && cost->arrays)) return true;
+    return (small || cost->run >= LONG_RUN) && ga_bytes(x) <= p->snapshot->device->memory / MEMORY_SHARE;
+}
+
+// A sum or product of floats rounds differently in each order, and an array has one value. So one that may be
+// computed twice is either computed in order every time, or stored.
+static bool must_be_stored_for_one_value(ga_planner *p, int v) {
+    const ga_array *x = ga_node_of(p, v);
+    ga_decision *d = &p->of[v];
+    if (x->kind != GA_REDUCE || !ga_is_floating(x->type) || (x->op != ga_op_add && x->op != ga_op_mul))
+        return false;
+    if (!ga_is_used(p, v) || (!d->uses.survives && d->uses.context_count < 2)) return false;
+    dim_t terms = ga_node_of(p, ga_input(p, v, 0))->count / x->count;
+    d->in_order |= terms <= FEW_TERMS || (d->uses.inside && terms <= GA_INNER_ROUNDS);
+    return !d->in_order;
+}
+
+static bool is_computed_often(const ga_planner *p, int v) {
+    const ga_decision *d = &p->of[v];
+    int times = 0;
+    for (int i = 0; i < d->uses.context_count; i++) times += d->uses.contexts[i] > 0;
+    // Maps of maps multiply the contexts, however few elements each needs.
+    if (d->uses.context_count == GA_LENGTH(d->uses.contexts) && d->cost.irregular && d->cost.depth >= DEEP)
+        times = (int)ga_max(times, 2);
+    // A scope's small temporary is seldom needed a third time, and storing it may take one more launch.
+    bool trifling = !ga_has(p, v, GA_KEPT | GA_COMPUTED_TWICE) &&
+                    ga_bytes(ga_node_of(p, v)) < p->snapshot->device->launch_bytes;
+    // If its one consumer is now stored for being needed again, this was needed only for that.
+    bool relieved = d->uses.context_count == 1 && p->of[d->uses.last].reason == GA_SHARED;
+    if (ga_is_used(p, v) && ga_has(p, v, GA_ESCAPES) && !trifling && !relieved)
+        times += ga_has(p, v, GA_COMPUTED) + ga_has(p, v, GA_COMPUTED_TWICE);
+    // Out of order, a draw makes four numbers to use one.
+    if (ga_kind_of(p, v) == GA_RANDOM && d->uses.displaced) return true;
+    return !is_free(&d->cost) && times >= (is_dear(p, v) ? 2 : 3);
+}
+
+// A kept value that has taken the place of its input, or repeats earlier work, will be built on in turn.
+static bool is_state_in_use(const ga_planner *p, int v) {
+    const ga_decision *d = &p->of[v];
+    return ga_has(p, v, GA_KEPT) && d->uses.context_count && d->uses.contexts[0] > 0 &&
+           (d->cost.costly || is_dear(p, v)) &&
+           (d->cost.repeated || d->cost.orphan_bytes >= ga_bytes(ga_node_of(p, v)));
+}
+
+static bool is_burden(const ga_planner *p, int v) {
+    const ga_cost *cost = &p->of[v].cost;
+    return cost->depth >= DEEP || __builtin_popcountll(cost->orphans) > 1 ||
+           cost->orphan_bytes > HOARDED * ga_bytes(ga_node_of(p, v));
+}
+
+ga_reason ga_reason_to_store(ga_planner *p, int v, bool crowded) {
+    if (must_be_stored_for_one_value(p, v)) return GA_ONE_VALUE;
+    if (p->snapshot->frugal || p->of[v].can_alias || !is_compact(p, v)) return GA_FUSED;
+    // Where many values are kept, most are the temporaries of code that releases them late.
+    bool held = p->of[v].uses.frontier || (!crowded && ga_has(p, v, GA_KEPT));
+    if (p->snapshot->purpose == GA_FOR_TRIM && held && is_burden(p, v)) return GA_STATE;
+    ga_kind kind = ga_kind_of(p, v);
+    if (kind == GA_MAP || kind == GA_SLICE || kind == GA_RESHAPE || kind == GA_LAID_OUT) return GA_FUSED;
+    return is_computed_often(p, v) ? GA_SHARED : is_state_in_use(p, v) ? GA_STATE : GA_FUSED;
+}
+
+bool ga_store_siblings(ga_planner *p) {
+    bool stored = false;
+    for (int v = p->snapshot->data_count; v < p->count && !p->snapshot->frugal; v++) {
+        ga_decision *d = &p->of[v];
+        if (is_in_memory(p, v)) continue;
+        if (ga_is_used(p, v)) {
+            d->cost.shared = d->cost.costly || d->cost.depth >= DEEP;
+            continue;
+        }
+        for (int k = 0; k < ga_state_of(p, v)->input_count; k++) {
+            int input = ga_input(p, v, k);
+            d->cost.shared |= p->of[input].cost.shared &&
+                              ga_node_of(p, input)->count * FAR_SMALLER > ga_node_of(p, v)->count;
+        }
+        if (!d->cost.shared || !ga_has(p, v, GA_KEPT) || d->can_alias || !is_compact(p, v)) continue;
+        d->reason = GA_STATE;
+        stored = true;
+    }
+    return stored;
+}

@@ -1,0 +1,215 @@
+// Turns each fusion group into commands. It goes from the last group to the first, so that a value which
+// turns out to need storing is lowered in its turn; the commands are reversed at the end.
+#include <stdlib.h>
+
+#include "graph/opaque.h"
+#include "plan/kernel.h"
+
+typedef struct {
+    ga_planner *p;
+    ga_lowering *l;
+    bool settled;  // no more nodes have been stored
+    bool regroups; // so much has changed that going on would mislead
+} pass;
+
+static void add_command(pass *s, ga_role_of_command role, int v, bool overwrites) {
+    ga_schedule *schedule = s->p->schedule;
+    if (!s->settled || ga_failed() || !ga_reserve(schedule->commands, 1)) return;
+    ga_command *command = &schedule->commands.at[schedule->commands.count];
+    *command =
+        (ga_command){role, s->p->of[v].reason, v, overwrites, .first_operand = s->p->of[v].first_operand};
+    if (role != GA_CALL) {
+        command->nest = s->l->builder.nest;
+        size_t bytes = ga_nest_detach(&command->nest);
+        if (!bytes) return;
+        schedule->bytes += bytes;
+    }
+    schedule->commands.count++;
+}
+
+// The last of the arithmetic after node v that is no larger, and that is not stored.
+static int end_of_arithmetic(const ga_planner *p, int v, int group) {
+    for (int next = v + 1; next < group; next++) {
+        ga_kind kind = ga_kind_of(p, next);
+        if ((kind != GA_APPLY && kind != GA_CAST) || p->of[next].reason || !ga_is_used(p, next) ||
+            ga_node_of(p, next)->count != ga_node_of(p, v)->count)
+            continue;
+        for (int k = 0; k < ga_state_of(p, next)->input_count && v != next; k++)
+            if (ga_input(p, next, k) == v) v = next;
+    }
+    return v;
+}
+
+static void remove_obstacle(pass *s, int group) {
+    ga_planner *p = s->p;
+    int v = s->l->obstacle;
+    s->settled = false;
+    if (v != GA_NONE && !p->of[v].reason) {
+        p->of[v].reason = s->l->why;
+        p->of[v].alone = true;
+        p->of[v].group = p->of[v].first_member = v;
+        p->of[v].next_member = GA_NONE;
+        ga_place_apart(p, v);
+        return;
+    }
+    s->regroups = true;
+    // A sum that leaves the kernel takes that arithmetic along, or it would be repeated for every element.
+    if (v != GA_NONE && p->of[v].reason == GA_ONE_VALUE && s->l->why == GA_BROADCAST_REDUCTION) {
+        ga_decision *end = &p->of[end_of_arithmetic(p, v, group)];
+        if (!end->reason) {
+            end->reason = GA_BROADCAST_REDUCTION;
+            end->alone = true;
+            return;
+        }
+    }
+    // The leader's own reduction may find its loops taken by the other members'.
+    if (v == group) v = p->of[group].first_member;
+    if (v == GA_NONE || v == group)
+        ga_cut_group(p, group);
+    else
+        p->of[v].alone = true;
+}
+
+static void add_kernel(pass *s, ga_role_of_command role, int group, const ga_store *stores, int count,
+                       bool overwrites) {
+    while (!ga_failed() && !s->regroups && !ga_lower_kernel(s->l, group, stores, count))
+        if (!ga_failed()) remove_obstacle(s, group);
+    add_command(s, role, group, overwrites);
+}
+
+// A kernel that writes one of group v's inputs.
+static void add_writing(pass *s, ga_role_of_command role, int v, int input, const ga_place *to,
+                        bool overwrites) {
+    if (ga_kind_of(s->p, input) != GA_BLANK) add_kernel(s, role, v, &(ga_store){input, *to}, 1, overwrites);
+}
+
+static void add_copy(pass *s, ga_role_of_command role, int v, const ga_place *to, const ga_place *from,
+                     int source) {
+    ga_lower_copy(s->l, ga_node_of(s->p, v)->type, to, from, source);
+    add_command(s, role, v, role == GA_WRITE);
+}
+
+static ga_place narrowed(ga_place place, int axis, dim_t begin, dim_t length) {
+    place.region.offset += begin * place.region.strides[axis];
+    place.region.dims[axis] = length;
+    return place;
+}
+
+// Copies what an update leaves of its base: the slabs on both sides along the last axis, then within what is
+// between those the slabs along the axis before, and so on.
+static void add_boxes(pass *s, int v) {
+    const ga_array *x = ga_node_of(s->p, v);
+    const ga_decision *base = &s->p->of[ga_input(s->p, v, 0)];
+    ga_place to = s->p->of[v].place, from = base->place;
+    for (int d = x->rank; d--;) {
+        dim_t length = x->selection->dims[d],
+              begin = ga_fixed_offset(s->p, ga_begin_of(s->p, v, d, x->dims[d]));
+        const dim_t sides[2][2] = {{0, begin}, {begin + length, x->dims[d] - begin - length}};
+        for (int i = 0; i < 2; i++) {
+            ga_place target = narrowed(to, d, sides[i][0], sides[i][1]),
+                     source = narrowed(from, d, sides[i][0], sides[i][1]);
+            if (sides[i][1]) add_copy(s, GA_START, v, &target, &source, base->origin);
+        }
+        to = narrowed(to, d, begin, length);
+        from = narrowed(from, d, begin, length);
+    }
+}
+
+static void lower_update(pass *s, int v) {
+    ga_planner *p = s->p;
+    const ga_decision *d = &p->of[v];
+    const ga_array *x = ga_node_of(p, v);
+    ga_place written = ga_selected_place(p, &d->place, v);
+    if (d->mode == GA_STAGED) {
+        ga_place staged = ga_new_place(p, GA_NONE, x->type, x->selection->shape, true);
+        add_copy(s, GA_WRITE, v, &written, &staged, GA_NONE);
+        add_writing(s, GA_STAGE, v, ga_input(p, v, 1), &staged, false);
+        return;
+    }
+    add_kernel(s, GA_WRITE, v, &(ga_store){ga_input(p, v, 1), written}, 1, d->mode == GA_IN_PLACE);
+    if (d->mode == GA_IN_PLACE) return;
+    if (ga_copies_boxes(p, v))
+        add_boxes(s, v);
+    else
+        add_writing(s, GA_START, v, ga_input(p, v, 0), &d->place, false);
+}
+
+static void lower_join(pass *s, int v) {
+    const ga_array *x = ga_node_of(s->p, v);
+    dim_t end = x->dims[x->op];
+    for (int k = ga_state_of(s->p, v)->input_count; k--;) {
+        int part = ga_input(s->p, v, k);
+        dim_t length = ga_node_of(s->p, part)->dims[x->op];
+        end -= length;
+        add_kernel(s, GA_COMPUTE, v, &(ga_store){part, narrowed(s->p->of[v].place, x->op, end, length)}, 1,
+                   false);
+    }
+}
+
+static void lower_call(pass *s, int v) {
+    const ga_opaque *call = ga_node_of(s->p, v)->opaque;
+    const ga_decision *d = &s->p->of[v];
+    add_command(s, GA_CALL, v, d->in_place);
+    for (int i = 0; i < call->outputs; i++)
+        if (call->ports[i].input != GA_NONE && !(d->in_place >> i & 1))
+            add_writing(s, GA_START, v, ga_input(s->p, v, call->ports[i].input),
+                        &s->p->schedule->operands.at[d->first_operand + i], false);
+}
+
+// It has its input's elements in their order, so it is written in its input's shape.
+static void lower_reshape(pass *s, int v) {
+    int input = ga_input(s->p, v, 0);
+    ga_store store = {input, s->p->of[v].place};
+    store.to.region = ga_packed_region(ga_node_of(s->p, v)->type, ga_node_of(s->p, input)->shape);
+    add_kernel(s, GA_COMPUTE, v, &store, 1, false);
+}
+
+static void lower_group(pass *s, int group) {
+    ga_store stores[GA_MAX_OUTPUTS];
+    int count = 0;
+    for (int v = s->p->of[group].first_member; v != GA_NONE; v = s->p->of[v].next_member)
+        stores[count++] = (ga_store){v, s->p->of[v].place};
+    add_kernel(s, GA_COMPUTE, group, stores, count, false);
+}
+
+static void lower_saved_data(pass *s, int v) {
+    ga_place from = ga_input_place(s->p, v);
+    add_copy(s, GA_COMPUTE, v, &s->p->of[v].place, &from, v);
+}
+
+static void reverse(ga_schedule *schedule) {
+    for (int first = 0, last = schedule->commands.count - 1; first < last; first++, last--) {
+        ga_command command = schedule->commands.at[first];
+        schedule->commands.at[first] = schedule->commands.at[last];
+        schedule->commands.at[last] = command;
+    }
+}
+
+bool ga_lower(ga_planner *p) {
+    size_t mark = ga_scope();
+    ga_lowering *l = ga_scratch(sizeof *l);
+    int *first_lowered = ga_temp(p->count * sizeof *first_lowered);
+    if (ga_failed()) return true;
+    memset(l, 0, offsetof(ga_lowering, builder));
+    l->planner = p;
+    l->first_lowered = first_lowered;
+
+    pass s = {p, l, true, false};
+    for (int v = p->count; v-- && !s.regroups && !ga_failed();) {
+        if (!p->of[v].reason || p->of[v].group != v) continue;
+        switch (ga_kind_of(p, v)) {
+        case GA_DATA: lower_saved_data(&s, v); break;
+        case GA_RESHAPE: lower_reshape(&s, v); break;
+        case GA_UPDATE: lower_update(&s, v); break;
+        case GA_JOIN: lower_join(&s, v); break;
+        case GA_OPAQUE: lower_call(&s, v); break;
+        default: lower_group(&s, v); break;
+        }
+    }
+    reverse(p->schedule);
+    free(l->points.at);
+    free(l->stack.at);
+    free(l->lowered.at);
+    ga_scope_end(mark, NULL);
+    return s.settled;
+}

@@ -1,0 +1,123 @@
+// A schedule: a list of commands over numbered buffers. It holds no reference and no address, so it serves
+// every snapshot with the same key.
+//
+// Offsets are not part of the key. A schedule has *formulas*, which give its own offsets from the snapshot's,
+// and *guards*: what planning assumed of them, which is checked before each run.
+#pragma once
+
+#include "ir/nest.h"
+#include "plan/snapshot.h"
+
+// The offsets of a run are the snapshot's, followed by a + factor * b for each formula, of earlier ones.
+typedef struct {
+    int a, b;
+    dim_t factor;
+} ga_formula;
+
+// A region of a buffer, whose offset is yet to be increased by that of the run with the number `formula`.
+typedef struct {
+    int buffer, formula;
+    ga_region region;
+} ga_place;
+
+typedef enum { GA_DISJOINT, GA_IDENTICAL, GA_OVERLAPPING } ga_relation;
+
+typedef struct {
+    bool of_places; // that two of the schedule's `guarded` places stand in a relation; else that an offset
+                    // has a value
+    int a, b;
+    dim_t expected;
+} ga_guard;
+
+// Why a node has a command.
+typedef enum {
+    GA_FUSED, // it has none
+    GA_ASKED_FOR,
+    GA_OWED,
+    GA_OPERAND,
+    GA_SHARED,
+    GA_ONE_VALUE,
+    GA_STATE,
+    GA_SAVED,
+    GA_TOO_LARGE,
+    GA_BROADCAST_REDUCTION,
+    GA_LONG_REDUCTION,
+    GA_TWO_BOUNDARIES,
+    GA_RESHAPED,
+    GA_REASONS
+} ga_reason;
+
+typedef enum {
+    GA_COMPUTE, // a kernel for a fusion group, or for one part of a join
+    GA_CALL,    // an opaque call
+    GA_START,   // a kernel that fills a new buffer with what an update or a call starts from
+    GA_STAGE,   // a kernel that computes an update's values apart, since they read what it overwrites
+    GA_WRITE,   // a kernel that writes an update's values
+} ga_role_of_command;
+
+typedef struct {
+    ga_role_of_command role;
+    ga_reason reason;
+    int node;          // the last that it works for
+    bool overwrites;   // memory that it also reads, or that holds its node's other elements
+    int first_operand; // of a call: its ports' places, of which an empty one has no buffer
+    int result_end;    // the results up to here are ready when it has been issued
+    ga_nest nest;
+} ga_command;
+
+// A node that gets a view.
+typedef struct {
+    int node;
+    bool part;
+    ga_place place;
+} ga_result;
+
+typedef enum { GA_NEW_BUFFER, GA_INPUT_BUFFER, GA_FAULT_LOG } ga_buffer_source;
+
+typedef struct {
+    ga_buffer_source source;
+    int node; // whose buffer it is, or the first whose values a new one holds; GA_NONE for a temporary
+    af_dtype type;
+    dim_t count;
+    bool workspace;
+    bool overwritten; // an input's
+} ga_planned_buffer;
+
+// A node that is computed without being stored, and may be again.
+typedef struct {
+    int node;
+    bool in_order; // for the first time
+    dim_t elements;
+} ga_survivor;
+
+typedef struct {
+    GA_LIST(ga_command) commands;
+    GA_LIST(ga_planned_buffer) buffers;
+    GA_LIST(ga_place) operands;
+    GA_LIST(ga_result) results; // those past the last command's only share another's memory
+    GA_LIST(ga_survivor) survivors;
+    GA_LIST(ga_formula) formulas;
+    GA_LIST(ga_place) guarded;
+    GA_LIST(ga_guard) guards;
+    bool overwrites_inputs;
+    size_t bytes_written; // by its commands
+    size_t bytes;         // that it takes itself
+} ga_schedule;
+
+// The planner. It touches no device, handle or count of references. NULL on failure.
+ga_schedule *ga_plan(const ga_snapshot *s);
+void ga_schedule_free(ga_schedule *schedule);
+
+// Puts the results of the formulas just past the end of the snapshot's offsets, and checks the guards.
+bool ga_bind_offsets(const ga_schedule *schedule, ga_snapshot *s);
+static inline ga_region ga_bound_region(const ga_place *place, const dim_t *offsets) {
+    ga_region region = place->region;
+    region.offset += offsets[place->formula];
+    return region;
+}
+ga_relation ga_relation_of(const ga_place *a, const ga_place *b, const dim_t *offsets);
+
+void ga_print_schedule(ga_text *text, const ga_schedule *schedule, const ga_snapshot *s);
+// Fails the call, with AF_ERR_INTERNAL, unless running the schedule at the snapshot's bound offsets stays
+// inside its buffers and leaves every array that can still be read with its values.
+void ga_verify_schedule(const ga_schedule *schedule, const ga_snapshot *s);

@@ -1,0 +1,126 @@
+// Threads whose flushes meet: they evaluate one graph, or issue each other's owed work, or write where
+// another reads.
+#include <stdatomic.h>
+
+#include "threads/support.h"
+
+enum { THREADS = 4, SIDE = 32, ELEMENTS = SIDE * SIDE };
+
+static int rounds(void) { return quick() ? 40 : 400; }
+
+static af_array filled(double value) { return afx_eval(afx_constant(value, afx_dims(SIDE, SIDE), f32)); }
+static af_array column_of(af_array x, int j) { return afx_index(x, afx_seqs(af_span, af_make_seq(j, j, 1))); }
+
+static void increment_column(af_array x, int j) {
+    afx_begin();
+    afx_assign_seq(x, afx_seqs(af_span, af_make_seq(j, j, 1)), afx_add(column_of(x, j), 1));
+    END_SCOPE();
+}
+
+static void check_sum(af_array x, double expected) {
+    double sum = 0, imaginary = 0;
+    if (OK(af_sum_all(&sum, &imaginary, x))) CHECK_THAT(sum == expected, "%g, not %g", sum, expected);
+}
+
+// Stage i of one chain of updates, which nothing but its thread holds.
+static af_array stages[THREADS];
+
+static void read_stages(int index) {
+    for (int round = rounds(); round > 0; round--) {
+        if (!index) {
+            afx_begin();
+            af_array x = filled(0);
+            for (int i = 0; i < THREADS; i++) {
+                increment_column(x, i % 2);
+                increment_column(x, i % 2);
+                stages[i] = afx_keep(round % 2 ? afx_mul(x, 1) : afx_flat(x));
+            }
+            END_SCOPE();
+        }
+        meet();
+        check_sum(stages[index], 2 * SIDE * (index + 1));
+        OK(af_release_array(stages[index]));
+        meet();
+    }
+}
+
+TEST(Flushes, EachUpdateOfASharedChainAppliesOnce) { run_threads(THREADS, read_stages); }
+
+static atomic_int builders;
+
+// A column is held across the updates, and is now and then written or locked.
+static void update_or_sync(int index) {
+    while (index < 2 && builders) OK(af_sync(-1));
+    if (index < 2) return;
+    for (int round = rounds(); round > 0 && !test_failed(); round--) {
+        afx_begin();
+        af_array x = filled(1), first = column_of(x, 0);
+        for (int j = 0; j < 6; j++) increment_column(x, j % 3);
+        af_array doubled = afx_mul(first, 2);
+        if (round % 3 == 1) afx_write_array(first, &(float){2}, sizeof(float), afHost);
+        if (round % 3 == 2 && OK(af_lock_array(first))) {
+            afx_write_array(first, &(float){2}, sizeof(float), afHost);
+            OK(af_unlock_array(first));
+        }
+        check_sum(x, ELEMENTS + 6 * SIDE);
+        check_sum(first, SIDE + (round % 3 > 0));
+        check_sum(doubled, 2 * SIDE);
+        END_SCOPE();
+    }
+    builders--;
+}
+
+TEST(Flushes, ThreadsSyncWhileOthersBuild) {
+    builders = THREADS - 2;
+    run_threads(THREADS, update_or_sync);
+}
+
+static af_array shared, ones;
+
+// Half of the threads add a product to their own copy, and the others keep theirs.
+static void add_to_own_copy(int index) {
+    for (int round = rounds(); round > 0; round--) {
+        afx_begin();
+        if (!index) shared = afx_keep(filled(1));
+        meet();
+        af_array own = NULL;
+        own = afx_take(af_retain_array(&own, shared), &own);
+        // With a view of its own, it stays where it is and the others make way.
+        af_array first = round % 3 ? column_of(own, 0) : NULL;
+        meet();
+        if (!index) OK(af_release_array(shared));
+        meet();
+        float alpha = (float)(index % 2 || round % 2 ? index + 1 : 0), beta = 1;
+        if (alpha) OK(af_gemm(&own, AF_MAT_NONE, AF_MAT_NONE, &alpha, ones, ones, &beta));
+        meet();
+        check_sum(own, ELEMENTS * (1 + SIDE * alpha));
+        if (first) check_sum(first, SIDE * (1 + SIDE * alpha));
+        END_SCOPE();
+    }
+}
+
+TEST(Flushes, AnOutputArgumentReachesOneRetainedHandleOnly) {
+    afx_begin();
+    ones = filled(1);
+    run_threads(THREADS, add_to_own_copy);
+    END_SCOPE();
+}
+
+static void leave_an_update(int index) {
+    afx_begin();
+    stages[index] = afx_keep(filled(0));
+    increment_column(stages[index], index);
+    END_SCOPE();
+}
+
+TEST(Flushes, OwedWorkOutlivesItsThread) {
+    run_threads(THREADS, leave_an_update);
+    OK(af_sync(-1));
+    unsigned long long before = counts().kernels_launched;
+    for (int i = 0; i < THREADS; i++) OK(af_eval(stages[i]));
+    CHECK(counts().kernels_launched == before);
+    for (int i = 0; i < THREADS; i++) {
+        check_sum(stages[i], SIDE);
+        OK(af_release_array(stages[i]));
+    }
+}
