@@ -28,6 +28,10 @@ function(gpuarray_add_test name)
         # TSan cannot see the spinning by which OpenBLAS's own threads wait for each other.
         list(APPEND environment OPENBLAS_NUM_THREADS=1)
     endif()
+    if(arg_BACKEND STREQUAL opencl)
+        # PoCL may abort if two processes compile one kernel in the same folder.
+        list(APPEND environment POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl-cache/${name})
+    endif()
     if(arg_BACKEND)
         list(APPEND environment AF_DEFAULT_BACKEND=${arg_BACKEND})
     endif()

@@ -183,6 +183,9 @@ static af_err draw(af_array *out, unsigned ndims, const dim_t *dims, af_dtype ty
     type = ga_in_type(type);
     ga_check(!normal || ga_is_floating(type), AF_ERR_TYPE, "type is %s; expected a floating type",
              ga_types[type].name);
+    // A draw may never be stored, but programs find the device's limits by asking for too large a one.
+    ga_check((size_t)ga_count(shape) * ga_size(type) <= ga_this_device()->memory, AF_ERR_NO_MEM,
+             "%s %s is larger than the device's memory", ga_types[type].name, GA_TEXT_OF(shape));
     if (!g || !ga_given(out)) return ga_end();
 
     sequence *s = g->sequence;

@@ -136,8 +136,9 @@ static void build(void *data) {
     if (!kernel && !ga_failed() && (binary = backend->compile(device, context->driver, source, &bytes))) {
         ga_kernels.compiled++;
         ga_trace(GA_TRACE_JIT, "compiled %s for %s", name, device->name);
-        ga_disk_write(device->compiler, source, binary, bytes);
         kernel = backend->load(context->driver, binary, bytes, name);
+        // Only now, since a driver may abort on a binary that it has made badly.
+        if (kernel) ga_disk_write(device->compiler, source, binary, bytes);
         free(binary);
     }
     o->entry->kernel = kernel;

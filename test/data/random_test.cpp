@@ -394,12 +394,12 @@ TEST(Engine, RefusesBadArgumentsAndDrawsNothing) {
     af_random_engine live = engine.get(), dead = gone.get(), unset = nullptr;
     gone.reset();
     Array array(column(f32, {1}));
-    const Dims dims(4), flat(4, 0), vast(1 << 30, 1 << 30);
+    const Dims dims(4), flat(4, 0), vast(1 << 25, 1 << 25);
     EXPECT_ERROR(AF_ERR_SIZE, af_random_uniform(out, 0, dims.data(), f32, live));
     EXPECT_ERROR(AF_ERR_SIZE, af_random_uniform(out, 2, flat.data(), f32, live));
     EXPECT_ERROR(AF_ERR_ARG, af_random_uniform(out, 1, nullptr, f32, live));
     EXPECT_ERROR(AF_ERR_ARG, af_random_uniform(nullptr, 1, dims.data(), f32, live));
-    EXPECT_ERROR(AF_ERR_SIZE, af_random_uniform(out, 2, vast.data(), f32, live));
+    EXPECT_ERROR(AF_ERR_NO_MEM, af_random_uniform(out, 2, vast.data(), f32, live));
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "s32", af_random_normal(out, 1, dims.data(), s32, live));
     for (af_random_engine bad : {dead, unset, af_array(array)})
         EXPECT_ERROR_SAYING(AF_ERR_ARG, "engine", af_random_uniform(out, 1, dims.data(), f32, bad));

@@ -396,6 +396,7 @@ TEST(MedianFilter, AWindowWithANaNGivesNaN) {
 }
 
 TEST(MedianFilter, TakesAWindowOfAnyLength) {
+    if (!thorough()) GTEST_SKIP() << "one thread passes over the window many times";
     Array y;
     ASSERT_OK(af_medfilt1(y.out(), Array(column(u8, {3, 1, 2})), (1 << 20) + 1, AF_PAD_CLAMP_TO_EDGE));
     EXPECT_SAME(y, column(u8, {3, 2, 2}));
