@@ -384,8 +384,11 @@ bool ga_claim(ga_flush *f, const ga_schedule *schedule, int results) {
 }
 
 static void drop_claims(ga_flush *f) {
-    while (f->claims.count)
-        atomic_store_explicit(&f->claims.at[--f->claims.count]->claimed, false, memory_order_release);
+    while (f->claims.count) {
+        ga_array *x = f->claims.at[--f->claims.count];
+        if (x == f->donated) x->rewrites++;
+        atomic_store_explicit(&x->claimed, false, memory_order_release);
+    }
 }
 
 void ga_drop_snapshot(ga_flush *f) {

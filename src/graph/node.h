@@ -115,7 +115,7 @@ struct ga_array {
     _Atomic dim_t computed;    // elements, without being stored
     _Atomic(af_array) partner; // a handle to evaluate along with it, if that is still live
     uint64_t family;           // that it belongs to without a handle: see api/writes.h
-    atomic_uint rewrites;      // times it has been left in the way of a write, as one of that family
+    atomic_uint rewrites;      // times that a write which is meant to be seen may have reached it
 
     ga_tally *tally;               // that counts it as pending
     ga_tally *_Atomic orphaned_by; // that counts it as an orphan,

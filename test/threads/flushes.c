@@ -113,6 +113,35 @@ static void leave_an_update(int index) {
     END_SCOPE();
 }
 
+// Each thread has views of its own handle on one buffer. The second's write moves all of the first's, which
+// holds no parent, while that one fills a view that the write does not meet.
+static af_array views[2][2];
+
+static void fill_own_view(int index) {
+    enum { LONG = 1 << 14 };
+    af_array down = NULL, one = NULL;
+    CHECK(OK(af_constant(&down, 5, afx_dims(LONG), f32)) && OK(af_constant(&one, 1, afx_dims(1), f32)));
+    for (int round = rounds(); round > 0; round--) {
+        if (!index) {
+            afx_begin();
+            af_array a = afx_eval(afx_constant(1, afx_dims(LONG, SIDE), f32)), b = afx_keep(a);
+            for (int i = 0; i < 4; i++) views[i / 2][i % 2] = afx_keep(column_of(i / 2 ? b : a, i > 0));
+            OK(af_release_array(b));
+            END_SCOPE();
+        }
+        meet();
+        OK(af_gemm(&views[index][0], AF_MAT_NONE, AF_MAT_NONE, &(float){1}, down, one, &(float){0}));
+        meet();
+        check_sum(views[index][0], 5 * LONG);
+        check_sum(views[index][1], index ? 5 * LONG : LONG);
+        CHECK(OK(af_release_array(views[index][0])) && OK(af_release_array(views[index][1])));
+        meet();
+    }
+    CHECK(OK(af_release_array(down)) && OK(af_release_array(one)));
+}
+
+TEST(Flushes, AViewThatIsMovedKeepsAWriteMadeMeanwhile) { run_threads(2, fill_own_view); }
+
 TEST(Flushes, OwedWorkOutlivesItsThread) {
     run_threads(THREADS, leave_an_update);
     OK(af_sync(-1));
