@@ -29,6 +29,8 @@ static ga_cost cost_as_input(const ga_planner *p, int v) {
     if (!is_in_memory(p, v)) return p->of[v].cost;
     const ga_state *state = ga_state_of(p, v);
     ga_cost cost = {.arrays = 1ULL << v % 64, .bytes = ga_bytes(state->node)};
+    // A stored reduction may still share its consumers' kernel, where it must come before theirs.
+    if (state->kind == GA_REDUCE && !p->of[v].alone) cost.stage = p->of[v].cost.stage;
     if (state->facts & GA_ORPHAN) {
         cost.orphans = cost.arrays;
         cost.orphan_bytes = state->view->buffer->bytes;

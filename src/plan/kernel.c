@@ -138,6 +138,8 @@ static int remember(ga_lowering *l, int v, int point, int step) {
 
 static int load(ga_lowering *l, int v, int point) {
     const ga_decision *d = &l->planner->of[v];
+    // An alias of what this very kernel stores is not in memory yet.
+    if (is_member(l, d->origin)) return ga_obstruct(l, d->origin, GA_SHARED);
     if (l->points.at[point].flat && !ga_is_packed(&d->place.region)) return ga_obstruct_reshape(l, point);
     ga_access access = ga_access_at(l, point, &d->place, d->origin);
     return remember(

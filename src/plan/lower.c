@@ -19,6 +19,7 @@ static void add_command(pass *s, ga_role_of_command role, int v, bool overwrites
     *command =
         (ga_command){role, s->p->of[v].reason, v, overwrites, .first_operand = s->p->of[v].first_operand};
     if (role != GA_CALL) {
+        ga_verify_nest(&s->l->builder.nest);
         command->nest = s->l->builder.nest;
         size_t bytes = ga_nest_detach(&command->nest);
         if (!bytes) return;

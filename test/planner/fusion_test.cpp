@@ -211,6 +211,13 @@ TEST_F(Fusion, AHeldValueIsStoredOnlyWhenItIsNeededAgain) {
     EXPECT_EQ(kernels_for(afx_add(dear, 3)), 1);
 }
 
+TEST_F(Fusion, AStoredValueIsNotReadInAnotherShapeByItsOwnKernel) {
+    af_array sums = afx_sum(afx_eval(afx_range(afx_dims(87, 31), 1, s32)), 0);
+    af_array pairs = afx_mul(afx_moddims(sums, afx_dims(1, 1, 31)), sums);
+    afx_carry(pairs);
+    expect_elements(pairs, [](dim_t i) { return dim_t{87} * 87 * (i % 31) * dim_t(i / 31); });
+}
+
 // The two have the same steps, but only one may be cut into parts.
 TEST_F(Fusion, ASumInOrderHasAKernelOfItsOwn) {
     af_array x = afx_eval(afx_range(afx_dims(40, 5), 1, f32)), in_order = afx_sum(x, 1);

@@ -22,4 +22,10 @@ TEST(Programs, Agree) {
     EXPECT_TRUE(done < 100 || coverage.unchecked < coverage.elements / 5);
 }
 
+// In this one, a kernel stores a product along an axis, and also reduces what is made of that.
+TEST(Programs, AStoredReductionComesBeforeOneThatNeedsIt) {
+    Coverage coverage;
+    EXPECT_TRUE(agrees(random_program(101818, device_types()), coverage));
+}
+
 } // namespace
