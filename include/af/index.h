@@ -23,8 +23,8 @@ AFAPI af_err af_index(af_array *out, af_array in, unsigned ndims, const af_seq *
 
 /**
  * Selects by sequences and arrays of positions, which combine as an outer product. A negative position counts
- * from the end. One that is out of range is a late error: the call succeeds, an assignment skips the position,
- * and AF_ERR_SIZE comes once, from the first read of a result that depends on it or else from af_sync().
+ * from the end. One that is out of range is a late error: the call succeeds, and an assignment skips it.
+ * AF_ERR_SIZE comes once, from the first read of a result that depends on it or else from af_sync().
  */
 AFAPI af_err af_index_gen(af_array *out, af_array in, dim_t ndims, const af_index_t *indices);
 

@@ -109,7 +109,8 @@ TEST(OutputArgument, LeavesTheViewsOfWhatItWasMadeFrom) {
 
 TEST(OutputArgument, ReachesAViewsParentButNotItsCopies) {
     for (Form form : {Form::packed, Form::lazy}) {
-        Array parent(square, form), copy = parent, flat, doubled;
+        Array parent(square, form), copy, flat, doubled;
+        ASSERT_OK(af_retain_array(copy.out(), parent));
         ASSERT_OK(af_flat(flat.out(), parent));
         ASSERT_OK(af_add(doubled.out(), parent, parent, false));
         Array view = indexed(parent, {1, 2, 1}, af_span), kept = view,
@@ -127,7 +128,8 @@ TEST(OutputArgument, ReachesAViewsParentButNotItsCopies) {
 
 // Bindings and afx_keep hand a handle on by retaining it and releasing the original.
 TEST(OutputArgument, FillsAParentThroughRetainedAndReshapedViews) {
-    Array original(square), parent = original;
+    Array original(square), parent;
+    ASSERT_OK(af_retain_array(parent.out(), original));
     std::vector<Array> views;
     for (double j : {0, 1, 2})
         views.emplace_back(Array(static_cast<const Array &>(indexed(parent, af_span, {j, j, 1}))));
