@@ -99,6 +99,19 @@ int ga_in_axis(dim_t dim) {
 
 // Results.
 
+bool ga_deliver(int count, af_array *const *outs, const af_array *handles, ga_array *const *arrays) {
+    // The planner takes any reference to mean that an array may be read again.
+    ga_scope_end(ga_call.mark, NULL);
+    for (int i = 0; i < count && !ga_failed(); i++) ga_hold(handles[i], arrays[i], true);
+    for (int i = 0; i < count; i++) {
+        if (ga_failed())
+            ga_handle_free(handles[i], ga_array_destroy);
+        else
+            *outs[i] = handles[i];
+    }
+    return !ga_failed();
+}
+
 static bool hand_out(int count, af_array *const *outs, ga_array *const *given, ga_role role, bool partners) {
     af_array handles[MOST_RESULTS] = {0};
     ga_array *arrays[MOST_RESULTS];
@@ -112,16 +125,7 @@ static bool hand_out(int count, af_array *const *outs, ga_array *const *given, g
         if (ga_check(outs[i], AF_ERR_ARG, "an output pointer is null"))
             handles[i] = ga_handle_with_role(arrays[i], role);
     for (int i = 0; i < count && partners && !ga_failed(); i++) arrays[i]->partner = handles[!i];
-    // The planner takes any reference to mean that an array may be read again.
-    ga_scope_end(ga_call.mark, NULL);
-    for (int i = 0; i < count && !ga_failed(); i++) ga_hold(handles[i], arrays[i], true);
-    for (int i = 0; i < count; i++) {
-        if (ga_failed())
-            ga_handle_free(handles[i], ga_array_destroy);
-        else
-            *outs[i] = handles[i];
-    }
-    return !ga_failed();
+    return ga_deliver(count, outs, handles, arrays);
 }
 
 bool ga_hand_out(int count, af_array *const *outs, ga_array *const *arrays, ga_role role) {

@@ -53,6 +53,8 @@ int ga_in_axis(dim_t dim);
 // Writes a handle with this role to each output, even where an array is a view of memory that the user can
 // reach. It releases the call's temporaries, and may start work. False, with no handle left, on failure.
 bool ga_hand_out(int count, af_array *const *outs, ga_array *const *arrays, ga_role role);
+// The end of that, for handles that the caller has made.
+bool ga_deliver(int count, af_array *const *outs, const af_array *handles, ga_array *const *arrays);
 
 // These end the call. They write every output or, after a failure, none; a null output is AF_ERR_ARG.
 af_err ga_return(af_array *out, ga_array *x);

@@ -77,17 +77,15 @@ static ga_keys keys_for(const ga_array *x, const index_list *list) {
     return keys;
 }
 
+static ga_array *part_of(ga_array *x, const void *list) {
+    ga_keys keys = keys_for(x, list);
+    return ga_failed() ? ga_none() : ga_index(x, &keys);
+}
+
 static af_err read_part(af_array *out, af_array in, index_list list) {
     for (; !list.regular && list.count > 1 && list.count < AF_MAX_DIMS; list.count++)
         list.of[list.count] = (af_index_t){.idx.seq = af_span, .isSeq = true};
-    for (;;) {
-        ga_array *x = ga_in(in);
-        if (!x->count) return ga_return(out, x);
-        ga_keys keys = keys_for(x, &list);
-        ga_array *part = ga_failed() ? x : ga_index(x, &keys);
-        // Another thread that fills a view may have moved x meanwhile, and left the handle on the memory.
-        if (x->object.handles || ga_failed()) return ga_return_view(out, in, part);
-    }
+    return ga_return_view(out, in, part_of, &list);
 }
 
 af_err af_index(af_array *out, af_array in, unsigned ndims, const af_seq *index) {

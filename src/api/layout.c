@@ -91,6 +91,8 @@ af_err af_flip(af_array *out, af_array in, unsigned dim) {
     return ga_return(out, ga_flip(ga_in(in), axis));
 }
 
+static ga_array *reshaped(ga_array *x, const void *shape) { return ga_reshape(x, *(const ga_shape *)shape); }
+
 af_err af_moddims(af_array *out, af_array in, unsigned ndims, const dim_t *dims) {
     GA_BEGIN();
     ga_array *x = ga_in(in);
@@ -99,9 +101,9 @@ af_err af_moddims(af_array *out, af_array in, unsigned ndims, const dim_t *dims)
     ga_check(ga_count(shape) == x->count, AF_ERR_SIZE, "dims is %s, but in has %lld elements",
              GA_TEXT_OF(shape), x->count);
     // A view in another shape is how one fills a part of a larger array with a product.
-    bool view = ga_handle_role(in).view && !ga_same_shape(shape, x->shape);
-    x = ga_reshape(x, shape);
-    return view ? ga_return_view(out, in, x) : ga_return(out, x);
+    bool view = ga_handle_role(in, NULL).view && !ga_same_shape(shape, x->shape);
+    return view && x->count ? ga_return_view(out, in, reshaped, &shape)
+                            : ga_return(out, ga_reshape(x, shape));
 }
 
 af_err af_flat(af_array *out, af_array in) {

@@ -5,32 +5,64 @@
 
 #include "api/checks.h"
 #include "core/buffer.h"
-#include "core/gate.h"
 #include "exec/trim.h"
+#include "exec/turns.h"
 
 // Roles.
 
 // Decides whether a retained handle is a copy or an heir. A copy of a view still looks into the same parent.
-static ga_role settled_role(af_array handle) {
-    ga_role role = ga_handle_role(handle);
-    if (!role.retained) return role;
-    size_t mark = ga_scope();
-    const ga_array *x = ga_handle_get(handle, ga_array_destroy);
-    role.retained = x && x->object.handles > 1;
-    if (role.retained && role.inherited && !role.view) role.family = 0;
-    role.inherited = false;
-    ga_handle_set_role(handle, role);
-    ga_scope_end(mark, NULL);
-    return role;
+static void settle(ga_role *role, const ga_object *array) {
+    if (!role->retained) return;
+    role->retained = array->handles > 1;
+    if (role->retained && role->inherited && !role->view) role->family = 0;
+    role->inherited = false;
 }
 
-uint64_t ga_family_of(af_array handle) {
-    ga_role role = settled_role(handle);
-    return role.family ? role.family : ga_handle_found_family(handle);
+static void found_family(ga_role *role, const ga_object *array) {
+    settle(role, array);
+    if (!role->family) role->family = ga_new_family();
 }
 
-af_err ga_return_view(af_array *out, af_array parent, ga_array *x) {
-    ga_hand_out(1, &out, &x, (ga_role){.family = ga_family_of(parent), .view = true});
+static void anchor(ga_role *role, const ga_object *array) {
+    settle(role, array);
+    role->anchored = true;
+    role->retained = false;
+}
+
+static void forget(ga_role *role, const ga_object *array) {
+    (void)array;
+    *role = (ga_role){0};
+}
+
+static ga_role settled_role(af_array handle) { return ga_handle_role(handle, settle); }
+uint64_t ga_family_of(af_array handle) { return ga_handle_role(handle, found_family).family; }
+void ga_anchor(af_array handle) { ga_handle_role(handle, anchor); }
+
+// A thread that separates tells a view's family by its handle, so it must find that finished or not at all.
+af_err ga_return_view(af_array *out, af_array parent, ga_view_maker *make, const void *how) {
+    for (size_t mark = ga_scope(); !ga_failed();) {
+        ga_array *whole = ga_argument_array(parent, "in", GA_ON_ACTIVE_DEVICE);
+        if (!whole->count) return ga_return(out, whole);
+        const ga_view *view = ga_pin(whole);
+        unsigned before = view ? ga_separations(view->buffer) : 0;
+        if (ga_is_separating(before)) {
+            ga_scope_end(mark, NULL);
+            ga_wait_for_turn();
+            continue;
+        }
+        ga_array *part = make(whole, how);
+        if (part->exposed) ga_eval(part);
+        ga_role role = {.family = ga_family_of(parent), .view = true};
+        af_array handle = ga_given(out) ? ga_handle_with_role(part, role) : NULL;
+        if (!handle) break;
+        if ((!view || ga_separations(view->buffer) == before) && whole->view == view &&
+            ga_handle_get(parent, ga_array_destroy) == whole) {
+            ga_deliver(1, &out, &handle, &part);
+            break;
+        }
+        ga_handle_free(handle, ga_array_destroy);
+        ga_scope_end(mark, NULL);
+    }
     return ga_end();
 }
 
@@ -39,13 +71,6 @@ af_err ga_return_retained(af_array *out, af_array original, ga_array *x) {
     role.retained = role.inherited = true;
     ga_hand_out(1, &out, &x, role);
     return ga_end();
-}
-
-void ga_anchor(af_array handle) {
-    ga_role role = settled_role(handle);
-    role.anchored = true;
-    role.retained = false;
-    ga_handle_set_role(handle, role);
 }
 
 static bool holds_anchor(ga_role role, const ga_buffer *buffer) {
@@ -71,6 +96,7 @@ typedef struct {
     uint64_t family;
     ga_buffer *buffer;
     ga_region region;
+    ga_turn *turn; // at the buffer
     ga_owners arrays, others;
     ga_handles handles;
 } separation;
@@ -122,6 +148,7 @@ static twin twin_for(separation *s, ga_array *x, const ga_view *view) {
 // The handles leave last, or another thread could take an array for its own and write there while it is
 // copied.
 static void move_apart(separation *s, int count, ga_array *const *arrays) {
+    while (ga_is_being_filled(s->buffer) && !ga_failed()) ga_wait_for_turn();
     size_t mark = ga_scope();
     const ga_view **views = ga_temp(count * sizeof(ga_view *));
     twin *twins = ga_temp(count * sizeof *twins);
@@ -137,6 +164,7 @@ static void move_apart(separation *s, int count, ga_array *const *arrays) {
         find_audience(s, arrays[i]); // the list has room by now
         for (int k = 0; k < s->handles.count; k++) ga_handle_set(s->handles.at[k], twins[i].array);
     }
+    if (moved) ga_end_move(count, arrays);
     ga_scope_end(mark, NULL);
 }
 
@@ -186,7 +214,7 @@ static bool separate_array(separation *s, ga_array *x) {
     return true;
 }
 
-// Where the target lies now. The pin keeps any other thread that would write there from finishing.
+// Where the target lies now.
 static bool find_target(separation *s, const ga_selection *selection) {
     s->target = ga_eval(ga_argument_array(s->writer, "the target", GA_ON_OWN_DEVICE));
     const ga_view *view = ga_pin(s->target);
@@ -199,23 +227,38 @@ static bool find_target(separation *s, const ga_selection *selection) {
     return ga_check(!s->buffer->read_only, AF_ERR_ARG, "the array is over a read-only DLPack tensor");
 }
 
+// Goes through the arrays that the write would meet. False if it has changed one, or another thread has.
+static bool is_separate(separation *s, bool *must_wait) {
+    *must_wait = !find_arrays(s, &s->region, &s->arrays);
+    bool changed = *must_wait;
+    for (int i = 0; !*must_wait && i < s->arrays.count && !ga_failed(); i++)
+        changed |= separate_array(s, (ga_array *)s->arrays.at[i]);
+    return !changed && are_still_all(s, &s->region, &s->arrays);
+}
+
 static ga_array *target_for(af_array handle, ga_array *x, audience sees, const ga_selection *selection) {
     if (!ga_eval(x)->count) return ga_failed() ? ga_none() : x;
     size_t mark = ga_scope();
     separation s = {.writer = handle, .sees = sees, .family = settled_role(handle).family};
-    while (find_target(&s, selection)) {
-        bool found = find_arrays(&s, &s.region, &s.arrays), changed = !found;
-        for (int i = 0; found && i < s.arrays.count && !ga_failed(); i++)
-            changed |= separate_array(&s, (ga_array *)s.arrays.at[i]);
-        if (!changed && are_still_all(&s, &s.region, &s.arrays)) break;
-        ga_scope_end(mark, NULL);
-        if (!found) ga_wait_a_little();
+    for (const ga_buffer *former = NULL; find_target(&s, selection); former = s.buffer) {
+        // Another thread may have moved the target before this one's turn began.
+        bool stayed = s.turn && s.buffer == former, must_wait = false;
+        if (stayed && is_separate(&s, &must_wait)) break;
+        if (!s.turn)
+            must_wait = !(s.turn = ga_try_turn(s.buffer));
+        else if (!stayed)
+            s.turn = NULL;
+        ga_scope_end(mark, s.turn);
+        if (must_wait) ga_wait_for_turn();
     }
     free(s.arrays.at);
     free(s.others.at);
     free(s.handles.at);
-    if (!ga_failed() && s.buffer) ga_order_divide(&s.buffer->marks);
-    return ga_scope_end(mark, ga_failed() ? ga_none() : s.target);
+    if (ga_failed()) return ga_scope_end(mark, ga_none());
+    ga_order_divide(&s.buffer->marks);
+    ga_start_filling(s.turn);
+    GA_KEEP_ONLY(mark, s.turn, s.target);
+    return s.target;
 }
 
 ga_array *ga_anchored_target(af_array handle, ga_array *x, const ga_selection *selection) {
@@ -258,7 +301,7 @@ void ga_rebind(af_array handle, ga_array *x) {
         ga_overwrite(ga_anchored_target(handle, old, NULL), x);
     } else if (!ga_failed()) {
         ga_handle_set(handle, x);
-        ga_handle_set_role(handle, (ga_role){0});
+        ga_handle_role(handle, forget);
     }
 }
 

@@ -10,13 +10,16 @@
 //
 // A retained handle is a copy while the original lives, and takes over the original's role afterwards.
 //
-// Both kinds of write run at the call. First, whatever else would see them is moved to a copy.
+// Both kinds of write run at the call. First, whatever else would see them is moved to a copy. Threads take
+// turns at that: see exec/turns.h.
 #pragma once
 
 #include "api/entry.h"
 
-// These end the call. `x` is a view of what `parent` stands for, or else a new array.
-af_err ga_return_view(af_array *out, af_array parent, ga_array *x);
+// These end the call. `make` builds a view of what `parent` stands for, which has elements, or else a new
+// array. It is called again if another thread's write comes between.
+typedef ga_array *ga_view_maker(ga_array *whole, const void *how);
+af_err ga_return_view(af_array *out, af_array parent, ga_view_maker *make, const void *how);
 af_err ga_return_retained(af_array *out, af_array original, ga_array *x);
 // Makes an existing handle stand for x's values. The second also hands out another result.
 af_err ga_return_in_place(af_array handle, ga_array *x);

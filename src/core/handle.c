@@ -155,34 +155,18 @@ void *ga_handle_take(const void *handle, destructor *destroy) {
     return old;
 }
 
-ga_role ga_handle_role(const void *handle) {
+ga_role ga_handle_role(const void *handle, ga_role_change *change) {
     slot *place = open_slot(handle, NULL);
     if (!place) return (ga_role){0};
+    if (change) change(&place->role, place->object);
     ga_role role = place->role;
     ga_unlock(&place->lock);
     return role;
 }
 
-void ga_handle_set_role(const void *handle, ga_role role) {
-    slot *place = open_slot(handle, NULL);
-    if (!place) return;
-    // Another thread may just have given it a family.
-    if (role.retained && !role.family && !place->role.inherited) role.family = place->role.family;
-    place->role = role;
-    ga_unlock(&place->lock);
-}
-
 uint64_t ga_new_family(void) {
     static _Atomic uint64_t families;
     return ++families;
-}
-
-uint64_t ga_handle_found_family(const void *handle) {
-    slot *place = open_slot(handle, NULL);
-    if (!place) return 0;
-    uint64_t family = place->role.family ? place->role.family : (place->role.family = ga_new_family());
-    ga_unlock(&place->lock);
-    return family;
 }
 
 void ga_set_scoped(const void *handle, bool scoped) {

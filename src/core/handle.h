@@ -29,13 +29,12 @@ static inline bool ga_handle_free(const void *handle, void (*destroy)(ga_object 
     return object != NULL;
 }
 
-// These ignore a handle that is not live.
-ga_role ga_handle_role(const void *handle);
-void ga_handle_set_role(const void *handle, ga_role role);
+// Its role, after `change` unless that is null; the two are one step to other threads. It ignores a handle
+// that is not live.
+typedef void ga_role_change(ga_role *role, const ga_object *object);
+ga_role ga_handle_role(const void *handle, ga_role_change *change);
 // A number that no family has had.
 uint64_t ga_new_family(void);
-// Gives it a family unless it has one, and returns that.
-uint64_t ga_handle_found_family(const void *handle);
 
 // A handle is *scoped* while a scope of afx_begin() owns it and the user has not named it as lasting. The
 // others are *kept*. It only guides the planner, so these take no lock.

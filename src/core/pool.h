@@ -15,7 +15,8 @@ struct ga_buffer {
     void *memory;
     size_t bytes;
     ga_marks marks;
-    struct ga_view *views; // core/view.c, under the object's lock
+    struct ga_view *views;          // core/view.c, under the object's lock
+    atomic_uint separations, fills; // exec/turns.h
     atomic_bool locked, lent;
     atomic_int loans;           // DLPack tensors over it
     bool read_only;             // one of those says so

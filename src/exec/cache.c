@@ -61,7 +61,8 @@ static void trace(const ga_schedule *schedule, const ga_snapshot *s) {
     free(text.data);
 }
 
-const ga_schedule *ga_schedule_for(ga_schedule_cache *cache, ga_snapshot *s) {
+const ga_schedule *ga_schedule_for(ga_schedule_cache *cache, ga_snapshot *s, bool *fresh) {
+    *fresh = false;
     ga_describe_snapshot(s);
     if (ga_failed()) return NULL;
     size_t key_bytes = s->key.count * sizeof *s->key.at;
@@ -79,6 +80,7 @@ const ga_schedule *ga_schedule_for(ga_schedule_cache *cache, ga_snapshot *s) {
     }
 
     count(&cache->misses);
+    *fresh = true;
     cached *entry = ga_object_new(sizeof *entry + key_bytes, destroy);
     if (!entry || !(entry->schedule = ga_plan(s))) return NULL;
     if (ga_setting()->trace & GA_TRACE_JIT) trace(entry->schedule, s);

@@ -13,5 +13,6 @@ typedef struct {
     atomic_ullong hits, misses;
 } ga_schedule_cache;
 
-// Lends a snapshot's schedule, planning it if need be, and binds the snapshot's offsets. NULL on failure.
-const ga_schedule *ga_schedule_for(ga_schedule_cache *cache, ga_snapshot *s);
+// Lends a snapshot's schedule, which is `fresh` if it had to be planned, and binds the snapshot's offsets.
+// NULL on failure.
+const ga_schedule *ga_schedule_for(ga_schedule_cache *cache, ga_snapshot *s, bool *fresh);

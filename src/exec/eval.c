@@ -106,16 +106,11 @@ static ga_array *span_of(int count, const ga_view *const *views) {
     return ga_on_buffer(views[0]->buffer, u8, &span, false);
 }
 
-static unsigned rewrites_of(int count, ga_array *const *arrays) {
-    unsigned sum = 0;
-    for (int i = 0; i < count; i++) sum += arrays[i]->rewrites;
-    return sum;
+void ga_end_move(int count, ga_array *const *arrays) {
+    while (count) arrays[--count]->claimed = false;
 }
 
 bool ga_move_to_copy(int count, ga_array *const *arrays, const ga_view *const *views) {
-    size_t mark = ga_scope();
-    // Another thread may fill one of them while they are copied, and the copy may miss that.
-    unsigned rewrites = rewrites_of(count, arrays);
     const ga_view *copy = ga_pin(ga_eval(ga_copy(count > 1 ? span_of(count, views) : arrays[0])));
     ga_view **moved = copy ? ga_temp(count * sizeof(ga_view *)) : NULL;
     for (int i = 0; moved && i < count; i++)
@@ -124,11 +119,9 @@ bool ga_move_to_copy(int count, ga_array *const *arrays, const ga_view *const *v
     int claimed = 0;
     bool holds = moved && !ga_failed();
     while (holds && claimed < count && (holds = !atomic_exchange(&arrays[claimed]->claimed, true))) claimed++;
-    holds = holds && rewrites_of(count, arrays) == rewrites;
     for (int i = 0; holds && i < count; i++) holds = arrays[i]->view == views[i];
     for (int i = 0; holds && i < count; i++) ga_publish(arrays[i], ga_retain(moved[i]));
-    while (claimed) arrays[--claimed]->claimed = false;
-    ga_scope_end(mark, NULL);
+    if (!holds) ga_end_move(claimed, arrays);
     return holds;
 }
 

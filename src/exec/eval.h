@@ -28,6 +28,8 @@ void ga_explain(ga_text *text, ga_array *x);
 // These change what an evaluated array is, and only api/writes.c knows when they may.
 // Gives arrays on one buffer a copy of their elements, so that those can be overwritten. Several go on
 // sharing memory. `views` are theirs, pinned. False, with none moved, if another thread is at work on one.
+// Otherwise they stay claimed, while the caller sorts out their handles, until ga_end_move().
 bool ga_move_to_copy(int count, ga_array *const *arrays, const ga_view *const *views);
+void ga_end_move(int count, ga_array *const *arrays);
 // Puts `result` into the target's memory. An update or call that starts from the target runs there.
 void ga_overwrite(ga_array *target, ga_array *result);

@@ -59,22 +59,12 @@ static void refresh_pending(const ga_snapshot *s) {
 
 typedef enum { DONE, AGAIN, AFTER_WAITING } progress;
 
-static progress advance(attempt *a) {
+static progress plan_and_run(attempt *a) {
     ga_flush *f = a->flush;
     ga_snapshot *s = &f->snapshot;
-    ga_snapshot_outcome outcome = ga_take_snapshot(f);
-    if (outcome == GA_BUSY) return AFTER_WAITING;
-    if (!has_work(s)) {
-        refresh_pending(s);
-        return DONE;
-    }
-    if (add_unseen_readers(a) || outcome == GA_OTHER_ROOTS) return AGAIN;
-
-    size_t mark = ga_scope();
     int roots = f->roots.count;
-    unsigned long long misses = a->window->cache.misses;
-    const ga_schedule *schedule = ga_schedule_for(&a->window->cache, s);
-    bool fresh = a->window->cache.misses != misses;
+    bool fresh;
+    const ga_schedule *schedule = ga_schedule_for(&a->window->cache, s, &fresh);
     if (schedule && ga_setting()->verify_schedules) ga_verify_schedule(schedule, s);
     progress result = DONE;
     bool planned = schedule && !ga_failed();
@@ -89,6 +79,24 @@ static progress advance(attempt *a) {
             refresh_pending(s);
     }
     f->roots.count = roots;
+    return result;
+}
+
+static progress advance(attempt *a) {
+    ga_flush *f = a->flush;
+    ga_snapshot_outcome outcome = ga_take_snapshot(f);
+    progress result = DONE;
+    size_t mark = SIZE_MAX; // new roots are temporaries too, and must last
+    if (outcome == GA_BUSY) {
+        result = AFTER_WAITING;
+    } else if (!has_work(&f->snapshot)) {
+        refresh_pending(&f->snapshot);
+    } else if (add_unseen_readers(a) || outcome == GA_OTHER_ROOTS) {
+        result = AGAIN;
+    } else {
+        mark = ga_scope();
+        result = plan_and_run(a);
+    }
     ga_drop_snapshot(f);
     ga_scope_end(mark, NULL);
     return result;
@@ -99,7 +107,6 @@ static void flush_until_done(attempt *a) {
     for (progress result = AGAIN; result != DONE;) {
         if (result == AFTER_WAITING) ga_wait_a_little();
         result = advance(a);
-        ga_drop_snapshot(f);
         if (!ga_failed()) continue;
         if (f->snapshot.frugal || !ga_recover_from(AF_ERR_NO_MEM)) return;
         f->snapshot.frugal = true;

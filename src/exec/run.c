@@ -26,8 +26,7 @@ static ga_array *node_at(const run *r, int v) { return r->snapshot->states.at[v]
 
 // Lends the node's reserved buffer, or null.
 static ga_buffer *reserved_for(ga_array *x) {
-    if (x->kind != GA_RANDOM && x->kind != GA_SLICE && x->kind != GA_GATHER && x->kind != GA_COPY)
-        return NULL;
+    if (!x->reserved) return NULL;
     ga_lock(&x->object.lock);
     ga_buffer *buffer = ga_retain(x->reserved);
     ga_unlock(&x->object.lock);

@@ -30,6 +30,7 @@ typedef struct ga_window {
     int height;
 
     ga_flush flush, *active;
+    struct ga_turn *turn; // the innermost: see exec/turns.h
     ga_schedule_cache cache;
 } ga_window;
 

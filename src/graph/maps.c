@@ -71,18 +71,10 @@ ga_region ga_selected_region(const ga_region *whole, const ga_selection *selecti
     return region;
 }
 
-// Another array over the memory of x, which the caller has pinned.
-static ga_array *beside(const ga_array *x, const ga_view *view, af_dtype type, const ga_region *region,
-                        bool part) {
-    ga_array *result = ga_on_buffer(view->buffer, type, region, part);
-    if (result->count && !x->checked) result->checks = x->checks;
-    return result;
-}
-
 ga_array *ga_twin(ga_array *x) {
     size_t mark = ga_scope();
     const ga_view *view = ga_pin(x);
-    return ga_scope_end(mark, view ? beside(x, view, x->type, &view->region, view->part) : x);
+    return ga_scope_end(mark, view ? ga_beside(x, view, x->type, &view->region, view->part) : x);
 }
 
 static ga_array *selected(ga_kind kind, af_dtype type, ga_array *x, const ga_selection *selection) {
@@ -104,7 +96,7 @@ ga_array *ga_slice(ga_array *x, ga_shape shape, const dim_t begin[GA_RANK], cons
     const ga_view *view = is_view ? ga_pin(x) : NULL;
     if (view) {
         ga_region region = ga_selected_region(&view->region, &selection, view->region.size);
-        return ga_scope_end(mark, beside(x, view, x->type, &region, true));
+        return ga_scope_end(mark, ga_beside(x, view, x->type, &region, true));
     }
     ga_array *result = selected(GA_SLICE, x->type, x, &selection);
     if (!result->count || !is_view) return result;
@@ -126,7 +118,7 @@ ga_array *ga_reshape(ga_array *x, ga_shape shape) {
     }
     ga_region region = ga_packed_region(x->type, shape);
     region.offset = view->region.offset;
-    return ga_scope_end(mark, beside(x, view, x->type, &region, view->part));
+    return ga_scope_end(mark, ga_beside(x, view, x->type, &region, view->part));
 }
 
 ga_array *ga_strided(ga_array *x, dim_t offset, ga_shape shape, const dim_t strides[GA_RANK]) {
@@ -174,7 +166,7 @@ ga_array *ga_enclosing(ga_array *x, dim_t *first, dim_t strides[GA_RANK]) {
         ga_region span = ga_packed_region(x->type, GA_SHAPE((bytes.end - bytes.begin) / region.size));
         span.offset = bytes.begin / region.size;
         region.offset -= span.offset;
-        x = beside(x, view, x->type, &span, true);
+        x = ga_beside(x, view, x->type, &span, true);
     }
     *first = region.offset;
     memcpy(strides, region.strides, sizeof region.strides);

@@ -156,14 +156,26 @@ ga_array *ga_node(ga_kind kind, af_dtype type, const ga_shape *shape, int count,
     return x;
 }
 
-ga_array *ga_on_buffer(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part) {
+// Other threads can find it as soon as its view is listed, so that comes last.
+static ga_array *listed(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part,
+                        ga_checks checks) {
     ga_array *x = ga_node(GA_DATA, type, &region->shape, 0, NULL, 0);
     ga_view *view = x->count ? ga_view_new(buffer, region, part) : NULL;
     if (!view) return x->count ? ga_none() : x;
     x->context = buffer->context;
+    x->checks = checks;
     atomic_init(&x->view, view);
     ga_view_list(view, &x->object);
     return x;
+}
+
+ga_array *ga_on_buffer(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part) {
+    return listed(buffer, type, region, part, (ga_checks){0});
+}
+
+ga_array *ga_beside(const ga_array *x, const ga_view *view, af_dtype type, const ga_region *region,
+                    bool part) {
+    return listed(view->buffer, type, region, part, x->checked ? (ga_checks){0} : x->checks);
 }
 
 ga_array *ga_allocate(af_dtype type, ga_shape shape) {
@@ -207,7 +219,7 @@ void ga_publish(ga_array *x, ga_view *view) {
     ga_lock(&x->object.lock);
     ga_view *former = x->view;
     ga_buffer *reserved = x->reserved;
-    x->reserved = NULL;
+    if (reserved) x->reserved = NULL;
     atomic_store_explicit(&x->view, view, memory_order_release);
     ga_unlock(&x->object.lock);
     if (former) {

@@ -95,8 +95,8 @@ struct ga_array {
         ga_selection *selection;
         struct ga_opaque *opaque;
     };
-    ga_buffer *reserved; // for its values: see ga_reserve_buffer()
-    bool workspace;      // its buffer is left out of af_device_mem_info(), so it must not reach the user
+    ga_buffer *_Atomic reserved; // for its values: see ga_reserve_buffer()
+    bool workspace; // its buffer is left out of af_device_mem_info(), so it must not reach the user
 
     // From its pending inputs, and theirs. All but `checks` mean nothing once it is evaluated.
     bool exposed;             // it reads memory that the user may write
@@ -114,7 +114,7 @@ struct ga_array {
     _Atomic af_err lost;       // a kernel failed after it had begun to overwrite this one's input
     _Atomic dim_t computed;    // elements, without being stored
     _Atomic(af_array) partner; // a handle to evaluate along with it, if that is still live
-    uint64_t family;           // that it belongs to without a handle: see api/writes.h
+    _Atomic uint64_t family;   // that it belongs to without a handle: see api/writes.h
     atomic_uint rewrites;      // times that a write which is meant to be seen may have reached it
 
     ga_tally *tally;               // that counts it as pending
@@ -143,6 +143,9 @@ void ga_array_destroy(ga_object *object);
 
 // An evaluated array over a region of a buffer.
 ga_array *ga_on_buffer(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part);
+// The same, over the memory of x, whose view the caller has pinned.
+ga_array *ga_beside(const ga_array *x, const ga_view *view, af_dtype type, const ga_region *region,
+                    bool part);
 // A packed array with a new buffer, which the caller fills through ga_pin() before anything else sees it.
 ga_array *ga_allocate(af_dtype type, ga_shape shape);
 ga_array *ga_from_host(af_dtype type, ga_shape shape, const void *data);

@@ -263,6 +263,32 @@ TEST_F(Memory, AManagerMaySyncWhileWorkIsOwed) {
     EXPECT_OK(af_release_memory_manager(manager));
 }
 
+TEST_F(Memory, AManagerCannotWaitForWhatItInterrupted) {
+    static af_array target, one;
+    static af_err nested;
+    Ledger ledger;
+    af_memory_manager manager = manager_for(ledger);
+    af_memory_manager_set_alloc_fn(
+        manager, [](void *self, void **ptr, int, unsigned, dim_t *dims, unsigned size) {
+            const float alpha = 1, beta = 0;
+            if (af_array into = std::exchange(target, nullptr))
+                nested = af_gemm(&into, AF_MAT_NONE, AF_MAT_NONE, &alpha, one, one, &beta);
+            af_err error = af_memory_manager_native_alloc(self, ptr, dims[0] * size);
+            if (!error) ledger_of(self).blocks[*ptr] = dims[0] * size;
+            return error;
+        });
+    Array x(column(f32, {5, 6})), first = indexed(x, {0, 0, 1}), factor(column(f32, {1})), twice;
+    ASSERT_OK(af_set_memory_manager(manager));
+    EXPECT_OK(af_add(twice.out(), x, x, false));
+    target = first, one = factor;
+    EXPECT_SAME(twice, column(f32, {10, 12}));
+    EXPECT_EQ(nested, AF_ERR_RUNTIME);
+    EXPECT_SAME(x, column(f32, {5, 6}));
+    twice.reset(), first.reset(), x.reset();
+    EXPECT_OK(af_unset_memory_manager());
+    EXPECT_OK(af_release_memory_manager(manager));
+}
+
 TEST_F(Memory, NoOwedWorkReadsAManagersMemoryAfterItsShutdown) {
     Ledger ledger;
     af_memory_manager manager = manager_for(ledger);

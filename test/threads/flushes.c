@@ -142,6 +142,35 @@ static void fill_own_view(int index) {
 
 TEST(Flushes, AViewThatIsMovedKeepsAWriteMadeMeanwhile) { run_threads(2, fill_own_view); }
 
+// Each thread has its own handle on one array. It indexes that while the others' writes move it.
+static af_array copies[THREADS];
+
+static void index_and_fill(int index) {
+    af_array down = NULL, one = NULL;
+    CHECK(OK(af_constant(&down, index + 2, afx_dims(SIDE), f32)) &&
+          OK(af_constant(&one, 1, afx_dims(1), f32)));
+    for (int round = 10 * rounds(); round > 0; round--) {
+        afx_begin();
+        af_array original = index ? NULL : filled(1);
+        for (int i = 0; i < THREADS && !index; i++) copies[i] = afx_keep(original);
+        END_SCOPE();
+        meet();
+        afx_begin();
+        for (int j = 0; j < 2; j++) {
+            af_array column = column_of(copies[index], j);
+            OK(af_gemm(&column, AF_MAT_NONE, AF_MAT_NONE, &(float){1}, down, one, &(float){0}));
+        }
+        END_SCOPE();
+        meet();
+        check_sum(copies[index], ELEMENTS + 2 * SIDE * (index + 1));
+        OK(af_release_array(copies[index]));
+        meet();
+    }
+    CHECK(OK(af_release_array(down)) && OK(af_release_array(one)));
+}
+
+TEST(Flushes, AViewTakenWhileItsParentIsMovedStaysAView) { run_threads(THREADS, index_and_fill); }
+
 TEST(Flushes, OwedWorkOutlivesItsThread) {
     run_threads(THREADS, leave_an_update);
     OK(af_sync(-1));
