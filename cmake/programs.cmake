@@ -7,7 +7,7 @@ foreach(source IN LISTS programs)
     target_link_libraries(${name} PRIVATE gpuarray)
 endforeach()
 
-foreach(name sci ml)
+foreach(name sci kinds ml)
     add_executable(programs_${name} bench/programs/${name}.c)
     target_link_libraries(programs_${name} PRIVATE gpuarray)
 endforeach()
