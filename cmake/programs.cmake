@@ -12,6 +12,17 @@ foreach(name sci kinds ml)
     target_link_libraries(programs_${name} PRIVATE gpuarray)
 endforeach()
 
+# The same programs as plain af_ calls, for which they are compiled as C++, which only the tests require.
+if(GPUARRAY_TESTS)
+    enable_language(CXX)
+    foreach(name sci kinds)
+        add_executable(programs_${name}_plain bench/programs/plain.cpp)
+        target_compile_definitions(programs_${name}_plain PRIVATE PROGRAMS="${name}.c")
+        target_compile_features(programs_${name}_plain PRIVATE cxx_std_17)
+        target_link_libraries(programs_${name}_plain PRIVATE gpuarray)
+    endforeach()
+endif()
+
 # These two call a vendor's API themselves.
 find_package(OpenCL REQUIRED)
 add_executable(opencl_queue examples/sharing/opencl_queue.c)

@@ -2,15 +2,20 @@
 // this first, then has its workloads, a table of them, and a main that calls BENCH.
 //   programs_NAME [small|medium|full] [workload]
 // "check" is the mean square of the first state array after 3 steps, or its value if it has one element.
-// Shapes are the reverse of Python's.
+// Shapes are the reverse of Python's. sci.c and kinds.c must also be valid C++, for programs_NAME_plain.
 #pragma once
-#include <gpuarray.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#ifdef __cplusplus
+#include "plain.hpp"
+#else
+#include <gpuarray.h>
+#endif
 
 #define add afx_add
 #define sub afx_sub
@@ -28,7 +33,7 @@
 #define SQ(a) afx_pow(a, 2)
 
 // By the size in argv. Medium is for a CPU: about a sixteenth of the full elements.
-#define SIZE(small, medium, full) ((dim_t[]){small, medium, full}[size])
+#define SIZE(small, medium, full) ((dim_t)(size == SMALL ? (small) : size == MEDIUM ? (medium) : (full)))
 
 // A row of the table: name_step, after init_init.
 #define WORK(name, init)                                                                                     \
@@ -47,7 +52,7 @@ static af_array s[4], k[8]; // the state, and constants; these handles are ours
 static inline af_array noise(unsigned seed, unsigned rank, const dim_t *dims) { // in [0, 1), as in harness.py
     size_t count = 1;
     for (unsigned i = 0; i < rank; i++) count *= dims[i];
-    float *host = malloc(count * sizeof *host);
+    float *host = (float *)malloc(count * sizeof *host);
     if (!host) exit(2);
     for (size_t i = 0; i < count; i++) {
         uint32_t h = (uint32_t)i + seed * 0x9e3779b9u;
@@ -131,6 +136,7 @@ static int bench(const workload *works, size_t count, int argc, char **argv) {
         af_device_mem_info(&pool, &unused, &unused, &unused);
         if (afx_end()) {
             printf("%-12s FAILED %s\n", works[w].name, afx_error_message());
+            afx_clear_error(); // which no scope does in the plain form
             failed = 1;
         } else {
             printf(

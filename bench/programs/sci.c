@@ -4,6 +4,7 @@
 
 // D2Q9 flow past a cylinder: BGK, full-way bounce-back, periodic edges. f is n x n x 9.
 static const int CX[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, CY[9] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
+static const int OPPOSITE[9] = {0, 3, 4, 1, 2, 7, 8, 5, 6};
 static af_array equilibrium(af_array rho, af_array ux, af_array uy) {
     af_array cu = mul(3, add(mul(k[0], ux), mul(k[1], uy))), uu = mul(1.5, add(SQ(ux), SQ(uy)));
     return mul(mul(rho, k[2]), sub(add(add(1, cu), mul(0.5, SQ(cu))), uu));
@@ -14,7 +15,7 @@ static void lbm_init(void) {
     put(k + 0, afx_cast(afx_create_array(CX, afx_dims(1, 1, 9), s32), f32));
     put(k + 1, afx_cast(afx_create_array(CY, afx_dims(1, 1, 9), s32), f32));
     put(k + 2, afx_create_array(w, afx_dims(1, 1, 9), f32));
-    put(k + 3, afx_create_array((int[]){0, 3, 4, 1, 2, 7, 8, 5, 6}, afx_dims(9), s32));
+    put(k + 3, afx_create_array(OPPOSITE, afx_dims(9), s32));
     af_array x = afx_range(afx_dims(n, n), 0, f32), y = afx_range(afx_dims(n, n), 1, f32);
     put(k + 4, afx_lt(add(SQ(sub(x, n / 4)), SQ(sub(y, n / 2))), (n / 8) * (n / 8)));
     put(s, equilibrium(add(1, mul(0.01, noise(1, afx_dims(n, n)))), fill(0.05, n, n), fill(0, n, n)));
@@ -193,7 +194,8 @@ static void deposit_step(void) {
     push(&i, &j, &q);
     afx_pair sorted = afx_sort_by_key(add(i, mul(j, n)), q, 0, true);
     afx_pair sums = afx_sum_by_key(sorted.first, sorted.second, 0);
-    afx_assign_gen(rho, 1, &(af_index_t){.idx.arr = sums.first}, sums.second);
+    af_index_t cells = {{sums.first}, false, false};
+    afx_assign_gen(rho, 1, &cells, sums.second);
     put(s, afx_moddims(rho, afx_dims(n, n)));
 }
 
