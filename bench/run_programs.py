@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times the whole programs of bench/programs beside the installed peers, and compares their checks.
 
-The table goes to standard output, and progress to standard error. It fails if a check disagrees.
+The tables go to standard output, and progress to standard error. It fails if a check disagrees.
+"plain" is the same program as af_ calls that release as they go, with no scopes.
 """
 
 import argparse
@@ -30,18 +31,23 @@ SCI = [
     "kmeans_full",
     "cavity",
 ]
+KINDS = ["gray_scott", "wave", "sor", "multigrid", "lu", "thomas", "lorenz", "nbody", "rnn", "floyd"]
 ML = ["gpt2_decode", "mlp_train", "gpt2_prefill", "attention", "conv_layer"]
+# By the name of the source file. Each group has a table and means of its own.
+GROUPS = {"sci": SCI, "kinds": KINDS, "ml": ML}
+TITLES = {"sci": "Scientific programs", "kinds": "Other kinds of program", "ml": "Machine learning"}
+GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 # Other ways in which a peer's users would write a program. The peer's time is that of its fastest way.
 VARIANTS = {"kmeans_full": "kmeans_scatter", "attention": "attention_sdpa", "mlp_train": "mlp_train_manual"}
 
-# For each peer, the command that runs SCI and the one that runs ML, where it has them.
+# For each peer, the command that runs each group, where it has one.
 COMMANDS = {
-    "numpy": ("sci_peers.py numpy", "ml_numpy.py"),
-    "cupy": ("sci_peers.py cupy", ""),
-    "torch": ("", "ml_torch.py eager"),
-    "torch.compile": ("sci_peers.py compile", "ml_torch.py compile"),
-    "torch.graphs": ("", "ml_torch.py reduce-overhead"),  # torch.compile, replaying CUDA graphs
-    "jax": ("sci_peers.py jax", ""),
+    "numpy": ("sci_peers.py numpy", "kinds_peers.py numpy", "ml_numpy.py"),
+    "cupy": ("sci_peers.py cupy", "kinds_peers.py cupy", ""),
+    "torch": ("", "", "ml_torch.py eager"),
+    "torch.compile": ("sci_peers.py compile", "kinds_peers.py compile", "ml_torch.py compile"),
+    "torch.graphs": ("", "", "ml_torch.py reduce-overhead"),  # torch.compile, replaying CUDA graphs
+    "jax": ("sci_peers.py jax", "kinds_peers.py jax", ""),
 }
 USUAL_PEERS = {
     "cpu": ["numpy", "torch", "torch.compile", "jax"],
@@ -74,6 +80,12 @@ class Run:
     columns: dict[str, Rows] = field(default_factory=dict)
     all_ran: bool = True
 
+    @property
+    def names(self) -> dict[str, list[str]]:
+        """The chosen programs, by group."""
+        chosen = {group: [name for name in self.args.names if name in GROUPS[group]] for group in GROUPS}
+        return {group: names for group, names in chosen.items() if names}
+
     def call(self, column: str, command: list[str], settings: dict[str, str]) -> None:
         """Keeps each program's least time, and every check."""
         child = Child(column, command, self.folder, settings)
@@ -92,29 +104,30 @@ class Run:
     def build_baseline(self) -> None:
         """Compiles the programs again, since a version's inline functions go with its library."""
         library, headers = self.args.baseline, headers_of(self.args.baseline)
-        for group in ("sci", "ml"):
+        for group in self.names:
             files = [f"{HERE}/programs/{group}.c", "-o", f"{self.folder}/programs_{group}"]
             link = [f"{library}/libgpuarray.so.1", f"-Wl,-rpath,{library}", "-lm"]
             if subprocess.run([os.environ.get("CC", "cc"), "-O2", f"-I{headers}", *files, *link]).returncode:
                 sys.exit(f"{group}.c does not compile against {headers} and {library}")
 
     def time_ours(self, name: str) -> None:
-        """The two builds take turns, and turns at going first."""
-        builds = [("gpuarray", self.args.bin), *([("baseline", self.folder)] if self.args.baseline else [])]
+        """The builds take turns, and turns at going first."""
+        program = f"programs_{GROUP_OF[name]}"
+        builds = [("gpuarray", self.args.bin / program)]
+        if (plain := self.args.bin / f"{program}_plain").is_file():
+            builds.append(("plain", plain))
+        if self.args.baseline:
+            builds.append(("baseline", self.folder / program))
         for _ in range(self.args.rounds):
-            for column, folder in builds:
-                command = [
-                    str(folder / ("programs_ml" if name in ML else "programs_sci")),
-                    self.size(name),
-                    name,
-                ]
+            for column, path in builds:
+                command = [str(path), self.size(name), name]
                 self.call(column, command, {"AF_DEFAULT_BACKEND": self.args.backend})
             builds.reverse()
 
     def time_peer(self, peer: str) -> None:
         settings = {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu"} if self.args.device == "cpu" else {}
-        for command, group in zip(COMMANDS[peer], (SCI, ML), strict=True):
-            names = [name for name in self.args.names if name in group]
+        for command, group in zip(COMMANDS[peer], GROUPS, strict=True):
+            names = self.names.get(group)
             if command and names:
                 script, *words = command.split()
                 if script != "ml_numpy.py":
@@ -122,15 +135,18 @@ class Run:
                 start = [sys.executable, "-B", str(HERE / "programs" / script), *words]
                 self.call(peer, [*start, self.size(names[0]), *names], settings)
 
-    def report(self) -> bool:
-        """Returns whether every program ran, and its checks agree."""
-        ours = self.columns["gpuarray"]
-        rivals = {"the best peer": [self.columns[peer] for peer in self.args.peers if peer in self.columns]}
+    def report(self, group: str) -> bool:
+        """Returns whether every program of the group ran, and its checks agree."""
+        names, ours = self.names[group], self.columns["gpuarray"]
+        columns = {column: rows for column, rows in self.columns.items() if rows.keys() & names}
+        plain = columns.get("plain", {})
+        plain_ratios: list[float | None] = []
+        rivals = {"the best peer": [columns[peer] for peer in self.args.peers if peer in columns]}
         rivals["the baseline"] = [self.columns["baseline"]] if self.args.baseline else []
         ratios: dict[str, list[float | None]] = {against: [] for against, rows in rivals.items() if rows}
         table, all_agree = [], True
-        for name in self.args.names:
-            checks = {column: rows[name]["checks"] for column, rows in self.columns.items() if name in rows}
+        for name in names:
+            checks = {column: rows[name]["checks"] for column, rows in columns.items() if name in rows}
             mine = checks.get("gpuarray", [float("nan")])[0]
             others = [column for column in checks if not all(agree(name, mine, x) for x in checks[column])]
             right = name in ours and not others
@@ -138,33 +154,40 @@ class Run:
             for against, figures in ratios.items():
                 best = min(filter(None, (value(rows, name) for rows in rivals[against])), default=None)
                 figures.append(value(ours, name) / best if best and right else None)
-            outcome = "FAILED" if name not in ours else "agree" if len(checks) > 1 else "not compared"
+            plain_ratios.append(value(plain, name) / value(ours, name) if right and name in plain else None)
+            compared = checks.keys() - {"gpuarray", "plain"}
+            outcome = "FAILED" if name not in ours else "agree" if compared else "not compared"
+            of_plain = [cell(plain_ratios[-1], ".3f"), cell(value(plain, name, "kernels"))] if plain else []
             table.append(
                 [
                     name,
-                    *(cell(value(rows, name)) for rows in self.columns.values()),
+                    *(cell(value(rows, name)) for rows in columns.values()),
                     *(cell(figures[-1], ".3f") for figures in ratios.values()),
                     cell(value(ours, name, "kernels")),
+                    *of_plain,
                     "DIFFER: " + ", ".join(others) if others and name in ours else outcome,
                 ]
             )
-        heads = ["name", *self.columns, *(f"to {against}" for against in ratios), "kernels", "checks"]
-        print_table(f"Microseconds a step on {self.args.backend}, at size {self.args.size}", heads, table)
+        heads = ["name", *columns, *(f"to {against}" for against in ratios), "kernels"]
+        heads += ["plain to scoped", "plain kernels", "checks"] if plain else ["checks"]
+        title = f"{TITLES[group]}: microseconds a step on {self.args.backend}, at size {self.size(names[0])}"
+        print_table(title, heads, table)
         for against, figures in ratios.items():
             print_mean(against, figures, None)
-        return all_agree and self.all_ran
+        print_mean("the scoped form, for the plain one", plain_ratios, None)
+        return all_agree
 
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help=", ".join(SCI + ML) + "; default: all")
+    add("names", nargs="*", metavar="NAME", help=", ".join([*GROUP_OF, *GROUPS]) + "; default: all")
     add("--backend", choices=("cpu", "cuda", "opencl"), default="cpu")
     add("--device", choices=USUAL_PEERS, help="picks the size and the peers; default: by the backend")
     add(
         "--size",
         choices=("small", "medium", "full"),
-        help="at medium, the CPU's default, the last five run small",
+        help="at medium, the CPU's default, machine learning runs small",
     )
     add("--peers", help="a list with commas, or none; default: all that are installed")
     add("--baseline", type=Path, metavar="FOLDER", help="has another build of libgpuarray.so.1 to time too")
@@ -178,18 +201,19 @@ def arguments() -> argparse.Namespace:
     usual = USUAL_PEERS[args.device]
     installed = [peer for peer in usual if importlib.util.find_spec(peer.partition(".")[0])]
     args.peers = installed if args.peers is None else [] if args.peers == "none" else args.peers.split(",")
-    for kind, given, allowed in (("program", args.names, SCI + ML), ("peer", args.peers, usual)):
+    for kind, given, allowed in (("program", args.names, [*GROUP_OF, *GROUPS]), ("peer", args.peers, usual)):
         for name in given:
             if name not in allowed:
                 parser.error(f"'{name}' is not a {kind} here; expected one of {', '.join(allowed)}")
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
-    args.names, args.bin = args.names or SCI + ML, args.bin.resolve()
+    args.names = [name for word in args.names or GROUPS for name in GROUPS.get(word, [word])]
+    args.bin = args.bin.resolve()
     args.baseline = args.baseline and args.baseline.resolve()
     if args.baseline and not headers_of(args.baseline):
         parser.error(f"include/gpuarray.h is in neither of the two folders above {args.baseline}")
     library = args.baseline and args.baseline / "libgpuarray.so.1"
-    for path in (args.bin / "programs_sci", args.bin / "programs_ml", library):
+    for path in (*(args.bin / f"programs_{GROUP_OF[name]}" for name in args.names), library):
         if path and not path.is_file():
             parser.error(f"{path} is missing")
     return args
@@ -205,7 +229,8 @@ def main() -> int:
             run.time_ours(name)
         for peer in args.peers:
             run.time_peer(peer)
-    return 0 if run.report() else 1
+    agreed = [run.report(group) for group in run.names]
+    return 0 if all(agreed) and run.all_ran else 1
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from typing import Any
 np: Any = importlib.import_module("numpy")
 F = np.float32
 Step = Callable[..., Any]
+Workload = tuple[Any, Step]
 
 SIZES = ("small", "medium", "full")
 SIZE = next((word for word in sys.argv[2:] if word in SIZES), "full")
@@ -62,6 +63,10 @@ class Peer:
     piece: Step = unchanged  # compiles a part of such a step
     jax: Any = None
 
+    @property
+    def compiles(self) -> bool:
+        return self.jit is not unchanged
+
     def looper(self, body: Step, count: int, unroll: int) -> Step:
         if self.jax:
             return lambda state, *args: self.jax.lax.fori_loop(
@@ -81,6 +86,32 @@ class Peer:
             return state
 
         return loop
+
+    def scanner(self, body: Step, unroll: int, reverse: bool = False) -> Step:
+        """As lax.scan: body(state, *rows) gives the next state, and a tuple of rows to stack."""
+        if self.jax:
+            return lambda state, arrays: self.jax.lax.scan(
+                lambda s, rows: body(s, *rows), state, arrays, reverse=reverse, unroll=unroll
+            )
+        order = -1 if reverse else 1
+
+        def many(state: Any, arrays: Any) -> Any:
+            outputs = []
+            for i in range(len(arrays[0]))[::order]:
+                state, rows = body(state, *[a[i] for a in arrays])
+                outputs.append(rows)
+            return state, tuple(self.xp.stack(rows) for rows in zip(*outputs[::order], strict=True))
+
+        compiled = self.piece(many)
+
+        def scan(state: Any, arrays: Any) -> Any:
+            outputs = []
+            for i in range(0, len(arrays[0]), unroll)[::order]:
+                state, blocks = compiled(state, [a[i : i + unroll] for a in arrays])
+                outputs.append(blocks)
+            return state, tuple(self.xp.concatenate(blocks) for blocks in zip(*outputs[::order], strict=True))
+
+        return scan if self.compiles else many
 
 
 def numpy_like(xp: Any, host: Step, randn: Step) -> Peer:

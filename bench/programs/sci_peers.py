@@ -8,11 +8,9 @@ import math
 import sys
 from typing import Any
 
-from harness import ALL, DN, HI, LO, MID, UP, F, Step, main, noise, np, peer, size
+from harness import ALL, DN, HI, LO, MID, UP, F, Workload, main, noise, np, peer, size
 
 xp, jax, dev, put, cast, zeros = peer.xp, peer.jax, peer.dev, peer.put, peer.cast, peer.zeros
-# The state, and a function from it and the step's number to the next state.
-Workload = tuple[Any, Step]
 
 
 def lbm() -> Workload:
