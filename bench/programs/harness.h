@@ -33,7 +33,7 @@
 #define SQ(a) afx_pow(a, 2)
 
 // By the size in argv. Medium is for a CPU: about a sixteenth of the full elements.
-#define SIZE(small, medium, full) ((dim_t)(size == SMALL ? (small) : size == MEDIUM ? (medium) : (full)))
+#define SIZE(small, medium, full) by_size(small, medium, full)
 
 // A row of the table: name_step, after init_init.
 #define WORK(name, init)                                                                                     \
@@ -49,6 +49,10 @@ static int tick; // the step's number
 static dim_t n;
 static af_array s[4], k[8]; // the state, and constants; these handles are ours
 
+static inline dim_t by_size(dim_t small, dim_t medium, dim_t full) {
+    const dim_t lengths[] = {small, medium, full};
+    return lengths[size];
+}
 static inline af_array noise(unsigned seed, unsigned rank, const dim_t *dims) { // in [0, 1), as in harness.py
     size_t count = 1;
     for (unsigned i = 0; i < rank; i++) count *= dims[i];
