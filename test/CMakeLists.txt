@@ -133,6 +133,7 @@ gpuarray_test_example(pagerank cpu "node 3: 0.35299747 node 1: 0.33156159 node 2
 gpuarray_test_example(spectral_filter cpu "kept 2 frequencies.* to [23][0-9] dB")
 gpuarray_test_example(edges cpu "wrote edges.png")
 gpuarray_test_example(matches cpu "wrote matches.png")
+gpuarray_test_example(flow cpu "density is (0.99|1.00).* speed 1.[5-9][0-9] times.* wrote flow.png" flow.png 100)
 
 # The system's first, since that is the one for which packages install NumPy.
 find_program(GPUARRAY_PYTHON python3 HINTS /usr/bin)
