@@ -152,7 +152,7 @@ if(NOT EXISTS ${locale}/LC_NUMERIC)
     execute_process(COMMAND localedef --inputfile=tr_TR --charmap=ISO-8859-9 ${locale} OUTPUT_QUIET ERROR_QUIET)
 endif()
 
-foreach(folder threads fuzz package sharing differential)
+foreach(folder threads fuzz package sharing differential teams)
     add_subdirectory(${folder})
 endforeach()
 if(TARGET mpi_cg)

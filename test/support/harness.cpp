@@ -79,14 +79,15 @@ af_err upload(af_array *out, const Tensor &tensor, Form form) {
     return af_create_array(out, tensor.bytes().data(), AF_MAX_DIMS, tensor.dims.data(), tensor.type);
 }
 
-// The public API has no device type, so this goes by the names that PoCL and Intel give their CPU devices.
+// The public API has no device type, so this goes by the names of Oclgrind and of PoCL's and Intel's CPU
+// devices.
 bool emulated() {
     if (active_backend() != AF_BACKEND_OPENCL) return false;
     std::array<char, 64> name{}, platform{}, toolkit{}, compute{};
     EXPECT_OK(af_device_info(name.data(), platform.data(), toolkit.data(), compute.data()));
     std::string device = name.data();
     return device.rfind("pthread", 0) == 0 || device.rfind("cpu", 0) == 0 ||
-           device.find("CPU") != std::string::npos;
+           device.rfind("Oclgrind", 0) == 0 || device.find("CPU") != std::string::npos;
 }
 
 } // namespace

@@ -65,7 +65,7 @@ static bool describe(ga_device *device, ga_opencl_device *own) {
                     .cache_bytes = GA_GPU_CACHE_BYTES,
                     .launch_bytes = GA_GPU_LAUNCH_BYTES,
                     .coalesces = true,
-                    .compiles_in_parallel = true,
+                    .compiles_in_parallel = strcmp(platform, "Oclgrind") != 0, // which would crash
                     .gpu = own->type & CL_DEVICE_TYPE_GPU,
                     .doubles = doubles != 0,
                     .warp = (int)warp,
