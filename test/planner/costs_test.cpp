@@ -3,12 +3,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <future>
-#include <memory>
-#include <thread>
 
+#include "support/calls.h"
 #include "support/dlpack.h"
-#include "support/harness.h"
 
 namespace {
 
@@ -19,17 +16,6 @@ constexpr size_t scratch = 64 << 10;
 constexpr size_t writes_per_update = 3;
 // The schedules of one loop: for its start, its steady state and its end.
 constexpr size_t few_schedules = 16;
-
-// Counts from its construction.
-class Meter : public KernelCounter {
-  public:
-    size_t written() const { return stats().bytes_written - start.bytes_written; }
-    size_t hits() const { return stats().schedule_hits - start.schedule_hits; }
-    size_t misses() const { return stats().schedule_misses - start.schedule_misses; }
-
-  private:
-    afx_stats start = stats();
-};
 
 size_t bytes_in_use() {
     size_t bytes = 0;
@@ -47,24 +33,6 @@ class MemoryLimit {
     ~MemoryLimit() { EXPECT_OK(afx_set_memory_limit(0)); }
 };
 
-Tensor filled(Dims dims, Real value, af_dtype type = f32) {
-    return generate(type, dims, [=](dim_t) { return value; });
-}
-
-af_seq at(dim_t i) { return {double(i), double(i), 1}; }
-af_seq from_to(dim_t first, dim_t last, dim_t step = 1) {
-    return {double(first), double(last), double(step)};
-}
-using Sequences = std::vector<af_seq>;
-
-void on_another_thread(const std::function<void()> &body) {
-    af_backend backend = active_backend();
-    std::thread([&] {
-        EXPECT_OK(af_set_backend(backend));
-        body();
-    }).join();
-}
-
 // Writes through the user's own pointer to an array's memory.
 void poke(void *memory, const Tensor &tensor) {
     std::vector<unsigned char> bytes = tensor.bytes();
@@ -72,87 +40,6 @@ void poke(void *memory, const Tensor &tensor) {
     Array alias;
     ASSERT_OK(af_device_array(alias.out(), memory, AF_MAX_DIMS, tensor.dims.data(), tensor.type));
     ASSERT_OK(af_write_array(alias, bytes.data(), bytes.size(), afHost));
-}
-
-// How a program holds its arrays.
-enum class Style {
-    plain,   // from af_ calls, each released after its last use
-    scoped,  // in one scope, until the program ends
-    carried, // in a scope, with afx_carry after each round of a loop
-};
-
-// A handle that is released with its last copy, unless a scope owns it.
-using Handle = std::shared_ptr<void>;
-
-// The calls of a program in one style.
-class Calls {
-  public:
-    explicit Calls(Style style) : style(style) {
-        if (style != Style::plain) afx_begin();
-    }
-    Calls(const Calls &) = delete;
-    ~Calls() {
-        if (style != Style::plain) {
-            EXPECT_OK(afx_end());
-        }
-    }
-
-    // Calls a function that makes an array.
-    template <class Function, class... Arguments>
-    Handle operator()(Function function, const Arguments &...arguments) const {
-        af_array out = nullptr;
-        af_err error = function(&out, raw(arguments)...);
-        EXPECT_OK(error);
-        if (style != Style::plain) return {afx_take(error, &out), [](af_array) {}};
-        return {out, [](af_array handle) { af_release_array(handle); }};
-    }
-
-    Handle data(const Tensor &x) const {
-        return (*this)(af_create_array, x.bytes().data(), 4, x.dims.data(), x.type);
-    }
-    Handle constant(double value, Dims dims, af_dtype type = f32) const {
-        return (*this)(af_constant, value, 4, dims.data(), type);
-    }
-    Handle range(Dims dims, af_dtype type = f32) const { return (*this)(af_range, 4, dims.data(), 0, type); }
-    Handle randu(Dims dims) const { return (*this)(af_randu, 4, dims.data(), f32); }
-    Handle index(const Handle &x, const Sequences &keys) const {
-        return (*this)(af_index, x, keys.size(), keys.data());
-    }
-    Handle gather(const Handle &x, const Handle &positions) const {
-        af_index_t key{{positions.get()}, false, false};
-        return (*this)(af_index_gen, x, 1, &key);
-    }
-    Handle plus(const Handle &x, double value, af_dtype type = f32) const {
-        return (*this)(af_add, x, constant(value, 1, type), true);
-    }
-    Handle times(const Handle &x, double value) const { return (*this)(af_mul, x, constant(value, 1), true); }
-
-    void carry(const std::vector<Handle> &state) const {
-        std::vector<af_array> handles(state.size());
-        std::transform(state.begin(), state.end(), handles.begin(), [](const Handle &x) { return x.get(); });
-        if (style == Style::carried) afx_carry_arrays(handles.size(), handles.data());
-    }
-
-  private:
-    static af_array raw(const Handle &x) { return x.get(); }
-    template <class T> static const T &raw(const T &argument) { return argument; }
-
-    Style style;
-};
-
-void assign(const Handle &x, const Sequences &keys, const Handle &value) {
-    af_array same = x.get();
-    EXPECT_OK(af_assign_seq(&same, same, keys.size(), keys.data(), value.get()));
-}
-
-double total(const Handle &x) {
-    double real = 0, imaginary = 0;
-    EXPECT_OK(af_sum_all(&real, &imaginary, x.get()));
-    return real;
-}
-
-std::string style_name(const testing::TestParamInfo<Style> &info) {
-    return std::array{"plain", "scoped", "carried"}.at(size_t(info.param));
 }
 
 // Programs with no loop, loops, and loops whose state is told from their temporaries.
@@ -428,8 +315,6 @@ TEST_P(Straight, FusedDrawsGathersAndSteppedSlicesNeedNoMemory) {
 
 // Laziness cannot be seen.
 
-const Tensor four = column(f32, {1, 2, 3, 4}), four_assigned = column(f32, {1, 9, 3, 4});
-
 TEST_P(Straight, AnAssignmentIntoAnotherHandleLeavesLhs) {
     for (bool pending : {false, true}) {
         Calls call(GetParam());
@@ -524,183 +409,6 @@ TEST(Laziness, CallsUseLittleOfTheStack) {
     auto deepest =
         std::find_if(memory.begin(), memory.end(), [=](unsigned char byte) { return byte != paint; });
     EXPECT_LT(size_t(job.top - &*deepest), most_used);
-}
-
-// Late errors. The positions are computed, so that no call can check them on the host.
-
-Handle bad_positions(const Calls &call) { return call.plus(call.data(column(s32, {0, 3})), 1, s32); }
-
-void scatter_nines(const Calls &call, const Handle &x) {
-    Handle positions = bad_positions(call);
-    const af_index_t key{{positions.get()}, false, false};
-    af_array same = x.get();
-    EXPECT_OK(af_assign_gen(&same, same, 1, &key, call.constant(9, 2).get()));
-}
-
-af_err read(const Handle &x) {
-    std::array<float, 4> host{};
-    return af_get_data_ptr(host.data(), x.get());
-}
-
-TEST_P(Straight, ABadPositionInAGatherIsReportedOnceByTheFirstRead) {
-    for (bool stored_first : {false, true}) {
-        Calls call(GetParam());
-        Handle x = call.data(four), gathered = call.gather(x, bad_positions(call)),
-               y = call.plus(gathered, 1);
-        if (stored_first) {
-            EXPECT_OK(af_eval(gathered.get()));
-        }
-        EXPECT_SAME(call.plus(x, 1).get(), column(f32, {2, 3, 4, 5}));
-        EXPECT_ERROR_SAYING(AF_ERR_SIZE, "af_index_gen", read(y));
-        EXPECT_OK(read(y));
-        EXPECT_OK(read(gathered));
-        EXPECT_OK(af_sync(-1));
-    }
-}
-
-TEST_P(Straight, ABadPositionInAScatterIsSkippedAndReportedOnce) {
-    Calls call(GetParam());
-    Handle x = call.data(four), older = call(af_retain_array, x);
-    scatter_nines(call, x);
-    EXPECT_SAME(older.get(), four);
-    double real = 0, imaginary = 0;
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "af_assign_gen",
-                        af_sum_all(&real, &imaginary, call(af_sort, x, 0, true).get()));
-    EXPECT_SAME(x.get(), four_assigned);
-    EXPECT_OK(af_sync(-1));
-}
-
-TEST_P(Straight, SyncReportsABadPositionThatNoReadHas) {
-    Calls call(GetParam());
-    Handle x = call.data(four);
-    scatter_nines(call, x);
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "af_assign_gen", af_sync(-1));
-    EXPECT_OK(af_sync(-1));
-    EXPECT_SAME(x.get(), four_assigned);
-
-    Handle gathered = call.gather(x, bad_positions(call));
-    EXPECT_OK(af_eval(gathered.get()));
-    gathered = nullptr;
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "af_index_gen", af_sync(-1));
-    EXPECT_OK(af_sync(-1));
-}
-
-TEST(LateErrors, EachIsReportedByItsOwnResultOnAnyThread) {
-    Calls call(Style::plain);
-    Handle x = call.data(four), gathered = call.gather(call.data(four), bad_positions(call));
-    on_another_thread([&] { scatter_nines(call, x); });
-    on_another_thread([&] { EXPECT_ERROR_SAYING(AF_ERR_SIZE, "af_index_gen", read(gathered)); });
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "af_assign_gen", read(x));
-    EXPECT_OK(af_sync(-1));
-}
-
-// Owed work.
-
-// An update, a join, a scatter and three opaque calls.
-std::vector<Handle> owed_work(const Calls &call) {
-    Handle updated = call.data(four), scattered = call.data(four), x = call.data(four),
-           position = call.constant(1, 1, s32);
-    assign(updated, {at(1)}, call.constant(9, 1));
-    const af_index_t key{{position.get()}, false, false};
-    af_array same = scattered.get();
-    EXPECT_OK(af_assign_gen(&same, same, 1, &key, call.constant(9, 1).get()));
-    return {updated,
-            scattered,
-            call(af_join, 0, x, x),
-            call(af_accum, x, 0),
-            call(af_sort, x, 0, false),
-            call(af_matmul, x, x, AF_MAT_TRANS, AF_MAT_NONE)};
-}
-
-void expect_done_by_sync(const std::vector<Handle> &results) {
-    EXPECT_OK(af_sync(-1));
-    const Tensors expected = {four_assigned,
-                              four_assigned,
-                              column(f32, {1, 2, 3, 4, 1, 2, 3, 4}),
-                              column(f32, {1, 3, 6, 10}),
-                              column(f32, {4, 3, 2, 1}),
-                              filled(1, 30)};
-    for (size_t i = 0; i < results.size(); i++) {
-        Meter meter;
-        EXPECT_OK(af_eval(results[i].get()));
-        EXPECT_EQ(meter.written() + meter.launched(), 0U) << "result " << i << " was still pending";
-        EXPECT_SAME(results[i].get(), expected.at(i));
-    }
-}
-
-TEST(OwedWork, IsDoneBySync) { expect_done_by_sync(owed_work(Calls(Style::plain))); }
-
-TEST(OwedWork, InAnOpenScopeIsDoneBySync) {
-    Calls call(Style::scoped);
-    expect_done_by_sync(owed_work(call));
-}
-
-TEST(OwedWork, OfAThreadThatHasEndedIsDoneBySync) {
-    std::vector<Handle> results;
-    on_another_thread([&] { results = owed_work(Calls(Style::plain)); });
-    expect_done_by_sync(results);
-}
-
-TEST(OwedWork, OfAnIdleThreadIsDoneBySync) {
-    std::promise<std::vector<Handle>> made;
-    std::promise<void> checked;
-    std::thread worker([&, backend = active_backend()] {
-        EXPECT_OK(af_set_backend(backend));
-        made.set_value(owed_work(Calls(Style::plain)));
-        checked.get_future().wait();
-    });
-    expect_done_by_sync(made.get_future().get());
-    checked.set_value();
-    worker.join();
-}
-
-TEST(OwedWork, ThatNobodyHoldsIsDropped) {
-    Calls call(Style::plain);
-    Handle x = call.data(four), expression = call.plus(x, 1);
-    Meter meter;
-    call(af_join, 0, x, x);
-    call(af_accum, x, 0);
-    EXPECT_OK(af_sync(-1));
-    EXPECT_EQ(meter.launched(), 0);
-}
-
-// afx_eval_all.
-
-TEST_P(Straight, EvalAllTakesAnyShapesAndTypes) {
-    Calls call(GetParam());
-    Handle x = call.data(four), y = call.plus(x, 1), updated = call.data(four);
-    assign(updated, {at(1)}, call.constant(9, 1));
-    const std::vector<std::pair<Handle, Tensor>> cases = {
-        {y, column(f32, {2, 3, 4, 5})},
-        {call(af_cast, call(af_transpose, y, false), s16), Tensor(s16, {1, 4}, {2, 3, 4, 5})},
-        {call(af_sum, y, 0), filled(1, 14)},
-        {call.constant(1, {2, 3, 2}, b8), filled({2, 3, 2}, 1, b8)},
-        {call.constant(0, 0), Tensor(f32, 0)},
-        {updated, four_assigned},
-        {x, four},
-        {y, column(f32, {2, 3, 4, 5})},
-    };
-    std::vector<af_array> handles(cases.size());
-    std::transform(cases.begin(), cases.end(), handles.begin(), [](const auto &c) { return c.first.get(); });
-    Meter planning;
-    ASSERT_OK(afx_eval_all(handles.size(), handles.data()));
-    EXPECT_EQ(planning.hits() + planning.misses(), 1U);
-    Meter meter;
-    for (af_array handle : handles) EXPECT_OK(af_eval(handle));
-    EXPECT_EQ(meter.launched(), 0);
-    for (const auto &[array, expected] : cases) EXPECT_SAME(array.get(), expected);
-}
-
-TEST(EvalAll, ChecksEveryArgumentBeforeAnyWork) {
-    Array pending(four, Form::lazy);
-    af_array released = Array(four);
-    Meter meter;
-    EXPECT_OK(afx_eval_all(0, nullptr));
-    EXPECT_ERROR(AF_ERR_ARG, afx_eval_all(1, nullptr));
-    EXPECT_ERROR(AF_ERR_ARG, afx_eval_all(2, (std::array<af_array, 2>{pending, nullptr}.data())));
-    EXPECT_ERROR(AF_ERR_INVALID_ARRAY, afx_eval_all(2, (std::array<af_array, 2>{pending, released}.data())));
-    EXPECT_EQ(meter.launched(), 0);
-    EXPECT_SAME(pending, four);
 }
 
 // The cache of schedules.
