@@ -48,10 +48,11 @@ COMMANDS = {
     "torch.compile": ("sci_peers.py compile", "kinds_peers.py compile", "ml_torch.py compile"),
     "torch.graphs": ("", "", "ml_torch.py reduce-overhead"),  # torch.compile, replaying CUDA graphs
     "jax": ("sci_peers.py jax", "kinds_peers.py jax", ""),
+    "jax.rolled": ("", "kinds_peers.py rolled", ""),  # with no loop unrolled
 }
 USUAL_PEERS = {
-    "cpu": ["numpy", "torch", "torch.compile", "jax"],
-    "gpu": ["cupy", "torch", "torch.compile", "torch.graphs", "jax"],
+    "cpu": ["numpy", "torch", "torch.compile", "jax", "jax.rolled"],
+    "gpu": ["cupy", "torch", "torch.compile", "torch.graphs", "jax", "jax.rolled"],
 }
 
 # How far two checks may differ, relatively. They are printed to five digits, and computed in f32.

@@ -1,4 +1,6 @@
-"""The peers' twin of harness.h: NAME_peers.py {numpy|cupy|torch|compile|jax} [small|medium|full] [NAME...]
+"""The peers' twin of harness.h: NAME_peers.py PEER [small|medium|full] [NAME...]
+
+PEER is numpy, cupy, torch, compile (torch.compile), jax, or rolled (JAX with no loop unrolled).
 
 Shapes are the reverse of C's, so memory is laid out alike, and "check" should agree. A workload returns its
 state, and a function from the state and the step's number to the next state.
@@ -62,6 +64,7 @@ class Peer:
     outer: Step = unchanged  # compiles a step around an inner loop
     piece: Step = unchanged  # compiles a part of such a step
     jax: Any = None
+    rolled: bool = False  # whether JAX's loops ignore `unroll`
 
     @property
     def compiles(self) -> bool:
@@ -70,7 +73,7 @@ class Peer:
     def looper(self, body: Step, count: int, unroll: int) -> Step:
         if self.jax:
             return lambda state, *args: self.jax.lax.fori_loop(
-                0, count, lambda _, s: body(s, *args), state, unroll=unroll
+                0, count, lambda _, s: body(s, *args), state, unroll=1 if self.rolled else unroll
             )
 
         def many(state: Any, *args: Any) -> Any:
@@ -91,7 +94,11 @@ class Peer:
         """As lax.scan: body(state, *rows) gives the next state, and a tuple of rows to stack."""
         if self.jax:
             return lambda state, arrays: self.jax.lax.scan(
-                lambda s, rows: body(s, *rows), state, arrays, reverse=reverse, unroll=unroll
+                lambda s, rows: body(s, *rows),
+                state,
+                arrays,
+                reverse=reverse,
+                unroll=1 if self.rolled else unroll,
             )
         order = -1 if reverse else 1
 
@@ -173,12 +180,20 @@ def jax_peer() -> Peer:
     return made
 
 
+def rolled_peer() -> Peer:
+    """JAX with no loop unrolled, which is its default, and several times as fast for some loops on a CPU."""
+    made = jax_peer()
+    made.rolled = True
+    return made
+
+
 PEERS = {
     "numpy": numpy_peer,
     "cupy": cupy_peer,
     "torch": torch_peer,
     "compile": compile_peer,
     "jax": jax_peer,
+    "rolled": rolled_peer,
 }
 if len(sys.argv) < 2 or sys.argv[1] not in PEERS:
     sys.exit(__doc__)

@@ -1,4 +1,4 @@
-"""kinds_peers.py {cupy|compile|jax|numpy|torch} [small|medium|full] [workload ...]
+"""kinds_peers.py {cupy|compile|jax|rolled|numpy|torch} [small|medium|full] [workload ...]
 
 The work of kinds.c on the same inputs. Inner loops use fori_loop or scan in JAX, and under torch.compile a
 Python loop over a compiled body of a few iterations.
