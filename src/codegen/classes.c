@@ -40,9 +40,10 @@ static ga_pattern pattern_of(const ga_nest *nest, const ga_step *step) {
     return paged ? GA_PAGED : GA_ADJACENT;
 }
 
-static bool is_wide(const ga_nest *nest, const ga_access *access) {
+static bool is_wide(const ga_nest *nest, const ga_step *step) {
+    const ga_access *access = &nest->accesses[step->item];
     double reach =
-        (double)llabs(access->base) + (ga_in_memory(access) && !access->count ? (double)access->length : 0);
+        (double)llabs(access->base) + (ga_is_indirect(step) ? (double)access->length : 0);
     for (int t = 0; t < access->count; t++) {
         const ga_term *term = &access->terms[t];
         if (llabs(term->shift) + term->period >= NARROW_LIMIT) return true;
@@ -129,6 +130,9 @@ static bool can_move_vectors(const ga_grid *grid, const ga_device *device) {
                 ? !aligned
                 : !grid->class.across && stride_along(access, nest->vector) > 1)
             return false;
+        // Stores pass through no cache that would bring a thread's adjacent lanes together.
+        if (step->action == GA_DO_STORE && !grid->class.across && grid->patterns[step->item] != GA_ADJACENT && stride_along(access, nest->vector))
+            return false;
     }
     return !grid->class.paged;
 }
@@ -201,7 +205,7 @@ void ga_classify(ga_grid *grid, const ga_nest *nest, const ga_device *device) {
         const ga_access *access = &nest->accesses[step->item];
         grid->patterns[step->item] = pattern_of(nest, step);
         grid->original_accesses[step->item] = (unsigned char)step->item;
-        class->wide |= is_wide(nest, access);
+        class->wide |= is_wide(nest, step);
         class->paged |= grid->patterns[step->item] == GA_PAGED;
         if (ga_in_memory(access) && !class->across) class->across = (unsigned char)axis_across(nest, access);
         for (const ga_term *term = access->terms; term < access->terms + access->count; term++)

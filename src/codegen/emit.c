@@ -177,24 +177,39 @@ static void put_body(const ga_writer *w, int from, int to, int loop) {
     }
 }
 
+// Each operation and type once, given a bit for each type that an operation has had already.
+static void put_atomics(ga_text *text, const ga_nest *nest, unsigned known[GA_OPS]) {
+    for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
+        if (!ga_scatters(step) || step->op == GA_REPLACE || known[step->op] >> step->type & 1) continue;
+        known[step->op] |= 1U << step->type;
+        ga_printf(text, "#define GA_TYPE %s\n#define GA_BITS %d\n#define GA_OPERATION %s\n#define GA_SUM %d\n",
+                  ga_types[step->type].name, 8 * (int)ga_size(step->type), ga_ops[step->op].name,
+                  step->op != ga_op_add ? 0 : 1 + ga_is_floating(step->type));
+        ga_printf(text, "#include \"kernels/atomic.h\"\n");
+    }
+}
+
+static void put_common_definitions(ga_text *text, const ga_grids *grids) {
+    unsigned used = 0, atomics[GA_OPS] = {0};
+    bool draws = false;
+    for (const ga_grid *grid = grids->of; grid < grids->of + grids->count; grid++)
+        for (const ga_step *step = grid->nest->steps; step < grid->nest->steps + grid->nest->step_count; step++) {
+            if (step->action == GA_DO_APPLY || ga_accumulates(step) || ga_scatters(step)) used |= 1U << step->type;
+            draws = draws || step->action == GA_DO_DRAW;
+        }
+    const ga_class *class = &grids->of->class;
+    int bits = class->wide ? 64 : 32;
+    ga_printf(text, "#define GA_USED %u\n#define GA_INDEX ga_s%d\n#define GA_UINDEX ga_u%d\n#define GA_ROW %d\n", used, bits, bits, class->row);
+    if (class->held) ga_printf(text, "#define GA_HELD %d\n#define GA_HELD_WHOLE %d\n", class->held, class->whole);
+    ga_printf(text, "#include \"kernels/fused.h\"\n%s", draws ? "#include \"kernels/counter.h\"\n" : "");
+    for (int i = 0; i < grids->count; i++) put_atomics(text, grids->of[i].nest, atomics);
+}
+
 static void put_definitions(const ga_writer *w) {
     const ga_nest *nest = w->nest;
-    unsigned used = 0;
-    bool draws = false;
-    for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
-        if (step->action == GA_DO_APPLY || ga_accumulates(step)) used |= 1U << step->type;
-        draws = draws || step->action == GA_DO_DRAW;
-    }
     const ga_class *class = &w->grid->class;
-    int bits = class->wide ? 64 : 32;
-    put("#define GA_USED %u\n#define GA_INDEX ga_s%d\n#define GA_UINDEX ga_u%d\n", used, bits, bits);
     _Static_assert(GA_PAGE_CALLS == 1 << 8, "the gap of paged lanes");
-    put("#define GA_ROW %d\n#define GA_LANES %d\n#define GA_GAP_BITS %s\n", class->row, class->lanes,
-        class->paged   ? "8"
-        : class->whole ? "0"
-                       : "gap_bits");
-    if (class->held) put("#define GA_HELD %d\n#define GA_HELD_WHOLE %d\n", class->held, class->whole);
-    put("#include \"kernels/fused.h\"\n%s", draws ? "#include \"kernels/counter.h\"\n" : "");
+    put("#define GA_LANES %d\n#define GA_GAP_BITS %s\n", class->lanes, class->paged ? "8" : class->whole ? "0" : "gap_bits");
     for (int i = 0; i < nest->step_count; i++) {
         const ga_step *step = &nest->steps[i];
         if (!ga_accumulates(step) || !ga_is_top(nest, step->item)) continue;
@@ -243,9 +258,10 @@ static void find_originals(ga_writer *w) {
     }
 }
 
-void ga_name_nest(ga_text *name, const void *grid) {
-    const ga_nest *nest = ((const ga_grid *)grid)->nest;
-    ga_printf(name, "%s", !nest->top_loops ? "map" : nest->row ? "rows" : "columns");
+void ga_name_kernel(ga_text *name, const void *data) {
+    const ga_grids *grids = data;
+    const ga_nest *nest = grids->of->nest;
+    ga_printf(name, "%s", grids->count > 1 ? "maps" : !nest->top_loops ? "map" : nest->row ? "rows" : "columns");
     bool named[GA_OPS] = {false};
     for (const ga_step *step = nest->steps;
          step < nest->steps + nest->step_count && name->length < NAME_BYTES; step++) {
@@ -255,13 +271,12 @@ void ga_name_nest(ga_text *name, const void *grid) {
     }
 }
 
-void ga_emit(ga_text *text, const void *grid) {
-    ga_writer state = {.text = text, .grid = grid, .nest = ((const ga_grid *)grid)->nest}, *w = &state;
-    find_originals(w);
-    put_definitions(w);
-    put("GA_KERNEL(");
-    ga_grid_arguments(grid, NULL, text);
-    put(w->nest->top_loops ? ") {\nGA_IN_TEAMS(%d)\n" : ") {\nGA_ALONE\n", room_words(w));
+// The body of a function whose threads are those of group number `group`.
+static void put_nest(const ga_writer *w, const char *group) {
+    if (w->nest->top_loops)
+        put(") {\nGA_IN_TEAMS(%d)\n", room_words(w));
+    else
+        put(") {\nGA_ALONE(%s)\n", group);
     for (int i = 0; i < w->nest->step_count; i++)
         if (w->originals[i] == i)
             put("ga_%s held%d[GA_HELD][GA_LANES];\n", ga_types[w->nest->steps[i].gives].name, i);
@@ -269,6 +284,35 @@ void ga_emit(ga_text *text, const void *grid) {
         put_tiles(w);
     else
         put_coordinates(w, 0);
+    if (!w->nest->top_loops && !w->grid->class.across) put("GA_UNLESS_IDLE(%d)\n", w->nest->loops[0].axes[0]);
     put_body(w, 0, w->nest->step_count, 0);
     put("}\n");
+}
+
+// The kernel that shares its groups among the nests' functions.
+static void put_dispatch(ga_text *text, const ga_grids *grids) {
+    ga_printf(text, "GA_KERNEL(");
+    ga_put_kernel_parameters(text, grids);
+    ga_printf(text, ") {\n");
+    for (int i = 0; i < grids->count; i++) {
+        if (i < grids->count - 1) ga_printf(text, "if (GA_GROUP < n%d_end) ", i);
+        ga_printf(text, i ? "ga_nest%d(GA_GROUP - n%d_end," : "ga_nest%d(GA_GROUP,", i, i - 1);
+        ga_put_nest_arguments(text, grids, i);
+        ga_printf(text, i < grids->count - 1 ? ");\nelse " : ");\n}\n");
+    }
+}
+
+void ga_emit(ga_text *text, const void *data) {
+    const ga_grids *grids = data;
+    put_common_definitions(text, grids);
+    for (int i = 0; i < grids->count; i++) {
+        ga_writer state = {.text = text, .grid = &grids->of[i], .nest = grids->of[i].nest}, *w = &state;
+        find_originals(w);
+        put_definitions(w);
+        put(grids->count > 1 ? "GA_FN void ga_nest%d(ga_s64 group," : "GA_KERNEL(", i);
+        ga_put_nest_parameters(text, w->grid);
+        put_nest(w, grids->count > 1 ? "group" : "GA_GROUP");
+        put("#undef GA_LANES\n#undef GA_GAP_BITS\n");
+    }
+    if (grids->count > 1) put_dispatch(text, grids);
 }

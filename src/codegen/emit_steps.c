@@ -24,19 +24,22 @@ static ga_phrase place(const ga_writer *w, int item, bool first) {
     char *end = p.s + sprintf(p.s, "base%d", item);
     for (int t = 0; t < access->count; t++) {
         const ga_term *term = &access->terms[t];
-        int number = item * GA_RANK + t;
+        int own = item * GA_RANK + t, shared = access->like * GA_RANK + t;
         end += sprintf(end, " + ");
-        if (!ga_is_unit(w->grid, item, term)) end += sprintf(end, "stride%d * ", number);
+        if (!ga_is_unit(w->grid, item, term)) end += sprintf(end, "stride%d * ", shared);
         if (term->boundary)
             end +=
                 sprintf(end, "ga_%s(",
                         term->boundary == GA_WRAP && w->grid->class.wraps_once ? "wrap_once"
                                                                                : boundaries[term->boundary]);
         end += sprintf(end, ga_is_vector(w->nest, term->axis) && !first ? "GA_LANE(%d)" : "i%d", term->axis);
-        if (term->boundary) end += sprintf(end, " + shift%d, period%d)", number, number);
+        if (term->boundary) end += sprintf(end, " + shift%d, period%d)", own, shared);
     }
     return p;
 }
+
+// The number of the parameter that has a step's memory.
+static int memory_of(const ga_writer *w, const ga_step *step) { return w->nest->accesses[step->item].like; }
 
 static int vector_axis(const ga_writer *w, int loop) {
     while (loop && !ga_is_vector(w->nest, w->nest->loops[loop].axes[0])) loop = w->nest->loops[loop].parent;
@@ -80,7 +83,7 @@ static void put_load(const ga_writer *w, int index) {
         put("m%d.lanes[l])", index);
         return;
     }
-    put("GA_AT(ga_%s, memory%d)[%s", name_of(step->type), item, place(w, item, false).s);
+    put("GA_AT(ga_%s, memory%d)[%s", name_of(step->type), memory_of(w, step), place(w, item, false).s);
     if (step->action == GA_DO_GATHER) {
         ga_phrase at = value(w, step->in[0]);
         put(" + (%s < 0 ? 0 : %s < length%d ? (GA_INDEX)%s : length%d - 1)", at.s, at.s, item, at.s, item);
@@ -96,7 +99,7 @@ static void put_expression(const ga_writer *w, int index) {
         put_draw(w, step);
     } else if (step->action == GA_DO_CHECK) {
         ga_phrase checked = value(w, step->in[0]);
-        put("%s;\nif (%s < 0) GA_AT(ga_u32, memory%d)[base%d] = %s", checked.s, checked.s, step->item,
+        put("%s;\nif (%s < 0) GA_AT(ga_u32, memory%d)[base%d] = %s", checked.s, checked.s, memory_of(w, step),
             step->item, value(w, step->in[1]).s);
     } else if (step->action == GA_DO_FOUND) {
         const char *lane = step->lanes ? "l" : "0";
@@ -150,6 +153,19 @@ void ga_put_accumulations(const ga_writer *w, int from, int to, int loop) {
     }
 }
 
+static void put_scatter(const ga_writer *w, const ga_step *step, int axis) {
+    const char *type = name_of(step->type);
+    ga_phrase stored = value(w, step->in[0]), at = value(w, step->in[1]);
+    if (step->lanes) put("GA_EACH if (GA_INSIDE(%d)) ", axis);
+    put("if (%s >= 0 && %s < length%d) {\n", at.s, at.s, step->item);
+    put("GA_GLOBAL ga_%s *element = GA_AT(ga_%s, memory%d) + (base%d + (GA_INDEX)%s);\n", type, type,
+        memory_of(w, step), step->item, at.s);
+    if (step->op == GA_REPLACE)
+        put("*element = %s(%s);\n}\n", step->type == f16 ? "ga_float_to_half" : "", stored.s);
+    else
+        put("ga_atomic_%s_%s(element, %s);\n}\n", ga_ops[step->op].name, type, stored.s);
+}
+
 void ga_put_stores(const ga_writer *w, int from, int to, int loop) {
     int axis = vector_axis(w, loop);
     put(!w->nest->top_loops ? "{\n" : loop ? "if (live) {\n" : "if (live && !member) {\n");
@@ -157,14 +173,18 @@ void ga_put_stores(const ga_writer *w, int from, int to, int loop) {
         const ga_step *step = &w->nest->steps[i];
         const char *type = name_of(step->type), *convert = step->type == f16 ? "ga_float_to_half" : "";
         ga_phrase stored = value(w, step->in[0]);
+        if (ga_scatters(step)) {
+            put_scatter(w, step, axis);
+            continue;
+        }
         if (moves_vector(w, step, GA_DO_STORE)) {
             put("if (GA_WHOLE(%d)) {\nGA_VECTOR(ga_%s, ga_word%d) m;\n", axis, type, bytes_of(w, step));
             put("GA_EACH m.lanes[l] = %s(%s);\n", convert, stored.s);
             put("*GA_AT(ga_word%d, GA_AT(ga_%s, memory%d) + (%s)) = m.word;\n} else ", bytes_of(w, step),
-                type, step->item, place(w, step->item, true).s);
+                type, memory_of(w, step), place(w, step->item, true).s);
         }
         put(step->lanes ? "{\nGA_EACH if (GA_INSIDE(%d)) " : "{\n", axis);
-        put("GA_AT(ga_%s, memory%d)[%s] = %s(%s);\n}\n", type, step->item, place(w, step->item, false).s,
+        put("GA_AT(ga_%s, memory%d)[%s] = %s(%s);\n}\n", type, memory_of(w, step), place(w, step->item, false).s,
             convert, stored.s);
     }
     put("}\n");
@@ -193,10 +213,10 @@ static void put_vector_loads(const ga_writer *w, int from, int to, int axis, boo
     put("if (GA_WHOLE(%d)) {\n", axis);
     for (const int *i = loads; i < loads + count; i++)
         put("m%d.word = *GA_AT(ga_word%d, GA_AT(ga_%s, memory%d) + (%s));\n", *i, bytes_of(w, &steps[*i]),
-            name_of(steps[*i].type), steps[*i].item, place(w, steps[*i].item, true).s);
+            name_of(steps[*i].type), memory_of(w, &steps[*i]), place(w, steps[*i].item, true).s);
     put("} else GA_EACH {\n");
     for (const int *i = loads; i < loads + count; i++)
-        put("m%d.lanes[l] = GA_AT(ga_%s, memory%d)[%s];\n", *i, name_of(steps[*i].type), steps[*i].item,
+        put("m%d.lanes[l] = GA_AT(ga_%s, memory%d)[%s];\n", *i, name_of(steps[*i].type), memory_of(w, &steps[*i]),
             place(w, steps[*i].item, false).s);
     put("}\n");
 }

@@ -104,34 +104,34 @@ static void lay_out(ga_grid *grid, const ga_nest *nest, const ga_device *device)
 
 // Launching.
 
-typedef struct {
-    size_t length;
-    unsigned char bytes[sizeof(ga_step[GA_ALL_STEPS]) + sizeof(ga_loop[GA_MAX_LOOPS]) +
-                        (size_t)GA_MAX_ACCESSES * (3 + GA_RANK) + sizeof(ga_class) + 4 * sizeof(int)];
-} key;
+enum { HEADER_WORDS = 4, ACCESS_BYTES = 3 }; // of a key
 
-static void add_to_key(key *k, const void *bytes, size_t length) {
-    memcpy(k->bytes + k->length, bytes, length);
-    k->length += length;
+static size_t most_key_bytes(const ga_nest *nest) {
+    return HEADER_WORDS * sizeof(int) + sizeof(ga_class) + nest->step_count * sizeof(ga_step) + nest->loop_count * sizeof(ga_loop) + (size_t)nest->access_count * (ACCESS_BYTES + GA_RANK);
 }
 
-static void make_key(key *k, const ga_grid *grid) {
+static unsigned char *add_to_key(unsigned char *key, const void *bytes, size_t length) {
+    return (unsigned char *)memcpy(key, bytes, length) + length;
+}
+
+// Returns its end.
+static unsigned char *make_key(unsigned char *key, const ga_grid *grid) {
     const ga_nest *nest = grid->nest;
-    int header[] = {nest->step_count, nest->loop_count, (int)nest->vector,
+    int header[HEADER_WORDS] = {nest->step_count, nest->loop_count, (int)nest->vector,
                     nest->splits << 1 | nest->in_order};
-    k->length = 0;
-    add_to_key(k, header, sizeof header);
-    add_to_key(k, &grid->class, sizeof grid->class);
-    add_to_key(k, nest->steps, nest->step_count * sizeof *nest->steps);
-    add_to_key(k, nest->loops, nest->loop_count * sizeof *nest->loops);
+    key = add_to_key(key, header, sizeof header);
+    key = add_to_key(key, &grid->class, sizeof grid->class);
+    key = add_to_key(key, nest->steps, nest->step_count * sizeof *nest->steps);
+    key = add_to_key(key, nest->loops, nest->loop_count * sizeof *nest->loops);
     for (int a = 0; a < nest->access_count; a++) {
         const ga_access *access = &nest->accesses[a];
-        k->bytes[k->length++] =
-            (unsigned char)(access->count << 3 | grid->patterns[a] << 1 | access->draw.threefry);
-        k->bytes[k->length++] = grid->original_accesses[a];
+        *key++ = (unsigned char)(access->count << 3 | grid->patterns[a] << 1 | access->draw.threefry);
+        *key++ = grid->original_accesses[a];
+        *key++ = (unsigned char)access->like;
         for (int t = 0; t < access->count; t++)
-            k->bytes[k->length++] = (unsigned char)(access->terms[t].axis << 2 | access->terms[t].boundary);
+            *key++ = (unsigned char)(access->terms[t].axis << 2 | access->terms[t].boundary);
     }
+    return key;
 }
 
 // The second launch combines the parts.
@@ -142,49 +142,70 @@ struct ga_launches {
     ga_argument arguments[];
 };
 
-// Too large for the stack.
+// Too large for the stack. The key follows the grids.
 typedef struct {
-    ga_grid grid;
-    key key;
+    ga_recipe recipe;
+    ga_grids grids;
+    dim_t groups;
     ga_argument arguments[GA_MAX_ARGUMENTS];
+    ga_grid of[];
 } preparation;
 
-static ga_recipe recipe_for(preparation *p, const ga_nest *nest) {
-    lay_out(&p->grid, nest, ga_this_device());
-    make_key(&p->key, &p->grid);
-    return (ga_recipe){p->key.bytes, p->key.length, ga_name_nest, ga_emit, &p->grid};
+// For free(); NULL on failure.
+static preparation *prepare(const ga_nest *nests, int count, const ga_device *device) {
+    size_t bytes = sizeof(preparation);
+    for (int i = 0; i < count; i++) bytes += sizeof(ga_grid) + most_key_bytes(&nests[i]);
+    preparation *p = ga_malloc(bytes);
+    if (!p) return NULL;
+    p->grids = (ga_grids){count, p->of};
+    p->groups = 0;
+    bool wide = false;
+    for (int i = 0; i < count; i++) {
+        lay_out(&p->of[i], &nests[i], device);
+        p->groups += p->of[i].part_groups;
+        wide |= p->of[i].class.wide;
+    }
+    unsigned char *key = (unsigned char *)(p->of + count), *end = key;
+    for (int i = 0; i < count; i++) {
+        p->of[i].class.wide = wide;
+        end = make_key(end, &p->of[i]);
+    }
+    p->recipe = (ga_recipe){key, (size_t)(end - key), ga_name_kernel, ga_emit, &p->grids};
+    return p;
 }
 
-void ga_order_nest(ga_orders *orders, const ga_nest *nest) {
-    preparation *p = ga_malloc(sizeof *p);
-    if (!p) return;
-    ga_recipe recipe = recipe_for(p, nest);
-    ga_order_kernel(orders, &recipe);
+void ga_order_nests(ga_orders *orders, const ga_nest *nests, int count) {
+    preparation *p = prepare(nests, count, ga_this_device());
+    if (p) ga_order_kernel(orders, &p->recipe);
     free(p);
 }
 
-ga_launches *ga_prepare_launches(const ga_nest *nest) {
-    preparation *p = ga_malloc(sizeof *p);
-    if (!p) return NULL;
-    ga_grid *grid = &p->grid;
-    ga_recipe recipe = recipe_for(p, nest);
+static void allocate_partials(ga_grid *grid) {
+    const ga_nest *nest = grid->nest;
     for (int i = 0; i < nest->step_count && grid->parts > 1; i++) {
         const ga_step *step = &nest->steps[i];
         if (!ga_accumulates(step) || !ga_is_top(nest, step->item)) continue;
         dim_t results = grid->parts * grid->rounds[0] * (step->lanes ? grid->class.lanes : 1);
         grid->partials[i] = ga_device_scratch((size_t)results * ga_accumulator_size(step));
     }
-    void *kernel = ga_kernel_for(&recipe);
-    int count = grid->parts > 1 ? 2 : 1, arguments = ga_grid_arguments(grid, p->arguments, NULL);
+}
+
+// Only a nest that has its kernel to itself has parts.
+ga_launches *ga_prepare_launches(const ga_nest *nests, int count) {
+    preparation *p = prepare(nests, count, ga_this_device());
+    if (!p) return NULL;
+    ga_grid *first = p->of;
+    allocate_partials(first);
+    void *kernel = ga_kernel_for(&p->recipe);
+    int phases = first->parts > 1 ? 2 : 1, arguments = ga_kernel_arguments(&p->grids, p->arguments);
     size_t bytes = arguments * sizeof(ga_argument);
     ga_launches *launches =
-        ga_assert(arguments <= GA_MAX_ARGUMENTS) ? ga_scratch(sizeof *launches + count * bytes) : NULL;
+        ga_assert(arguments <= GA_MAX_ARGUMENTS) ? ga_scratch(sizeof *launches + phases * bytes) : NULL;
     if (launches) {
-        *launches =
-            (ga_launches){kernel, count, arguments, {grid->part_groups * grid->parts, grid->part_groups}};
+        *launches = (ga_launches){kernel, phases, arguments, {p->groups * first->parts, p->groups}};
         memcpy(launches->arguments, p->arguments, bytes);
-        grid->phase = 1;
-        if (count > 1) ga_grid_arguments(grid, launches->arguments + arguments, NULL);
+        first->phase = 1;
+        if (phases > 1) ga_kernel_arguments(&p->grids, launches->arguments + arguments);
     }
     free(p);
     return launches;
@@ -196,8 +217,8 @@ void ga_issue_launches(const ga_launches *launches) {
                   launches->arguments + (ptrdiff_t)i * launches->argument_count, launches->argument_count);
 }
 
-void ga_nest_source(ga_text *source, const ga_device *device, const ga_nest *nest) {
-    ga_grid grid;
-    lay_out(&grid, nest, device);
-    ga_recipe_source(source, device, &(ga_recipe){.name = ga_name_nest, .write = ga_emit, .data = &grid});
+void ga_nest_source(ga_text *source, const ga_device *device, const ga_nest *nests, int count) {
+    preparation *p = prepare(nests, count, device);
+    if (p) ga_recipe_source(source, device, &p->recipe);
+    free(p);
 }

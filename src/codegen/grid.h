@@ -3,6 +3,8 @@
 // A thread has as many lanes as fill 16 bytes. A *team* of threads shares one round of loop 0 and takes the
 // rounds of the top loops in turn. With too few teams to fill the device, the top loop is split into *parts*,
 // and a second launch of the same kernel, phase 1, combines their partial results.
+//
+// Nests without top loops may share a kernel. Each is then a function, which some of the groups call.
 #pragma once
 
 #include "codegen/cache.h"
@@ -50,21 +52,32 @@ typedef struct {
     void *partials[GA_ALL_STEPS];
 } ga_grid;
 
-// A bound nest's kernel and arguments, which last until the call or its scope ends. NULL on failure.
+// The nests of one kernel.
+typedef struct {
+    int count;
+    ga_grid *of;
+} ga_grids;
+
+// The kernel and arguments of bound nests, which last until the call or its scope ends. NULL on failure.
 typedef struct ga_launches ga_launches;
-ga_launches *ga_prepare_launches(const ga_nest *nest);
+ga_launches *ga_prepare_launches(const ga_nest *nests, int count);
 void ga_issue_launches(const ga_launches *launches);
-void ga_order_nest(ga_orders *orders, const ga_nest *nest);
+void ga_order_nests(ga_orders *orders, const ga_nest *nests, int count);
 // The whole source, for checking that it compiles where it cannot run.
-void ga_nest_source(ga_text *source, const ga_device *device, const ga_nest *nest);
+void ga_nest_source(ga_text *source, const ga_device *device, const ga_nest *nests, int count);
 
 // Fills in the class, patterns, original accesses and `vectors`.
 void ga_classify(ga_grid *grid, const ga_nest *nest, const ga_device *device);
 
-// Fills in the arguments or, given `text`, declares them. Returns their number, which ga_nest_fits() bounds.
-int ga_grid_arguments(const ga_grid *grid, ga_argument arguments[GA_MAX_ARGUMENTS], ga_text *text);
-void ga_name_nest(ga_text *name, const void *grid);
-void ga_emit(ga_text *text, const void *grid);
+// Fills in a kernel's arguments, and returns their number, which ga_argument_words() bounds.
+int ga_kernel_arguments(const ga_grids *grids, ga_argument arguments[GA_MAX_ARGUMENTS]);
+// These write lists: of the kernel's parameters, of those of one nest's function, and of what that is passed.
+void ga_put_kernel_parameters(ga_text *text, const ga_grids *grids);
+void ga_put_nest_parameters(ga_text *text, const ga_grid *grid);
+void ga_put_nest_arguments(ga_text *text, const ga_grids *grids, int index);
+// They take a ga_grids.
+void ga_name_kernel(ga_text *name, const void *grids);
+void ga_emit(ga_text *text, const void *grids);
 
 // A search's place, with its padding, is no larger than its value.
 static inline size_t ga_accumulator_size(const ga_step *step) {

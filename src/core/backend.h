@@ -9,8 +9,9 @@
 #include "core/text.h"
 
 enum { GA_MAX_DEVICES = 32 };
-// For any device with a compiler: a multiprocessor's share of the caches, and what a few microseconds move.
-enum { GA_GPU_CACHE_BYTES = 64 << 10, GA_GPU_LAUNCH_BYTES = 8 << 20 };
+// For any device with a compiler: a multiprocessor's share of the caches, what a few microseconds move, and a
+// little under an H100's 29 * 10^12 operations for its 3 * 10^12 bytes.
+enum { GA_GPU_CACHE_BYTES = 64 << 10, GA_GPU_LAUNCH_BYTES = 8 << 20, GA_GPU_OPERATIONS_PER_BYTE = 8 };
 
 typedef struct ga_backend ga_backend;
 
@@ -24,7 +25,10 @@ typedef struct {
     int argument_bytes;  // the most that a kernel takes, or 0 for no limit
     size_t cache_bytes;  // that the threads which share a row can keep near between passes over it
     size_t launch_bytes; // that it moves in the time of one launch
+    int operations_per_byte; // plain ones, that take as long as moving it
     bool gpu, doubles;
+    bool wide_atomics; // a scatter can combine elements of 64 bits
+    bool scatters_in_order; // so its sums repeat to the bit
     bool coalesces;   // neighbouring threads should take neighbouring elements; else each a run of its own
     bool addressable; // memory is a pointer, not an opaque object
     bool host_memory; // that the host can read and write through, as all work has ended on return
@@ -58,7 +62,7 @@ struct ga_nest;
 
 // How a backend without a compiler runs work. All of it has ended on return.
 typedef struct {
-    void (*run_nest)(const struct ga_nest *nest);
+    void (*run_nests)(const struct ga_nest *nests, int count); // which are independent
     void (*run_item)(const ga_item *item, af_dtype type, dim_t count, void *const *buffers,
                      const dim_t *numbers);
 } ga_host;

@@ -18,6 +18,9 @@ typedef struct {
     bool costly;
 } ga_op_info;
 
+// The operation of a scatter that combines nothing. Of several values for one place, any may stay.
+enum { GA_REPLACE = GA_OPS };
+
 extern const ga_op_info ga_ops[GA_OPS];
 
 static inline bool ga_op_takes(ga_op op, af_dtype type) {

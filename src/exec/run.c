@@ -15,8 +15,9 @@ typedef struct {
 
     ga_buffer **buffers;
     ga_view **views;        // for each result, until it is published
-    ga_launches **launches; // for each kernel that is compiled
-    ga_access *accesses;    // of the nest that is bound
+    ga_launches **launches; // at the first command of each kernel that is compiled
+    ga_nest *nests;         // of the launch that is bound,
+    ga_access *accesses;    // and their tables
     ga_value *values;
 } run;
 
@@ -48,15 +49,11 @@ static ga_buffer *buffer_at(run *r, int number) {
     return *buffer;
 }
 
-// The bound nest lasts until the next is bound.
-static void bind(run *r, ga_nest *bound, const ga_nest *nest) {
-    *bound = *nest;
-    bound->accesses = r->accesses;
-    bound->values = r->values;
+static void bind_nest(const run *r, ga_nest *bound, const ga_nest *nest) {
     for (int i = 0; i < nest->access_count; i++) {
         const ga_access *planned = &nest->accesses[i];
-        ga_access *access =
-            memcpy(&r->accesses[i], planned, offsetof(ga_access, terms) + planned->count * sizeof(ga_term));
+        ga_access *access = memcpy(&bound->accesses[i], planned,
+                                   offsetof(ga_access, terms) + planned->count * sizeof(ga_term));
         access->base += r->snapshot->offsets.at[access->formula];
         if (ga_in_memory(access))
             access->memory = r->buffers[access->buffer]->memory;
@@ -64,35 +61,44 @@ static void bind(run *r, ga_nest *bound, const ga_nest *nest) {
             access->draw = node_at(r, access->source)->draw;
     }
     for (int i = 0; i < nest->value_count; i++)
-        r->values[i] =
+        bound->values[i] =
             nest->value_sources[i] == GA_NONE ? nest->values[i] : node_at(r, nest->value_sources[i])->value;
 }
 
+// The nests of one launch, which last until the next is bound.
+static const ga_nest *bind(const run *r, int first, int end) {
+    ga_access *accesses = r->accesses;
+    ga_value *values = r->values;
+    for (int i = first; i < end; i++) {
+        const ga_nest *nest = &r->schedule->commands.at[i].nest;
+        ga_nest *bound = &r->nests[i - first];
+        *bound = *nest;
+        bound->accesses = accesses;
+        bound->values = values;
+        bind_nest(r, bound, nest);
+        accesses += nest->access_count;
+        values += nest->value_count;
+    }
+    return r->nests;
+}
+
 // False on failure.
-static bool allocate_for(run *r, const ga_nest *nest) {
-    for (int i = 0; i < nest->access_count; i++)
-        if (ga_in_memory(&nest->accesses[i])) buffer_at(r, nest->accesses[i].buffer);
+static bool allocate_for(run *r, int first, int end) {
+    for (const ga_command *own = r->schedule->commands.at + first; own < r->schedule->commands.at + end;
+         own++)
+        for (int i = 0; i < own->nest.access_count; i++)
+            if (ga_in_memory(&own->nest.accesses[i])) buffer_at(r, own->nest.accesses[i].buffer);
     return !ga_failed();
 }
 
 static void compile_together(run *r, int commands) {
     ga_orders orders = {0};
-    for (int i = 0; i < commands; i++) {
-        const ga_command *command = &r->schedule->commands.at[i];
-        if (command->role == GA_CALL || !allocate_for(r, &command->nest)) continue;
-        ga_nest bound;
-        bind(r, &bound, &command->nest);
-        ga_order_nest(&orders, &bound);
+    for (int first = 0, end = 0; first < commands; first = end) {
+        end = ga_launch_end(r->schedule, first);
+        if (r->schedule->commands.at[first].role != GA_CALL && allocate_for(r, first, end))
+            ga_order_nests(&orders, bind(r, first, end), end - first);
     }
     ga_fulfil_orders(&orders);
-}
-
-static void prepare_kernel(run *r, int number) {
-    const ga_nest *nest = &r->schedule->commands.at[number].nest;
-    if (!allocate_for(r, nest) || r->host) return;
-    ga_nest bound;
-    bind(r, &bound, nest);
-    r->launches[number] = ga_prepare_launches(&bound);
 }
 
 static void prepare_call(run *r, const ga_command *command) {
@@ -105,11 +111,12 @@ static void prepare_call(run *r, const ga_command *command) {
 
 static void prepare(run *r, int commands, int results) {
     const ga_schedule *schedule = r->schedule;
-    for (int i = 0; i < commands && !ga_failed(); i++) {
-        if (schedule->commands.at[i].role == GA_CALL)
-            prepare_call(r, &schedule->commands.at[i]);
-        else
-            prepare_kernel(r, i);
+    for (int first = 0, end = 0; first < commands && !ga_failed(); first = end) {
+        end = ga_launch_end(schedule, first);
+        if (schedule->commands.at[first].role == GA_CALL)
+            prepare_call(r, &schedule->commands.at[first]);
+        else if (allocate_for(r, first, end) && !r->host)
+            r->launches[first] = ga_prepare_launches(bind(r, first, end), end - first);
     }
     for (int i = 0; i < results && !ga_failed(); i++) {
         const ga_result *result = &schedule->results.at[i];
@@ -122,20 +129,20 @@ static void prepare(run *r, int commands, int results) {
 
 // Issuing.
 
-static void issue_kernel(run *r, int number) {
-    const ga_nest *nest = &r->schedule->commands.at[number].nest;
+static void issue_kernel(run *r, int first, int end) {
     if (r->host) {
-        ga_nest bound;
-        bind(r, &bound, nest);
-        r->host->run_nest(&bound);
+        r->host->run_nests(bind(r, first, end), end - first);
         ga_count_launch();
         return;
     }
-    for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
-        if (ga_reads_memory(step) || step->action == GA_DO_STORE)
-            (step->action == GA_DO_STORE ? ga_order_write : ga_order_read)(
-                &r->buffers[nest->accesses[step->item].buffer]->marks);
-    ga_issue_launches(r->launches[number]);
+    for (int i = first; i < end; i++) {
+        const ga_nest *nest = &r->schedule->commands.at[i].nest;
+        for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
+            if (ga_moves_memory(step) && nest->accesses[step->item].like == step->item)
+                (step->action == GA_DO_STORE ? ga_order_write : ga_order_read)(
+                    &r->buffers[nest->accesses[step->item].buffer]->marks);
+    }
+    ga_issue_launches(r->launches[first]);
 }
 
 static void issue_call(const run *r, const ga_command *command) {
@@ -168,22 +175,24 @@ static void publish(run *r, int first, int end) {
 static void issue(run *r, int commands, int results) {
     const ga_schedule *schedule = r->schedule;
     int published = 0;
-    for (int i = 0; i < commands && !ga_failed(); i++) {
-        const ga_command *command = &schedule->commands.at[i];
-        const ga_result *first = schedule->results.at + published,
-                        *end = schedule->results.at + command->result_end;
-        r->flush->overwriting_end = end;
-        atomic_store_explicit(&r->flush->overwriting, command->overwrites ? first : NULL,
-                              memory_order_release);
-        if (command->role == GA_CALL)
-            issue_call(r, command);
+    for (int first = 0, end = 0; first < commands && !ga_failed(); first = end) {
+        end = ga_launch_end(schedule, first);
+        const ga_command *last = &schedule->commands.at[end - 1];
+        const ga_result *result = schedule->results.at + published,
+                        *result_end = schedule->results.at + last->result_end;
+        bool overwrites = false;
+        for (int i = first; i < end; i++) overwrites |= schedule->commands.at[i].overwrites;
+        r->flush->overwriting_end = result_end;
+        atomic_store_explicit(&r->flush->overwriting, overwrites ? result : NULL, memory_order_release);
+        if (last->role == GA_CALL)
+            issue_call(r, last);
         else
-            issue_kernel(r, i);
-        if (!ga_failed()) publish(r, published, command->result_end);
-        published = command->result_end;
+            issue_kernel(r, first, end);
+        if (!ga_failed()) publish(r, published, last->result_end);
+        published = last->result_end;
         // Memory runs out before anything is written.
-        for (; ga_failed() && ga_call.error != AF_ERR_NO_MEM && command->overwrites && first < end; first++)
-            node_at(r, first->node)->lost = ga_call.error;
+        for (; ga_failed() && ga_call.error != AF_ERR_NO_MEM && overwrites && result < result_end; result++)
+            node_at(r, result->node)->lost = ga_call.error;
     }
     atomic_store_explicit(&r->flush->overwriting, NULL, memory_order_release);
     if (r->checks) ga_expect_faults();
@@ -202,6 +211,22 @@ static void note_survivors(const run *r, bool all_computed) {
     }
 }
 
+typedef struct {
+    dim_t nests, accesses, values;
+} launch_size;
+
+static launch_size largest_launch(const ga_schedule *schedule) {
+    launch_size most = {0}, own = {0};
+    for (const ga_command *c = schedule->commands.at; c < schedule->commands.at + schedule->commands.count;
+         c++) {
+        if (!c->beside) own = (launch_size){0};
+        most.nests = ga_max(most.nests, ++own.nests);
+        most.accesses = ga_max(most.accesses, own.accesses += c->nest.access_count);
+        most.values = ga_max(most.values, own.values += c->nest.value_count);
+    }
+    return most;
+}
+
 // The run's tables share one block.
 static void *table(char **block, size_t count, size_t size) {
     void *start = *block;
@@ -211,23 +236,20 @@ static void *table(char **block, size_t count, size_t size) {
 
 bool ga_run(ga_flush *f, const ga_schedule *schedule, int count, bool fresh) {
     bool all = count == schedule->commands.count;
-    int results = all ? schedule->results.count : schedule->commands.at[count - 1].result_end, accesses = 0,
-        values = 0;
-    for (int i = 0; i < count; i++) {
-        accesses = (int)ga_max(accesses, schedule->commands.at[i].nest.access_count);
-        values = (int)ga_max(values, schedule->commands.at[i].nest.value_count);
-    }
+    int results = all ? schedule->results.count : schedule->commands.at[count - 1].result_end;
+    launch_size most = largest_launch(schedule);
     size_t pointers = (size_t)schedule->buffers.count + results + count;
-    char *block =
-        ga_scratch(pointers * sizeof(void *) + accesses * sizeof(ga_access) + values * sizeof(ga_value));
+    char *block = ga_scratch(pointers * sizeof(void *) + most.nests * sizeof(ga_nest) +
+                             most.accesses * sizeof(ga_access) + most.values * sizeof(ga_value));
     if (!block) return true;
     memset(block, 0, pointers * sizeof(void *));
     run r = {f, &f->snapshot, schedule, ga_current()->backend->host, .checks = false};
     r.buffers = table(&block, schedule->buffers.count, sizeof(void *));
     r.views = table(&block, results, sizeof(void *));
     r.launches = table(&block, count, sizeof(void *));
-    r.accesses = table(&block, accesses, sizeof(ga_access));
-    r.values = table(&block, values, sizeof(ga_value));
+    r.nests = table(&block, most.nests, sizeof(ga_nest));
+    r.accesses = table(&block, most.accesses, sizeof(ga_access));
+    r.values = table(&block, most.values, sizeof(ga_value));
 
     if (fresh && count > 1 && f->snapshot.device->compiles_in_parallel) compile_together(&r, count);
     prepare(&r, count, results);

@@ -164,7 +164,7 @@ static bool find_facts(ga_flush *f, bool *writes, bool *lost) {
         if (escaping) state->facts |= GA_ESCAPES;
         state->facts |= state->view ? facts_of_data(state, escaping) : facts_of_pending(x, escaping);
         if (x == f->donated) state->facts = (state->facts & ~GA_TAKEABLE) | GA_DONATED;
-        *writes |= state->kind == GA_UPDATE || state->kind == GA_OPAQUE;
+        *writes |= ga_changes_base(state->kind) || state->kind == GA_OPAQUE;
     }
     return true;
 }
@@ -193,14 +193,14 @@ static void drop_lost_roots(ga_flush *f) {
 static int start_of(const ga_snapshot *s, int v, int port) {
     const ga_state *state = &s->states.at[v];
     if (state->kind == GA_OUTPUT) state = &s->states.at[v = ga_input_of_state(s, v, 0)];
-    int input = state->kind == GA_OPAQUE   ? state->node->opaque->ports[port].input
-                : state->kind == GA_UPDATE ? 0
-                                           : GA_NONE;
+    int input = state->kind == GA_OPAQUE       ? state->node->opaque->ports[port].input
+                : ga_changes_base(state->kind) ? 0
+                                               : GA_NONE;
     return input == GA_NONE ? GA_NONE : ga_input_of_state(s, v, input);
 }
 
 static int ports_of(const ga_state *state) {
-    return state->kind == GA_OPAQUE ? state->node->opaque->outputs : state->kind == GA_UPDATE;
+    return state->kind == GA_OPAQUE ? state->node->opaque->outputs : ga_changes_base(state->kind);
 }
 
 static const ga_state *find_data(const ga_snapshot *s, const ga_array *x) {
@@ -287,6 +287,22 @@ static bool check_writes(ga_flush *f, bool again) {
     return true;
 }
 
+// Tells the planner which views have one buffer, so that it finds loads of the same elements. It may miss
+// some.
+static void find_neighbours(ga_snapshot *s) {
+    enum { RECENT = 8 }; // buffers: more than one expression usually has several views of
+    int recent[RECENT], count = 0;
+    for (int v = 0; v < s->data_count; v++) {
+        const ga_buffer *buffer = s->states.at[v].view->buffer;
+        int i = 0, known = (int)ga_min(count, RECENT);
+        while (i < known && s->states.at[recent[i]].view->buffer != buffer) i++;
+        if (i < known)
+            s->states.at[v].shares = recent[i];
+        else
+            recent[count++ % RECENT] = v;
+    }
+}
+
 // Of several writable views of one buffer, the first stays so.
 static void find_sharers(ga_snapshot *s) {
     for (int v = 0; v < s->data_count; v++) {
@@ -295,9 +311,9 @@ static void find_sharers(ga_snapshot *s) {
              other < s->data_count && s->states.at[v].facts & GA_WRITABLE && buffer->object.refs > 1;
              other++) {
             ga_state *state = &s->states.at[other];
-            if (other == v || state->view->buffer != buffer) continue;
+            if (state->view->buffer != buffer) continue;
             state->shares = v;
-            state->facts &= ~GA_WRITABLE;
+            if (other != v) state->facts &= ~GA_WRITABLE;
         }
     }
 }
@@ -312,6 +328,7 @@ ga_snapshot_outcome ga_take_snapshot(ga_flush *f) {
         drop_lost_roots(f);
         return GA_OTHER_ROOTS;
     }
+    find_neighbours(&f->snapshot);
     if (!writes) return GA_TAKEN;
     find_bases(f);
     check_writes(f, false);

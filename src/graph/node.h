@@ -12,7 +12,7 @@
 
 typedef struct ga_array ga_array;
 
-// graph.h, maps.h and writes.h have the function that builds each, and plan/kinds.c its rules.
+// graph.h, maps.h and updates.h have the function that builds each, and plan/kinds.c its rules.
 typedef enum {
     GA_DATA,
     GA_BLANK,
@@ -31,16 +31,21 @@ typedef enum {
     GA_LAID_OUT,
     GA_GATHER,
     GA_UPDATE,
+    GA_SCATTER,
     GA_JOIN,
     GA_OPAQUE,
     GA_OUTPUT,
     GA_KINDS
 } ga_kind;
 
-// These have commands of their own, where the others fuse. af_sync() runs them even if no value is read.
+// af_sync() runs these even if no value is read. As a rule they have commands of their own.
 static inline bool ga_is_owed(ga_kind kind) {
-    return kind == GA_UPDATE || kind == GA_JOIN || kind == GA_OPAQUE || kind == GA_OUTPUT;
+    return kind == GA_UPDATE || kind == GA_SCATTER || kind == GA_JOIN || kind == GA_OPAQUE ||
+           kind == GA_OUTPUT;
 }
+
+// These are their first input, with some of its elements changed.
+static inline bool ga_changes_base(ga_kind kind) { return kind == GA_UPDATE || kind == GA_SCATTER; }
 
 // One coordinate of a map's input from coordinate i of the output's `axis`: base + step * b(i + shift), where
 // b is the boundary. With a step of 0 it is `base` throughout.

@@ -24,6 +24,25 @@ ga_array *ga_update(ga_array *base, const ga_selection *selection, ga_array *val
     return x;
 }
 
+bool ga_can_combine(af_dtype type) {
+    return type == ga_types[type].compute && !ga_is_complex(type) &&
+           (ga_size(type) == sizeof(int32_t) || ga_this_device()->wide_atomics);
+}
+
+ga_array *ga_scatter(int op, ga_array *base, ga_array *places, ga_array *values) {
+    if (!base->count || !places->count) return base;
+    ga_assert(op == GA_REPLACE || ga_can_combine(base->type));
+    // These are what the planner stores if they read the base.
+    places = ga_as_workspace(ga_cast(places, places->type == s32 ? s32 : s64));
+    values = ga_as_workspace(ga_broadcast(ga_cast(values, base->type), places->shape));
+    ga_array *x = ga_node(GA_SCATTER, base->type, &base->shape, 3, (ga_array *[]){base, places, values}, 0);
+    if (!x->count) return x;
+    x->op = op;
+    x->workspace = base->workspace;
+    if (x->input_bytes < ga_bytes(x)) x->input_bytes = ga_bytes(x);
+    return x;
+}
+
 ga_array *ga_concatenate(int axis, int count, ga_array *const *parts) {
     ga_shape shape = ga_shape_with(parts[0]->shape, axis, 0);
     for (int i = 0; i < count && shape.dims[axis] <= GA_MAX_ELEMENTS; i++)

@@ -14,6 +14,14 @@ void ga_start_nest(ga_builder *builder) {
     ga_add_loop(builder, 0, 0);
 }
 
+void ga_start_map_like(ga_builder *builder, const ga_nest *model) {
+    ga_start_nest(builder);
+    builder->nest.axis_count = model->axis_count;
+    builder->nest.loops[0] = model->loops[0];
+    memcpy(builder->nest.extents, model->extents, sizeof model->extents);
+    memset(builder->loop_of, 0, sizeof builder->loop_of);
+}
+
 int ga_add_loop(ga_builder *builder, int parent, int stage) {
     ga_nest *nest = &builder->nest;
     int loop = nest->loop_count++;
@@ -80,14 +88,39 @@ int ga_add_parameter(ga_builder *builder, af_dtype type, int source) {
     return step;
 }
 
-int ga_add_access(ga_builder *builder, ga_action action, af_dtype type, const ga_access *access, int input) {
+static int add_with_access(ga_builder *builder, ga_step step, const ga_access *access) {
     ga_nest *nest = &builder->nest;
     builder->full |= nest->access_count == GA_MAX_ACCESSES;
     if (builder->full) return 0;
     uint32_t axes = 0;
     for (int t = 0; t < access->count; t++) axes |= 1U << access->terms[t].axis;
-    nest->accesses[nest->access_count] = *access;
-    return ga_add_step(builder, step_of(action, type, input, nest->access_count++), axes);
+    step.item = (short)nest->access_count;
+    nest->accesses[nest->access_count++] = *access;
+    return ga_add_step(builder, step, axes);
+}
+
+int ga_add_access(ga_builder *builder, ga_action action, af_dtype type, const ga_access *access, int input) {
+    return add_with_access(builder, step_of(action, type, input, GA_NONE), access);
+}
+
+int ga_add_copy(ga_builder *builder, const ga_nest *nest, const ga_step *step, const short *numbers) {
+    if (step->action == GA_DO_VALUE)
+        return nest->value_sources[step->item] == GA_NONE
+                   ? ga_add_value(builder, step->type, nest->values[step->item])
+                   : ga_add_parameter(builder, step->type, nest->value_sources[step->item]);
+    ga_step copy = *step;
+    for (int k = 0; k < 3; k++)
+        if (copy.in[k] != GA_NONE) copy.in[k] = numbers[copy.in[k]];
+    return ga_has_access(step) ? add_with_access(builder, copy, &nest->accesses[step->item])
+                               : ga_add_step(builder, copy, 0);
+}
+
+int ga_add_scatter(ga_builder *builder, int op, af_dtype type, const ga_access *access, int value,
+                   int place) {
+    ga_step step = step_of(GA_DO_STORE, type, value, GA_NONE);
+    step.op = (unsigned char)op;
+    step.in[1] = (short)place;
+    return add_with_access(builder, step, access);
 }
 
 static int apply(ga_builder *builder, ga_op op, af_dtype type, int a, int b, int c) {

@@ -30,6 +30,8 @@ typedef struct {
 
 // Starts again, with only loop 0.
 void ga_start_nest(ga_builder *builder);
+// The same, over the loop of a finished nest that has no other.
+void ga_start_map_like(ga_builder *builder, const ga_nest *model);
 // Merges axes, picks the vector axis, and orders the steps.
 void ga_finish_nest(ga_builder *builder);
 
@@ -45,6 +47,10 @@ int ga_add_value(ga_builder *builder, af_dtype type, ga_value value);
 // A value that is bound from one of the snapshot's nodes.
 int ga_add_parameter(ga_builder *builder, af_dtype type, int source);
 int ga_add_access(ga_builder *builder, ga_action action, af_dtype type, const ga_access *access, int input);
+// A step of a nest with the same loop. `numbers` says what that nest's earlier steps have become.
+int ga_add_copy(ga_builder *builder, const ga_nest *nest, const ga_step *step, const short *numbers);
+// `op` is add, min, max or GA_REPLACE.
+int ga_add_scatter(ga_builder *builder, int op, af_dtype type, const ga_access *access, int value, int place);
 // The result is rounded or wrapped to what `op` gives for `type`.
 int ga_add_op(ga_builder *builder, ga_op op, af_dtype type, int a, int b, int c);
 int ga_add_rounding(ga_builder *builder, af_dtype type, int step);

@@ -1,5 +1,6 @@
 #include "ir/nest.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "core/call.h"
@@ -16,10 +17,9 @@ dim_t ga_rounds(const ga_nest *nest, int loop, dim_t lanes) {
 
 ga_region ga_reached_region(const ga_nest *nest, const ga_step *step) {
     const ga_access *access = &nest->accesses[step->item];
-    ga_region region =
-        ga_packed_region(step->type, GA_SHAPE(step->action == GA_DO_GATHER ? access->length : 1));
+    ga_region region = ga_packed_region(step->type, GA_SHAPE(ga_is_indirect(step) ? access->length : 1));
     region.offset = access->base;
-    for (int t = 0; t < access->count; t++) {
+    for (int t = 0; t < access->count && !ga_is_indirect(step); t++) {
         const ga_term *term = &access->terms[t];
         region.dims[t] = term->boundary ? term->period : nest->extents[term->axis];
         region.strides[t] = term->stride;
@@ -28,27 +28,38 @@ ga_region ga_reached_region(const ga_nest *nest, const ga_step *step) {
     return region;
 }
 
-bool ga_same_places(const ga_access *a, const ga_access *b) {
-    return a->base == b->base && a->formula == b->formula && a->count == b->count &&
-           !memcmp(a->terms, b->terms, a->count * sizeof *a->terms);
+bool ga_same_terms(const ga_access *a, const ga_access *b) {
+    return a->count == b->count && !memcmp(a->terms, b->terms, a->count * sizeof *a->terms);
 }
 
+bool ga_same_places(const ga_access *a, const ga_access *b) {
+    return a->base == b->base && a->formula == b->formula && ga_same_terms(a, b);
+}
+
+enum { WORD = 8 };
+
 // Follows codegen/arguments.c, taking every optional argument to be there and every place to be 64 bits.
-bool ga_nest_fits(const ga_nest *nest, const ga_device *device) {
-    enum { OF_THE_GRID = 8, WORD = 8 };
-    if (!device->argument_bytes) return true;
-    int count = OF_THE_GRID + nest->loop_count, extra_words = 0;
-    for (int loop = 0; loop < nest->loop_count; loop++) count += 2 * nest->loops[loop].count;
+int ga_argument_words(const ga_nest *nest) {
+    enum { OF_A_MAP = 5, OF_TEAMS = 8, OF_A_DRAW = 2, OF_A_PAIR = 2 };
+    int words = (nest->top_loops ? OF_TEAMS : OF_A_MAP) + nest->loop_count;
+    for (int loop = 0; loop < nest->loop_count; loop++) words += 2 * nest->loops[loop].count;
     for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
-        count += step->action == GA_DO_VALUE || ga_accumulates(step);
+        words += step->action == GA_DO_VALUE || ga_accumulates(step);
         // With its padding.
-        if (step->action == GA_DO_VALUE && ga_size(step->type) > WORD) extra_words += 2;
+        if (step->action == GA_DO_VALUE && ga_size(step->type) > WORD) words += OF_A_PAIR;
         if (!ga_has_access(step)) continue;
         const ga_access *access = &nest->accesses[step->item];
-        count += 1 + ga_in_memory(access) + (step->action == GA_DO_GATHER) + 2 * (step->action == GA_DO_DRAW);
-        for (int t = 0; t < access->count; t++) count += access->terms[t].boundary ? 3 : 1;
+        bool first = access->like == step->item;
+        words += 1 + (first && ga_in_memory(access)) + ga_is_indirect(step) +
+                 OF_A_DRAW * (step->action == GA_DO_DRAW);
+        for (int t = 0; t < access->count && !ga_scatters(step); t++)
+            words += access->terms[t].boundary ? 1 + 2 * first : first;
     }
-    return count <= GA_MAX_ARGUMENTS && (count + extra_words) * WORD <= device->argument_bytes;
+    return words;
+}
+
+int ga_most_argument_words(const ga_device *device) {
+    return device->argument_bytes ? (int)ga_min(GA_MAX_ARGUMENTS, device->argument_bytes / WORD) : INT_MAX;
 }
 
 static void *moved(char **to, const void *from, size_t bytes) {
@@ -57,18 +68,20 @@ static void *moved(char **to, const void *from, size_t bytes) {
     return table;
 }
 
-size_t ga_nest_detach(ga_nest *nest) {
-    size_t accesses = nest->access_count * sizeof(ga_access), values = nest->value_count * sizeof(ga_value),
-           sources = nest->value_count * sizeof(int), steps = nest->step_count * sizeof(ga_step);
-    size_t bytes = sizeof(void *) + accesses + values + sources + steps;
-    char *block = ga_malloc(bytes);
-    if (!block) return 0;
+size_t ga_nest_bytes(const ga_nest *nest) {
+    return sizeof(void *) + nest->access_count * sizeof(ga_access) +
+           nest->value_count * (sizeof(ga_value) + sizeof(int)) + nest->step_count * sizeof(ga_step);
+}
+
+bool ga_nest_detach(ga_nest *nest) {
+    char *block = ga_malloc(ga_nest_bytes(nest));
+    if (!block) return false;
     nest->memo = moved(&block, &(void *){NULL}, sizeof(void *));
-    nest->accesses = moved(&block, nest->accesses, accesses);
-    nest->values = moved(&block, nest->values, values);
-    nest->value_sources = moved(&block, nest->value_sources, sources);
-    nest->steps = moved(&block, nest->steps, steps);
-    return bytes;
+    nest->accesses = moved(&block, nest->accesses, nest->access_count * sizeof(ga_access));
+    nest->values = moved(&block, nest->values, nest->value_count * sizeof(ga_value));
+    nest->value_sources = moved(&block, nest->value_sources, nest->value_count * sizeof(int));
+    nest->steps = moved(&block, nest->steps, nest->step_count * sizeof(ga_step));
+    return true;
 }
 
 void ga_nest_free(ga_nest *nest) {
@@ -91,6 +104,8 @@ void ga_print_nest(ga_text *text, const ga_nest *nest) {
             depth--;
         } else if (step->action == GA_DO_APPLY || ga_accumulates(step)) {
             ga_printf(text, " %s%s", ga_accumulates(step) ? "reduce:" : "", ga_ops[step->op].name);
+        } else if (ga_scatters(step)) {
+            ga_printf(text, " scatter:%s", step->op == GA_REPLACE ? "set" : ga_ops[step->op].name);
         } else if (actions[step->action]) {
             ga_printf(text, " %s", actions[step->action]);
         }

@@ -20,6 +20,7 @@ enum {
     GA_MAX_AXES = 32,
     GA_MAX_OUTPUTS = 16,
     GA_MAX_ARGUMENTS = 256,
+    GA_MAX_NESTS = 32,                              // in one launch
     GA_ALL_STEPS = GA_MAX_STEPS + 2 * GA_MAX_LOOPS, // with those that open and close loops
 };
 
@@ -38,7 +39,7 @@ typedef enum {
     GA_DO_REDUCE, // accumulates in[0] by `op` over loops[item], starting from in[1]; see ga_is_shrunk()
     GA_DO_SEARCH, // the same, keeping the winner's in[2] too; by mul, an exponent: see kernels/product.h
     GA_DO_FOUND,  // what the search in[0] kept
-    GA_DO_STORE,  // writes in[0] to accesses[item]
+    GA_DO_STORE,  // writes in[0] to accesses[item]; see ga_scatters()
     GA_DO_OPEN,   // starts loops[item], which step in[0] closes
     GA_DO_CLOSE,
 } ga_action;
@@ -68,6 +69,8 @@ typedef struct {
     int formula; // the schedule's, whose result binding adds to the base
     int source;  // the snapshot's node whose elements or draw these are
     int count;
+    int like; // the first access that differs from it only in its base and shifts, and so shares its
+              // arguments
     void *memory;
     dim_t base;
     dim_t length; // the elements of the array that it reads or writes
@@ -107,11 +110,23 @@ static inline bool ga_accumulates(const ga_step *step) {
 static inline bool ga_is_shrunk(const ga_step *step) {
     return step->action == GA_DO_REDUCE && step->in[2] != GA_NONE;
 }
+// A store that goes in[1] elements past its access's base, unless that is outside its length, and combines by
+// `op` with what is there. Its access has a term for each axis of the outputs, with a stride of 0.
+static inline bool ga_scatters(const ga_step *step) {
+    return step->action == GA_DO_STORE && step->in[1] != GA_NONE;
+}
+// Whether it may reach any element within its access's length.
+static inline bool ga_is_indirect(const ga_step *step) {
+    return step->action == GA_DO_GATHER || ga_scatters(step);
+}
 static inline bool ga_has_access(const ga_step *step) {
     return (step->action >= GA_DO_PLACE && step->action <= GA_DO_DRAW) || step->action == GA_DO_STORE;
 }
 static inline bool ga_reads_memory(const ga_step *step) {
     return step->action == GA_DO_LOAD || step->action == GA_DO_GATHER;
+}
+static inline bool ga_moves_memory(const ga_step *step) {
+    return ga_reads_memory(step) || step->action == GA_DO_STORE;
 }
 // The place that a search starts from, which loses every tie.
 static inline uint32_t ga_no_place(const ga_step *step) { return step->op == ga_op_max ? UINT32_MAX : 0; }
@@ -122,11 +137,15 @@ dim_t ga_rounds(const ga_nest *nest, int loop, dim_t lanes);
 ga_region ga_reached_region(const ga_nest *nest, const ga_step *step);
 // Whether two accesses have the same place in every round.
 bool ga_same_places(const ga_access *a, const ga_access *b);
-// Whether the device takes as many arguments as the nest's kernel may have, however it is bound.
-bool ga_nest_fits(const ga_nest *nest, const ga_device *device);
+// Whether they would, given one base.
+bool ga_same_terms(const ga_access *a, const ga_access *b);
+// The words of 8 bytes that its kernel's arguments may take, however it is bound, and the most for a launch.
+int ga_argument_words(const ga_nest *nest);
+int ga_most_argument_words(const ga_device *device);
 
-// Gives a nest its own copy of its tables, in one block, and returns the size of that; 0 on failure.
-size_t ga_nest_detach(ga_nest *nest);
+// Gives a nest its own copy of its tables, in one block of ga_nest_bytes(). False on failure.
+bool ga_nest_detach(ga_nest *nest);
+size_t ga_nest_bytes(const ga_nest *nest);
 void ga_nest_free(ga_nest *nest);
 
 // A line for each loop, for people.

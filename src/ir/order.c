@@ -131,6 +131,26 @@ static void append_loop(ordering *o, int loop) {
         (ga_step){.action = GA_DO_CLOSE, .in = {GA_NONE, GA_NONE, GA_NONE}, .item = (short)loop};
 }
 
+static bool are_alike(const ga_access *a, const ga_access *b) {
+    bool alike = ga_in_memory(a) && a->buffer == b->buffer && a->count == b->count;
+    for (const ga_term *x = a->terms, *y = b->terms; alike && x < a->terms + a->count; x++, y++)
+        alike = x->axis == y->axis && x->boundary == y->boundary && x->stride == y->stride && x->period == y->period;
+    return alike;
+}
+
+// Loads are not likened to stores, since a result may or may not take over an input's buffer.
+static void liken_accesses(ga_nest *nest) {
+    unsigned char actions[GA_MAX_ACCESSES] = {0};
+    for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
+        if (ga_has_access(step)) actions[step->item] = step->action;
+    for (int a = 0; a < nest->access_count; a++) {
+        int first = 0;
+        while (first < a && (actions[first] != actions[a] || !are_alike(&nest->accesses[first], &nest->accesses[a])))
+            first++;
+        nest->accesses[a].like = first;
+    }
+}
+
 void ga_finish_nest(ga_builder *builder) {
     ga_nest *nest = &builder->nest;
     for (int loop = 0; loop < nest->loop_count; loop++) merge_axes(nest, &nest->loops[loop]);
@@ -146,4 +166,5 @@ void ga_finish_nest(ga_builder *builder) {
         o.homes[i] = (unsigned char)ga_innermost_loop(builder, builder->added[i].axes);
     nest->step_count = 0;
     append_body(&o, 0);
+    liken_accesses(nest);
 }

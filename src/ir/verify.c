@@ -26,8 +26,12 @@ static void verify_access(const verifier *v, const ga_step *step) {
     ga_assert(ga_in_memory(access) == (step->action != GA_DO_PLACE && step->action != GA_DO_DRAW));
     for (const ga_term *term = access->terms; term < access->terms + access->count; term++) {
         ga_assert(is_axis_open(v, term->axis));
-        ga_assert(term->boundary ? step->action != GA_DO_STORE && term->period > 0 : !term->shift);
+        ga_assert(term->boundary ? term->period > 0 : !term->shift);
+        // No two rounds of a plain store have one place.
+        if (term->boundary && step->action == GA_DO_STORE)
+            ga_assert(term->boundary == GA_WRAP && term->period >= v->nest->extents[term->axis]);
     }
+    ga_assert(access->like <= step->item && v->nest->accesses[access->like].buffer == access->buffer);
 }
 
 static void verify_operands(const verifier *v, int index) {
@@ -39,6 +43,8 @@ static void verify_operands(const verifier *v, int index) {
     }
     if (ga_failed()) return;
     if (step->action == GA_DO_STORE) ga_assert(steps[step->in[0]].gives == ga_types[step->type].compute);
+    if (ga_scatters(step))
+        ga_assert(step->op == GA_REPLACE || (step->type == step->gives && !ga_is_complex(step->type)));
     if (step->action != GA_DO_APPLY) return;
     ga_assert(ga_op_takes(step->op, step->type));
     for (int k = 0; k < ga_ops[step->op].operands; k++)

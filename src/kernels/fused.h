@@ -11,7 +11,8 @@
 #define GA_EACH _Pragma("unroll 1") for (int l = 0; l < GA_LANES; l++)
 #endif
 
-// A round's first lane. Lanes past the end repeat the last element, so that they may load.
+// A round's first lane. Lanes past the end repeat it, so that they may load, and load nothing that another
+// thread overwrites.
 #define GA_LOW_BITS(x, count) ((x) & ((1 << (count)) - 1))
 #define GA_FIRST_LANE(round)                                                                                 \
     (((round) >> GA_GAP_BITS << GA_GAP_BITS) * GA_LANES + GA_LOW_BITS(round, GA_GAP_BITS))
@@ -22,7 +23,7 @@
 #define GA_WHOLE(axis) (vectors && i##axis + GA_LANES <= extent##axis)
 #endif
 #define GA_INSIDE(axis) (GA_HELD_WHOLE || i##axis + (l << GA_GAP_BITS) < extent##axis)
-#define GA_LANE(axis) (GA_INSIDE(axis) ? i##axis + (l << GA_GAP_BITS) : extent##axis - 1)
+#define GA_LANE(axis) (GA_INSIDE(axis) ? i##axis + (l << GA_GAP_BITS) : min(i##axis, extent##axis - 1))
 
 #define GA_AT(type, memory) ((GA_GLOBAL type *)(memory))
 
@@ -64,9 +65,10 @@ GA_FN int ga_anyone(int claim, int team) { return GA_GPU || claim; }
 #endif
 
 // How a kernel starts: each thread finds its round of loop 0.
-#define GA_ALONE                                                                                             \
-    GA_INDEX round0 = (GA_INDEX)GA_GROUP * GA_GROUP_SIZE + GA_THREAD;                                        \
+#define GA_ALONE(group)                                                                                      \
+    GA_INDEX round0 = (GA_INDEX)(group) * GA_GROUP_SIZE + GA_THREAD;                                        \
     if (round0 >= rounds0) return;
+#define GA_UNLESS_IDLE(axis) if (i##axis >= extent##axis) return;
 
 // A row's team is neighbouring threads; in a column nest, neighbours are in different teams. Threads past the
 // end stay, because they must reach the barriers. Each has `words` of room for combining.

@@ -8,21 +8,30 @@
 typedef struct {
     ga_planner *p;
     GA_LIST(int) free; // among the schedule's buffers
-    int command;
+    int first, end;    // the commands of one launch
 } assigner;
 
 typedef void visitor(assigner *a, int *buffer);
 
-static void for_each_buffer(assigner *a, visitor *visit) {
-    ga_schedule *schedule = a->p->schedule;
-    ga_command *command = &schedule->commands.at[a->command];
+static void visit_buffers(assigner *a, ga_command *command, visitor *visit) {
     for (int i = 0; i < command->nest.access_count; i++)
         if (ga_in_memory(&command->nest.accesses[i])) visit(a, &command->nest.accesses[i].buffer);
     const ga_opaque *call = command->role == GA_CALL ? ga_node_of(a->p, command->node)->opaque : NULL;
     for (int i = 0; call && i < call->outputs + call->inputs; i++) {
-        int *buffer = &schedule->operands.at[command->first_operand + i].buffer;
+        int *buffer = &a->p->schedule->operands.at[command->first_operand + i].buffer;
         if (*buffer != GA_NONE) visit(a, buffer);
     }
+}
+
+static void for_each_buffer(assigner *a, visitor *visit) {
+    for (int i = a->first; i < a->end; i++) visit_buffers(a, &a->p->schedule->commands.at[i], visit);
+}
+
+// False after the last.
+static bool next_launch(assigner *a) {
+    a->first = a->end;
+    a->end = ga_launch_end(a->p->schedule, a->first);
+    return a->first < a->p->schedule->commands.count && !ga_failed();
 }
 
 static size_t bytes_of(const ga_planned_buffer *buffer) {
@@ -33,11 +42,11 @@ static bool can_serve(const ga_planned_buffer *buffer, const ga_planned_buffer *
     return bytes_of(buffer) == bytes_of(wanted) && buffer->workspace == wanted->workspace;
 }
 
-static void note_use(assigner *a, int *buffer) { a->p->buffers.at[*buffer].last_command = a->command; }
+static void note_use(assigner *a, int *buffer) { a->p->buffers.at[*buffer].last_launch = a->first; }
 
 static void find_lifetimes(assigner *a) {
     ga_planner *p = a->p;
-    for (a->command = 0; a->command < p->schedule->commands.count; a->command++) for_each_buffer(a, note_use);
+    for (a->end = 0; next_launch(a);) for_each_buffer(a, note_use);
     for (int v = 0; v < p->count; v++) {
         const ga_decision *d = &p->of[v];
         bool held = ga_has(p, v, GA_ESCAPES) || d->uses.read_until == GA_FOREVER;
@@ -55,28 +64,27 @@ static void hand_over(assigner *a, ga_value_buffer *to, int assigned) {
     a->p->schedule->buffers.at[assigned].overwritten = true;
 }
 
-// A kernel with one loop and one store may write over an array that it reads only where it writes.
-static void reuse_in_place(assigner *a, ga_command *command) {
+// A map may write over an array that it reads only where it writes.
+static void reuse_in_place(assigner *a, ga_command *command, const ga_step *store) {
     const ga_nest *nest = &command->nest;
-    const ga_step *store = nest->steps + nest->step_count - 1;
-    if (nest->loop_count > 1 || store[-1].action == GA_DO_STORE) return;
+    const ga_step *end = nest->steps + nest->step_count;
     const ga_access *written = &nest->accesses[store->item];
     ga_value_buffer *target = &a->p->buffers.at[written->buffer];
-    if (target->assigned != GA_NONE || target->planned.source != GA_NEW_BUFFER ||
+    if (target->assigned != GA_NONE || target->planned.source != GA_NEW_BUFFER || ga_scatters(store) ||
         ga_rounds(nest, 0, 1) != target->planned.count)
         return;
     for (const ga_step *step = nest->steps; step < store; step++) {
         int buffer = ga_reads_memory(step) ? nest->accesses[step->item].buffer : GA_NONE;
         ga_value_buffer *source = buffer == GA_NONE ? NULL : &a->p->buffers.at[buffer];
-        bool fits = source && !source->survives && source->last_command == a->command &&
+        bool fits = source && !source->survives && source->last_launch == a->first &&
                     can_serve(&source->planned, &target->planned);
-        for (const ga_step *other = nest->steps; fits && other < store; other++)
-            if (ga_reads_memory(other) && nest->accesses[other->item].buffer == buffer)
+        for (const ga_step *other = nest->steps; fits && other < end; other++)
+            if (ga_moves_memory(other) && nest->accesses[other->item].buffer == buffer)
                 fits = other->action == GA_DO_LOAD && ga_size(other->type) == ga_size(store->type) &&
                        ga_same_places(&nest->accesses[other->item], written);
         if (!fits) continue;
         hand_over(a, target, source->assigned);
-        source->last_command = GA_NONE;
+        source->last_launch = GA_NONE;
         command->overwrites = true;
         return;
     }
@@ -97,8 +105,8 @@ static void assign(assigner *a, int *number) {
 
 static void retire(assigner *a, int *number) {
     ga_value_buffer *buffer = &a->p->buffers.at[*number];
-    if (!buffer->survives && buffer->last_command == a->command && ga_push(a->free, buffer->assigned))
-        buffer->last_command = GA_NONE;
+    if (!buffer->survives && buffer->last_launch == a->first && ga_push(a->free, buffer->assigned))
+        buffer->last_launch = GA_NONE;
     *number = buffer->assigned;
 }
 
@@ -119,11 +127,19 @@ static void account(ga_planner *p, const ga_command *command) {
         ga_place place = call ? schedule->operands.at[command->first_operand + i]
                               : (ga_place){command->nest.accesses[step->item].buffer, 0,
                                            ga_reached_region(&command->nest, step)};
-        schedule->bytes_written += (size_t)ga_count(place.region.shape) * place.region.size;
+        dim_t written =
+            call || !ga_scatters(step) ? ga_count(place.region.shape) : ga_rounds(&command->nest, 0, 1);
+        schedule->bytes_written += (size_t)written * place.region.size;
         ga_planned_buffer *buffer = &schedule->buffers.at[place.buffer];
         buffer->overwritten |= buffer->source == GA_INPUT_BUFFER;
         schedule->overwrites_inputs |= buffer->source == GA_INPUT_BUFFER;
     }
+}
+
+static void add_results_of(ga_planner *p, int group) {
+    if (!p->of[group].reason || p->of[group].group != group) return;
+    for (int v = p->of[group].first_member; v != GA_NONE; v = p->of[v].next_member)
+        if (!p->of[v].elided) add_result(p, v);
 }
 
 void ga_assign_buffers(ga_planner *p) {
@@ -131,19 +147,18 @@ void ga_assign_buffers(ga_planner *p) {
     assigner a = {.p = p};
     find_lifetimes(&a);
     for (int v = 0; v < p->snapshot->data_count; v++) assign(&a, &v);
-    for (a.command = 0; a.command < schedule->commands.count && !ga_failed(); a.command++) {
-        ga_command *command = &schedule->commands.at[a.command];
-        bool last = a.command + 1 == schedule->commands.count || command[1].node != command->node;
-        bool first = !a.command || command[-1].node != command->node;
-        if (command->role != GA_CALL && first && last) reuse_in_place(&a, command);
+    int group = 0;
+    for (a.end = 0; next_launch(&a);) {
+        ga_command *last = &schedule->commands.at[a.end - 1];
+        bool lone_map = !last->beside && last->nest.loop_count == 1 && last->finished >= last->node;
+        for (int i = 0; lone_map && i < last->nest.step_count; i++)
+            if (last->nest.steps[i].action == GA_DO_STORE) reuse_in_place(&a, last, &last->nest.steps[i]);
         for_each_buffer(&a, assign);
         if (ga_failed()) break;
         for_each_buffer(&a, retire);
-        account(p, command);
-        for (int v = last ? p->of[command->node].first_member : GA_NONE; v != GA_NONE;
-             v = p->of[v].next_member)
-            add_result(p, v);
-        command->result_end = schedule->results.count;
+        for (int i = a.first; i < a.end; i++) account(p, &schedule->commands.at[i]);
+        while (group <= last->finished) add_results_of(p, group++);
+        last->result_end = schedule->results.count;
     }
     for (int v = p->snapshot->data_count; v < p->count && !ga_failed(); v++)
         if (!p->of[v].reason && p->of[v].loaded && p->of[v].uses.survives) add_result(p, v);

@@ -1,12 +1,7 @@
 #include "plan/kernel.h"
 
-#define GA_INDEX dim_t
-#include "kernels/prelude.h"
-
-#include "kernels/boundaries.h"
-
 // Nodes at points, past which a kernel would take too long to compile.
-enum { MOST_VISITS = 320 };
+enum { MOST_VISITS = 384 };
 
 // Points.
 
@@ -23,53 +18,6 @@ int ga_obstruct_reshape(ga_lowering *l, int point) {
 
 int ga_add_point(ga_lowering *l, const ga_point *point) {
     return ga_push(l->points, *point) ? l->points.count - 1 : 0;
-}
-
-static dim_t inside(ga_boundary boundary, dim_t i, dim_t period) {
-    return boundary == GA_WRAP     ? ga_wrap(i, period)
-           : boundary == GA_MIRROR ? ga_mirror(i, period)
-                                   : ga_clamp(i, period);
-}
-
-// The coordinate that a map with a boundary makes of `at`. False if that would take two boundaries.
-static bool compose_bounded(ga_coordinate *result, ga_coordinate map, ga_coordinate at) {
-    dim_t shift = at.base + map.shift;
-    if (at.boundary == GA_WRAP && map.boundary == GA_WRAP && at.period % map.period == 0)
-        shift += at.shift;
-    else if (at.boundary != GA_STRAIGHT)
-        return false;
-    dim_t cycle = map.boundary == GA_MIRROR ? 2 * map.period : map.period;
-    if (map.boundary != GA_CLAMP) shift = (shift % cycle + cycle) % cycle;
-    *result = at.step
-                  ? (ga_coordinate){at.axis, map.boundary, map.base, map.step, shift, map.period}
-                  : (ga_coordinate){.base = map.base + map.step * inside(map.boundary, shift, map.period)};
-    return at.step == 0 || at.step == 1;
-}
-
-int ga_point_through(ga_lowering *l, const ga_visit *visit, const ga_coordinate *map, const int *formulas) {
-    ga_planner *p = l->planner;
-    const ga_point *outer = &l->points.at[visit->point];
-    if (outer->flat) return ga_obstruct_reshape(l, visit->point);
-    const ga_array *input = ga_node_of(p, ga_input(p, visit->node, 0));
-    ga_point inner = {.flat = 0};
-    for (int d = 0; d < input->rank; d++) {
-        if (input->dims[d] == 1) continue;
-        ga_coordinate at = outer->at[map[d].axis];
-        int formula = outer->formulas[map[d].axis];
-        inner.at[d].base = map[d].base;
-        inner.formulas[d] = formulas ? formulas[d] : 0;
-        if (!map[d].step) continue;
-        if (map[d].boundary == GA_STRAIGHT) {
-            inner.at[d] = at;
-            inner.at[d].base = map[d].base + map[d].step * (at.base + map[d].shift);
-            inner.at[d].step *= map[d].step;
-            inner.formulas[d] = ga_formula_of(p, inner.formulas[d], map[d].step, formula);
-            continue;
-        }
-        at.base += ga_fixed_offset(p, formula);
-        if (!compose_bounded(&inner.at[d], map[d], at)) return ga_obstruct(l, visit->node, GA_TWO_BOUNDARIES);
-    }
-    return ga_add_point(l, &inner);
 }
 
 ga_access ga_access_at(ga_lowering *l, int point, const ga_place *place, int source) {
@@ -99,19 +47,8 @@ ga_access ga_access_at(ga_lowering *l, int point, const ga_place *place, int sou
 static int point_in(ga_lowering *l, int v, int point) {
     const ga_array *x = ga_node_of(l->planner, v);
     if (x->count == 1 || ga_kind_of(l->planner, v) == GA_CONSTANT) return 0;
-    const ga_point *given = &l->points.at[point];
-    int d = given->flat ? GA_RANK : 0;
-    while (d < GA_RANK &&
-           (x->dims[d] > 1 || (!given->at[d].step && !given->at[d].base && !given->formulas[d])))
-        d++;
-    if (d == GA_RANK) return point;
-    ga_point own = *given;
-    for (; d < GA_RANK; d++) {
-        if (x->dims[d] > 1) continue;
-        own.at[d] = (ga_coordinate){0};
-        own.formulas[d] = 0;
-    }
-    return ga_add_point(l, &own);
+    ga_point own = l->points.at[point];
+    return ga_project(&own, x) ? ga_add_point(l, &own) : point;
 }
 
 static bool same_point(const ga_lowering *l, int a, int b) {
@@ -142,9 +79,15 @@ static int load(ga_lowering *l, int v, int point) {
     if (is_member(l, d->origin)) return ga_obstruct(l, d->origin, GA_SHARED);
     if (l->points.at[point].flat && !ga_is_packed(&d->place.region)) return ga_obstruct_reshape(l, point);
     ga_access access = ga_access_at(l, point, &d->place, d->origin);
-    return remember(
-        l, v, point,
-        ga_add_access(&l->builder, GA_DO_LOAD, ga_node_of(l->planner, v)->type, &access, GA_NONE));
+    af_dtype type = ga_node_of(l->planner, v)->type;
+    // Views of one array, at different points, may come to the same elements.
+    for (int i = 0; i < l->builder.added_count; i++) {
+        const ga_step *other = &l->builder.added[i].step;
+        if (other->action == GA_DO_LOAD && other->type == type &&
+            ga_guarded_same_places(l->planner, &l->builder.accesses[other->item], &access))
+            return remember(l, v, point, i);
+    }
+    return remember(l, v, point, ga_add_access(&l->builder, GA_DO_LOAD, type, &access, GA_NONE));
 }
 
 // Gives the step of node v at a point, or else starts a visit and returns GA_NONE.
@@ -182,9 +125,13 @@ static int lower_value(ga_lowering *l, int root) {
         const ga_rules *rules = &ga_kinds[state->kind];
         if (step != GA_NONE) visit->steps[visit->next++] = step;
         // A gather reads its second input from memory.
-        if (visit->next < (state->kind == GA_GATHER ? 1 : state->input_count)) {
-            int point = rules->enter ? rules->enter(l, visit, visit->next) : visit->point;
-            step = has_stopped(l) ? 0 : reach(l, ga_input(p, visit->node, visit->next), point);
+        int operands = visit->terms                                ? visit->terms
+                       : state->kind == GA_GATHER || rules->choose ? 1
+                                                                   : state->input_count;
+        if (visit->next < operands) {
+            int k = rules->choose ? rules->choose(l, visit) : visit->next;
+            int point = rules->enter && !has_stopped(l) ? rules->enter(l, visit, k) : visit->point;
+            step = has_stopped(l) ? 0 : reach(l, ga_input(p, visit->node, visit->terms ? 0 : k), point);
         } else {
             step = remember(l, visit->node, visit->point,
                             rules->lower ? rules->lower(l, visit) : visit->steps[0]);
@@ -195,56 +142,114 @@ static int lower_value(ga_lowering *l, int root) {
     return step;
 }
 
-// Starts a nest over a shape. With a row axis, the stores along that have a loop of their own.
-static void start(ga_lowering *l, const ga_region *outputs, int row_axis) {
+// Starts a nest over a box. With a row axis, the stores along that have a loop of their own.
+static void start(ga_lowering *l, const ga_box *box, int row_axis) {
     ga_builder *builder = &l->builder;
     ga_start_nest(builder);
     if (row_axis != GA_NONE) builder->store_loop = ga_add_loop(builder, 0, GA_FOREVER);
     for (int i = 0; i < l->lowered.count; i++) l->first_lowered[l->lowered.at[i].node] = 0;
     l->lowered.count = l->points.count = 0;
-    l->obstacle = l->row_axis = GA_NONE;
+    l->obstacle = l->row_axis = l->unrolling.axis = l->division.axis = GA_NONE;
     ga_point point = {.flat = 0};
     ga_add_point(l, &point);
-    for (int d = 0; d < outputs->rank; d++)
-        if (outputs->dims[d] > 1)
+    for (int d = 0; d < GA_RANK; d++) {
+        if (box->dims[d] > 1)
             point.at[d] = (ga_coordinate){
-                .axis = ga_add_axis(builder, d == row_axis ? builder->store_loop : 0, outputs->dims[d]),
+                .axis = ga_add_axis(builder, d == row_axis ? builder->store_loop : 0, box->dims[d]),
                 .step = 1};
-    if (!builder->nest.axis_count) ga_add_axis(builder, 0, 1);
+        point.at[d].base = box->begin[d];
+    }
+    if (!builder->nest.loops[0].count) ga_add_axis(builder, 0, 1);
     l->outputs = ga_add_point(l, &point);
 }
 
-static void attempt(ga_lowering *l, const ga_store *stores, int count, int row_axis) {
-    int steps[GA_MAX_OUTPUTS];
-    start(l, &stores[count - 1].to.region, row_axis);
-    for (int i = 0; i < count && !has_stopped(l); i++) steps[i] = lower_value(l, stores[i].node);
-    for (int i = 0; i < count && !has_stopped(l); i++) {
-        ga_access access = ga_access_at(l, l->outputs, &stores[i].to, stores[i].node);
-        ga_add_access(&l->builder, GA_DO_STORE, ga_node_of(l->planner, stores[i].node)->type, &access,
-                      steps[i]);
+static void add_scatter(ga_lowering *l, const ga_store *store, int value) {
+    const ga_planner *p = l->planner;
+    int place = lower_value(l, ga_input(p, store->scatter, 1));
+    if (has_stopped(l)) return;
+    ga_access access = ga_access_at(l, 0, &store->to, store->scatter);
+    for (const ga_coordinate *c = l->points.at[l->outputs].at, *end = c + GA_RANK; c < end; c++)
+        if (c->step) access.terms[access.count++] = (ga_term){.axis = c->axis};
+    const ga_array *x = ga_node_of(p, store->scatter);
+    ga_add_scatter(&l->builder, x->op, x->type, &access, value, place);
+}
+
+static void add_store(ga_lowering *l, const ga_store *store) {
+    ga_planner *p = l->planner;
+    const ga_decision *d = &p->of[store->node];
+    bool shifted = d->shifts_store && (!d->reason || is_member(l, store->node));
+    int value = lower_value(l, shifted ? ga_input(p, store->node, 0) : store->node), point = l->outputs;
+    if (has_stopped(l)) return;
+    if (store->scatter) {
+        add_scatter(l, store, value);
+        return;
+    }
+    if (shifted) {
+        ga_point moved;
+        ga_point_after_shift(p, &moved, &l->points.at[point], store->node);
+        point = ga_add_point(l, &moved);
+    }
+    ga_access access = ga_access_at(l, point, &store->to, store->node);
+    ga_add_access(&l->builder, GA_DO_STORE, ga_node_of(p, store->node)->type, &access, value);
+}
+
+typedef struct {
+    const ga_store *stores;
+    int count;
+    const ga_box *box;
+} request;
+
+static const ga_seam no_seam = {0, 1};
+
+static void attempt(ga_lowering *l, const request *r, int row_axis, ga_seam seam) {
+    ga_box part = *r->box;
+    part.dims[seam.axis] /= seam.parts;
+    start(l, &part, row_axis);
+    for (int k = 0; k < seam.parts && !has_stopped(l); k++) {
+        ga_point point = l->points.at[l->outputs];
+        point.at[seam.axis].base += part.dims[seam.axis];
+        if (k) l->outputs = ga_add_point(l, &point);
+        for (int i = 0; i < r->count && !has_stopped(l); i++) add_store(l, &r->stores[i]);
     }
 }
 
-bool ga_lower_kernel(ga_lowering *l, int group, const ga_store *stores, int count) {
+static bool can_unroll(const ga_lowering *l, const request *r) {
+    ga_seam seam = l->unrolling;
+    bool can = seam.axis != GA_NONE && r->count * seam.parts <= GA_MAX_OUTPUTS;
+    for (int i = 0; i < r->count && can; i++)
+        can = r->stores[i].scatter || r->stores[i].to.region.dims[seam.axis] > 1;
+    return can;
+}
+
+// Tries again in another form. If that stops too, the first obstacle stands.
+static void try_round(ga_lowering *l, const request *r, int row_axis, ga_seam seam) {
+    int obstacle = l->obstacle;
+    ga_reason why = l->why;
+    attempt(l, r, row_axis, seam);
+    l->division.axis = GA_NONE;
+    // A value that is stored apart at the second attempt may be all that stands in its way.
+    bool passing = l->obstacle != GA_NONE && l->obstacle != obstacle && is_member(l, l->obstacle);
+    // A kernel that holds a join is cut like any other.
+    if (!has_stopped(l) || passing || (why == GA_OWED && l->obstacle == GA_NONE)) return;
+    l->obstacle = obstacle;
+    l->why = why;
+}
+
+bool ga_lower_kernel(ga_lowering *l, int group, const ga_store *stores, int count, const ga_box *box) {
+    request r = {stores, count, box};
     l->group = group;
-    attempt(l, stores, count, GA_NONE);
-    if (l->row_axis != GA_NONE) {
-        int obstacle = l->obstacle;
-        attempt(l, stores, count, l->row_axis);
-        // A value that is stored apart at the second attempt may be all that stands in its way.
-        bool passing = l->obstacle != GA_NONE && l->obstacle != obstacle && is_member(l, l->obstacle);
-        if (has_stopped(l) && !passing) {
-            l->obstacle = obstacle;
-            l->why = GA_BROADCAST_REDUCTION;
-        }
-    }
+    attempt(l, &r, GA_NONE, no_seam);
+    if (can_unroll(l, &r))
+        try_round(l, &r, GA_NONE, l->unrolling);
+    else if (l->row_axis != GA_NONE)
+        try_round(l, &r, l->row_axis, no_seam);
     if (has_stopped(l)) return false;
     ga_finish_nest(&l->builder);
-    return ga_nest_fits(&l->builder.nest, l->planner->snapshot->device);
+    return ga_argument_words(&l->builder.nest) <= ga_most_argument_words(l->planner->snapshot->device);
 }
 
 void ga_lower_copy(ga_lowering *l, af_dtype type, const ga_place *to, const ga_place *from, int source) {
-    start(l, &to->region, GA_NONE);
+    start(l, &(ga_box){.shape = to->region.shape}, GA_NONE);
     if (ga_failed()) return;
     ga_access access = ga_access_at(l, l->outputs, from, source);
     int step = ga_add_access(&l->builder, GA_DO_LOAD, type, &access, GA_NONE);

@@ -5,20 +5,21 @@
 #include "ir/builder.h"
 #include "plan/planner.h"
 
-// Where in a node the loops are: a coordinate for each of its axes, in terms of the nest's axes, to whose
-// base the offset with the number formulas[d] is added.
+// Where to divide a kernel's outputs in two: after so many elements along an axis, unless that is GA_NONE.
 typedef struct {
-    ga_coordinate at[GA_RANK];
-    int formulas[GA_RANK];
-    int flat;    // nonzero if they are to be added up, into a place in the node read flat
-    int reshape; // the node that made them so
-} ga_point;
+    int axis;
+    dim_t before;
+} ga_division;
+
+// The most elements along an axis that is unrolled for its shortness, as of a point in space.
+enum { GA_SHORT_AXIS = 4 };
 
 // A node at a point, whose operands are being lowered.
 typedef struct {
     int node, point;
-    int next, steps[3];
-    int loop; // a reduction's, with the point in its input and the axes that its result depends on
+    int next, steps[GA_SHORT_AXIS];
+    int terms; // of a reduction that is written out, with one operand for each; else 0
+    int loop;  // a reduction's, with the point in its input and the axes that its result depends on
     int inner;
     uint32_t axes;
 } ga_visit;
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     ga_planner *planner;
     int group;
+    bool repeats;             // the group's other nests may compute the same elements
     GA_LIST(ga_point) points; // the first is all zeros
     int outputs;              // the point of the stores
     GA_LIST(ga_visit) stack;
@@ -36,18 +38,28 @@ typedef struct {
 
     int obstacle; // a node that must be stored first, or GA_NONE
     ga_reason why;
-    int row_axis; // an axis of the outputs that would avoid the obstacle, if it had a loop of its own
+    // Ways round the obstacle, each by an axis of the outputs unless that is GA_NONE.
+    int row_axis;         // to give it a loop of its own
+    ga_seam unrolling;    // to store each of its parts in every round
+    ga_division division; // to make two nests, which is up to the caller
     ga_builder builder;
 } ga_lowering;
 
 typedef struct {
     int node;
     ga_place to;
+    int scatter; // the node whose places and operation it goes by, or 0
 } ga_store;
 
-// Builds the nest that writes nodes to places, in l->builder. The last place's shape is the loops', and a
-// node is broadcast to its place's. False if there is an obstacle, or else if it is too large.
-bool ga_lower_kernel(ga_lowering *l, int group, const ga_store *stores, int count);
+// Some of an array's elements.
+typedef struct {
+    dim_t begin[GA_RANK];
+    GA_SHAPED;
+} ga_box;
+
+// Builds the nest that writes a box of some nodes to the same box of their places, in l->builder. A node or a
+// place with a length of 1 is broadcast. False if there is an obstacle, or else if it is too large.
+bool ga_lower_kernel(ga_lowering *l, int group, const ga_store *stores, int count, const ga_box *box);
 // Builds the nest that copies one place to another of the same shape. `source` is the node that lies there.
 void ga_lower_copy(ga_lowering *l, af_dtype type, const ga_place *to, const ga_place *from, int source);
 
@@ -55,8 +67,6 @@ void ga_lower_copy(ga_lowering *l, af_dtype type, const ga_place *to, const ga_p
 int ga_obstruct(ga_lowering *l, int node, ga_reason why);
 int ga_obstruct_reshape(ga_lowering *l, int point);
 int ga_add_point(ga_lowering *l, const ga_point *point);
-// The point in a map's input from that in the map, or 0 with an obstacle. `formulas` may be null.
-int ga_point_through(ga_lowering *l, const ga_visit *visit, const ga_coordinate *map, const int *formulas);
 ga_access ga_access_at(ga_lowering *l, int point, const ga_place *place, int source);
 
 // What each kind of node means to the planner.
@@ -64,6 +74,8 @@ typedef struct {
     const char *name;
     // Adds what is not in its inputs' and its own shape and type to the snapshot's key, and to its offsets.
     void (*describe)(ga_snapshot *s, const ga_state *state);
+    // The one input that it stands for at the visit's point. Without this, it needs them all.
+    int (*choose)(ga_lowering *l, const ga_visit *visit);
     // The point in input k. Without this, it has the node's own.
     int (*enter)(ga_lowering *l, ga_visit *visit, int k);
     // Adds its steps, given those of the inputs that are fused. Without this, its value is its input's.
@@ -75,3 +87,11 @@ extern const ga_rules ga_kinds[GA_KINDS];
 // reduction.c
 int ga_enter_reduction(ga_lowering *l, ga_visit *visit, int k);
 int ga_lower_reduction(ga_lowering *l, const ga_visit *visit);
+
+// pieces.c
+int ga_choose_of_update(ga_lowering *l, const ga_visit *visit);
+int ga_enter_update(ga_lowering *l, ga_visit *visit, int k);
+int ga_choose_of_join(ga_lowering *l, const ga_visit *visit);
+int ga_enter_join(ga_lowering *l, ga_visit *visit, int k);
+// The axis of the outputs that has one of the nest's axes, or GA_NONE.
+int ga_output_axis(const ga_lowering *l, int axis);

@@ -142,18 +142,11 @@ static void describe_map(ga_snapshot *s, const ga_state *state) {
 
 static int enter_map(ga_lowering *l, ga_visit *visit, int k) {
     (void)k;
-    return ga_point_through(l, visit, visited(l, visit)->map, NULL);
-}
-
-static int enter_slice(ga_lowering *l, ga_visit *visit, int k) {
-    const ga_array *input = input_of(l, visit, k);
-    ga_coordinate map[GA_RANK];
-    int begins[GA_RANK];
-    for (int d = 0; d < input->rank; d++) {
-        map[d] = (ga_coordinate){.axis = d, .step = visited(l, visit)->selection->steps[d]};
-        begins[d] = ga_begin_of(l->planner, visit->node, d, input->dims[d]);
-    }
-    return ga_point_through(l, visit, map, begins);
+    ga_point inner;
+    if (l->points.at[visit->point].flat) return ga_obstruct_reshape(l, visit->point);
+    return ga_point_through(l->planner, &inner, &l->points.at[visit->point], visit->node)
+               ? ga_add_point(l, &inner)
+               : ga_obstruct(l, visit->node, GA_TWO_BOUNDARIES);
 }
 
 // Reshapes.
@@ -191,7 +184,8 @@ static int lower_gather(ga_lowering *l, const ga_visit *visit) {
     return ga_add_access(&l->builder, GA_DO_GATHER, visited(l, visit)->type, &access, visit->steps[0]);
 }
 
-// Opaque calls. They, updates and joins have commands of their own: see lower.c.
+// Opaque calls. They and scatters have commands of their own: see lower.c. For updates and joins, see
+// pieces.c.
 
 static void describe_call(ga_snapshot *s, const ga_state *state) {
     const ga_opaque *call = state->node->opaque;
@@ -207,26 +201,27 @@ static void describe_call(ga_snapshot *s, const ga_state *state) {
 }
 
 const ga_rules ga_kinds[GA_KINDS] = {
-    [GA_DATA] = {"data", describe_data, NULL, NULL},
-    [GA_BLANK] = {"blank", NULL, NULL, lower_blank},
-    [GA_CONSTANT] = {"constant", NULL, NULL, lower_constant},
-    [GA_POSITION] = {"position", describe_selection, NULL, lower_position},
-    [GA_RANDOM] = {"random", describe_random, NULL, lower_random},
-    [GA_APPLY] = {"apply", NULL, enter_apply, lower_apply},
-    [GA_CAST] = {"cast", NULL, NULL, lower_cast},
-    [GA_CHECK] = {"check", describe_check, NULL, lower_check},
-    [GA_COPY] = {"copy", NULL, NULL, NULL},
-    [GA_REDUCE] = {"reduce", describe_reduction, ga_enter_reduction, ga_lower_reduction},
-    [GA_MAP] = {"map", describe_map, enter_map, NULL},
-    [GA_SLICE] = {"slice", describe_selection, enter_slice, NULL},
-    [GA_RESHAPE] = {"reshape", NULL, enter_reshape, NULL},
-    [GA_STRIDED] = {"strided", describe_selection, NULL, NULL},
-    [GA_LAID_OUT] = {"laid out", NULL, NULL, NULL},
-    [GA_GATHER] = {"gather", NULL, NULL, lower_gather},
-    [GA_UPDATE] = {"update", describe_selection, NULL, NULL},
-    [GA_JOIN] = {"join", NULL, NULL, NULL},
-    [GA_OPAQUE] = {"call", describe_call, NULL, NULL},
-    [GA_OUTPUT] = {"output", NULL, NULL, NULL},
+    [GA_DATA] = {"data", describe_data, NULL, NULL, NULL},
+    [GA_BLANK] = {"blank", NULL, NULL, NULL, lower_blank},
+    [GA_CONSTANT] = {"constant", NULL, NULL, NULL, lower_constant},
+    [GA_POSITION] = {"position", describe_selection, NULL, NULL, lower_position},
+    [GA_RANDOM] = {"random", describe_random, NULL, NULL, lower_random},
+    [GA_APPLY] = {"apply", NULL, NULL, enter_apply, lower_apply},
+    [GA_CAST] = {"cast", NULL, NULL, NULL, lower_cast},
+    [GA_CHECK] = {"check", describe_check, NULL, NULL, lower_check},
+    [GA_COPY] = {"copy", NULL, NULL, NULL, NULL},
+    [GA_REDUCE] = {"reduce", describe_reduction, NULL, ga_enter_reduction, ga_lower_reduction},
+    [GA_MAP] = {"map", describe_map, NULL, enter_map, NULL},
+    [GA_SLICE] = {"slice", describe_selection, NULL, enter_map, NULL},
+    [GA_RESHAPE] = {"reshape", NULL, NULL, enter_reshape, NULL},
+    [GA_STRIDED] = {"strided", describe_selection, NULL, NULL, NULL},
+    [GA_LAID_OUT] = {"laid out", NULL, NULL, NULL, NULL},
+    [GA_GATHER] = {"gather", NULL, NULL, NULL, lower_gather},
+    [GA_UPDATE] = {"update", describe_selection, ga_choose_of_update, ga_enter_update, NULL},
+    [GA_SCATTER] = {"scatter", NULL, NULL, NULL, NULL},
+    [GA_JOIN] = {"join", NULL, ga_choose_of_join, ga_enter_join, NULL},
+    [GA_OPAQUE] = {"call", describe_call, NULL, NULL, NULL},
+    [GA_OUTPUT] = {"output", NULL, NULL, NULL, NULL},
 };
 
 void ga_describe_snapshot(ga_snapshot *s) {

@@ -5,6 +5,9 @@
 #include "graph/opaque.h"
 #include "plan/kernel.h"
 
+// The interior, faces, edges and corners of a grid of three dimensions, and some to spare.
+enum { MOST_PIECES = GA_MAX_NESTS };
+
 typedef struct {
     ga_planner *p;
     ga_lowering *l;
@@ -19,11 +22,8 @@ static void add_command(pass *s, ga_role_of_command role, int v, bool overwrites
     *command =
         (ga_command){role, s->p->of[v].reason, v, overwrites, .first_operand = s->p->of[v].first_operand};
     if (role != GA_CALL) {
-        ga_verify_nest(&s->l->builder.nest);
         command->nest = s->l->builder.nest;
-        size_t bytes = ga_nest_detach(&command->nest);
-        if (!bytes) return;
-        schedule->bytes += bytes;
+        if (!ga_nest_detach(&command->nest)) return;
     }
     schedule->commands.count++;
 }
@@ -48,6 +48,7 @@ static void remove_obstacle(pass *s, int group) {
     if (v != GA_NONE && !p->of[v].reason) {
         p->of[v].reason = s->l->why;
         p->of[v].alone = true;
+        p->of[v].one_nest = false;
         p->of[v].group = p->of[v].first_member = v;
         p->of[v].next_member = GA_NONE;
         ga_place_apart(p, v);
@@ -63,6 +64,10 @@ static void remove_obstacle(pass *s, int group) {
             return;
         }
     }
+    if (v == GA_NONE && p->of[group].one_nest) {
+        p->of[group].parts_apart = true;
+        return;
+    }
     // The leader's own reduction may find its loops taken by the other members'.
     if (v == group) v = p->of[group].first_member;
     if (v == GA_NONE || v == group)
@@ -71,17 +76,25 @@ static void remove_obstacle(pass *s, int group) {
         p->of[v].alone = true;
 }
 
-static void add_kernel(pass *s, ga_role_of_command role, int group, const ga_store *stores, int count,
-                       bool overwrites) {
-    while (!ga_failed() && !s->regroups && !ga_lower_kernel(s->l, group, stores, count))
+static void add_box(pass *s, ga_role_of_command role, int group, const ga_store *stores, int count,
+                    ga_shape shape, bool overwrites) {
+    while (!ga_failed() && !s->regroups &&
+           !ga_lower_kernel(s->l, group, stores, count, &(ga_box){.shape = shape}))
         if (!ga_failed()) remove_obstacle(s, group);
     add_command(s, role, group, overwrites);
+}
+
+// The last place's shape is the loops'.
+static void add_kernel(pass *s, ga_role_of_command role, int group, const ga_store *stores, int count,
+                       bool overwrites) {
+    add_box(s, role, group, stores, count, stores[count - 1].to.region.shape, overwrites);
 }
 
 // A kernel that writes one of group v's inputs.
 static void add_writing(pass *s, ga_role_of_command role, int v, int input, const ga_place *to,
                         bool overwrites) {
-    if (ga_kind_of(s->p, input) != GA_BLANK) add_kernel(s, role, v, &(ga_store){input, *to}, 1, overwrites);
+    if (ga_kind_of(s->p, input) != GA_BLANK)
+        add_kernel(s, role, v, &(ga_store){input, *to, 0}, 1, overwrites);
 }
 
 static void add_copy(pass *s, ga_role_of_command role, int v, const ga_place *to, const ga_place *from,
@@ -96,24 +109,33 @@ static ga_place narrowed(ga_place place, int axis, dim_t begin, dim_t length) {
     return place;
 }
 
-// Copies what an update leaves of its base: the slabs on both sides along the last axis, then within what is
-// between those the slabs along the axis before, and so on.
-static void add_boxes(pass *s, int v) {
-    const ga_array *x = ga_node_of(s->p, v);
-    const ga_decision *base = &s->p->of[ga_input(s->p, v, 0)];
-    ga_place to = s->p->of[v].place, from = base->place;
-    for (int d = x->rank; d--;) {
-        dim_t length = x->selection->dims[d],
-              begin = ga_fixed_offset(s->p, ga_begin_of(s->p, v, d, x->dims[d]));
-        const dim_t sides[2][2] = {{0, begin}, {begin + length, x->dims[d] - begin - length}};
-        for (int i = 0; i < 2; i++) {
-            ga_place target = narrowed(to, d, sides[i][0], sides[i][1]),
-                     source = narrowed(from, d, sides[i][0], sides[i][1]);
-            if (sides[i][1]) add_copy(s, GA_START, v, &target, &source, base->origin);
+// Writes all of an update's elements, in boxes over which it and those dissolved in it stand for one input
+// each.
+static void add_pieces(pass *s, int v) {
+    ga_lowering *l = s->l;
+    ga_store store = {v, s->p->of[v].place, 0};
+    ga_box *boxes = ga_scratch(MOST_PIECES * sizeof *boxes);
+    int base = ga_input(s->p, v, 0);
+    l->repeats = !s->p->of[base].loaded && ga_kind_of(s->p, base) != GA_CONSTANT;
+    if (boxes) boxes[0] = (ga_box){.shape = ga_node_of(s->p, v)->shape};
+    for (int done = 0, count = 1; done < count && !ga_failed() && !s->regroups;) {
+        ga_box *box = &boxes[done];
+        if (ga_lower_kernel(l, v, &store, 1, box)) {
+            add_command(s, GA_WRITE, v, false);
+            done++;
+        } else if (l->division.axis != GA_NONE && count < MOST_PIECES) {
+            ga_box *rest = &boxes[count++];
+            *rest = *box;
+            rest->begin[l->division.axis] += l->division.before;
+            rest->dims[l->division.axis] -= l->division.before;
+            box->dims[l->division.axis] = l->division.before;
+        } else if (!ga_failed()) {
+            // Only the updates that are dissolved in it can make so many.
+            if (l->obstacle == v) l->obstacle = base;
+            remove_obstacle(s, v);
         }
-        to = narrowed(to, d, begin, length);
-        from = narrowed(from, d, begin, length);
     }
+    l->repeats = false;
 }
 
 static void lower_update(pass *s, int v) {
@@ -127,23 +149,37 @@ static void lower_update(pass *s, int v) {
         add_writing(s, GA_STAGE, v, ga_input(p, v, 1), &staged, false);
         return;
     }
-    add_kernel(s, GA_WRITE, v, &(ga_store){ga_input(p, v, 1), written}, 1, d->mode == GA_IN_PLACE);
-    if (d->mode == GA_IN_PLACE) return;
-    if (ga_copies_boxes(p, v))
-        add_boxes(s, v);
-    else
+    if (d->mode == GA_ELSEWHERE && ga_is_piecewise(p, v)) {
+        add_pieces(s, v);
+        return;
+    }
+    add_kernel(s, GA_WRITE, v, &(ga_store){ga_input(p, v, 1), written, 0}, 1, d->mode == GA_IN_PLACE);
+    if (d->mode == GA_ELSEWHERE && ga_count(x->selection->shape) < x->count)
         add_writing(s, GA_START, v, ga_input(p, v, 0), &d->place, false);
+}
+
+static void lower_scatter(pass *s, int v) {
+    const ga_planner *p = s->p;
+    const ga_decision *d = &p->of[v];
+    int values = ga_input(p, v, 2);
+    add_box(s, GA_WRITE, v, &(ga_store){values, d->place, v}, 1, ga_node_of(p, values)->shape,
+            d->mode == GA_IN_PLACE);
+    if (d->mode == GA_ELSEWHERE) add_writing(s, GA_START, v, ga_input(p, v, 0), &d->place, false);
 }
 
 static void lower_join(pass *s, int v) {
     const ga_array *x = ga_node_of(s->p, v);
+    ga_store stores[GA_MAX_OUTPUTS];
+    int count = 0;
     dim_t end = x->dims[x->op];
     for (int k = ga_state_of(s->p, v)->input_count; k--;) {
         int part = ga_input(s->p, v, k);
         dim_t length = ga_node_of(s->p, part)->dims[x->op];
         end -= length;
-        add_kernel(s, GA_COMPUTE, v, &(ga_store){part, narrowed(s->p->of[v].place, x->op, end, length)}, 1,
-                   false);
+        stores[count++] = (ga_store){part, narrowed(s->p->of[v].place, x->op, end, length), 0};
+        if (k && s->p->of[v].one_nest) continue;
+        add_kernel(s, GA_COMPUTE, v, stores, count, false);
+        count = 0;
     }
 }
 
@@ -160,7 +196,7 @@ static void lower_call(pass *s, int v) {
 // It has its input's elements in their order, so it is written in its input's shape.
 static void lower_reshape(pass *s, int v) {
     int input = ga_input(s->p, v, 0);
-    ga_store store = {input, s->p->of[v].place};
+    ga_store store = {input, s->p->of[v].place, 0};
     store.to.region = ga_packed_region(ga_node_of(s->p, v)->type, ga_node_of(s->p, input)->shape);
     add_kernel(s, GA_COMPUTE, v, &store, 1, false);
 }
@@ -169,7 +205,7 @@ static void lower_group(pass *s, int group) {
     ga_store stores[GA_MAX_OUTPUTS];
     int count = 0;
     for (int v = s->p->of[group].first_member; v != GA_NONE; v = s->p->of[v].next_member)
-        stores[count++] = (ga_store){v, s->p->of[v].place};
+        stores[count++] = (ga_store){v, s->p->of[v].place, 0};
     add_kernel(s, GA_COMPUTE, group, stores, count, false);
 }
 
@@ -202,6 +238,7 @@ bool ga_lower(ga_planner *p) {
         case GA_DATA: lower_saved_data(&s, v); break;
         case GA_RESHAPE: lower_reshape(&s, v); break;
         case GA_UPDATE: lower_update(&s, v); break;
+        case GA_SCATTER: lower_scatter(&s, v); break;
         case GA_JOIN: lower_join(&s, v); break;
         case GA_OPAQUE: lower_call(&s, v); break;
         default: lower_group(&s, v); break;

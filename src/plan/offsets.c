@@ -19,10 +19,43 @@ int ga_formula_of(ga_planner *p, int a, dim_t factor, int b) {
     return p->scaled.at[b].first = fresh;
 }
 
+static bool holds(const ga_schedule *schedule, const ga_guard *guard, const dim_t *offsets) {
+    if (guard->assumes == GA_RELATED)
+        return ga_relation_of(&schedule->guarded.at[guard->a], &schedule->guarded.at[guard->b], offsets) ==
+               guard->low;
+    dim_t difference = offsets[guard->a] - offsets[guard->b];
+    return (difference >= guard->low && difference <= guard->high) == (guard->assumes == GA_WITHIN);
+}
+
+static void assume(ga_planner *p, ga_guard guard) {
+    enum { RECENT = 16 }; // guards, among which a repeated one nearly always lies
+    const ga_guard *guards = p->schedule->guards.at;
+    if (guard.a == guard.b && guard.assumes != GA_RELATED) return;
+    for (int end = p->schedule->guards.count, i = (int)ga_max(end - RECENT, 0); i < end; i++)
+        if (guards[i].assumes == guard.assumes && guards[i].a == guard.a && guards[i].b == guard.b &&
+            guards[i].low == guard.low && guards[i].high == guard.high)
+            return;
+    (void)ga_push(p->schedule->guards, guard);
+}
+
 dim_t ga_fixed_offset(ga_planner *p, int offset) {
-    if (offset)
-        (void)ga_push(p->schedule->guards, (ga_guard){.a = offset, .expected = p->offsets.at[offset]});
-    return p->offsets.at[offset];
+    dim_t value = p->offsets.at[offset];
+    assume(p, (ga_guard){GA_WITHIN, offset, 0, value, value});
+    return value;
+}
+
+bool ga_offset_is_within(ga_planner *p, int offset, dim_t low, dim_t high) {
+    bool within = p->offsets.at[offset] >= low && p->offsets.at[offset] <= high;
+    assume(p, (ga_guard){within ? GA_WITHIN : GA_WITHOUT, offset, 0, low, high});
+    return within;
+}
+
+bool ga_guarded_same_places(ga_planner *p, const ga_access *a, const ga_access *b) {
+    ga_guard same = {GA_WITHIN, a->formula, b->formula, b->base - a->base, b->base - a->base};
+    if (a->buffer != b->buffer || !holds(p->schedule, &same, p->offsets.at) || !ga_same_terms(a, b))
+        return false;
+    assume(p, same);
+    return true;
 }
 
 ga_relation ga_relation_of(const ga_place *a, const ga_place *b, const dim_t *offsets) {
@@ -38,13 +71,26 @@ static int guarded(ga_schedule *schedule, const ga_place *place, int likely) {
     return ga_push(schedule->guarded, *place) ? schedule->guarded.count - 1 : 0;
 }
 
+// Most places are apart because their intervals are, or are the same, and both are quick to check.
+static bool assume_quickly(ga_planner *p, const ga_place *a, const ga_place *b, ga_relation relation) {
+    dim_t size = a->region.size, same = b->region.offset - a->region.offset;
+    ga_interval first = ga_interval_of(&a->region), second = ga_interval_of(&b->region);
+    ga_guard guard = relation == GA_IDENTICAL ? (ga_guard){GA_WITHIN, a->formula, b->formula, same, same}
+                                              : (ga_guard){GA_WITHOUT, a->formula, b->formula,
+                                                           (second.begin - first.end) / size + 1,
+                                                           (second.end - first.begin) / size - 1};
+    if (size != b->region.size || !holds(p->schedule, &guard, p->offsets.at)) return false;
+    assume(p, guard);
+    return true;
+}
+
 ga_relation ga_guarded_relation(ga_planner *p, const ga_place *a, const ga_place *b) {
     ga_schedule *schedule = p->schedule;
     ga_relation relation = ga_relation_of(a, b, p->offsets.at);
-    if (a->formula == b->formula) return relation;
+    if (a->formula == b->formula || assume_quickly(p, a, b, relation)) return relation;
     int second = guarded(schedule, b, schedule->guards.count ? ga_last(schedule->guards).b : 0);
     int first = guarded(schedule, a, schedule->guarded.count);
-    (void)ga_push(schedule->guards, (ga_guard){true, first, second, relation});
+    assume(p, (ga_guard){GA_RELATED, first, second, relation, relation});
     return relation;
 }
 
@@ -77,12 +123,7 @@ bool ga_bind_offsets(const ga_schedule *schedule, ga_snapshot *s) {
         const ga_formula *formula = &schedule->formulas.at[i];
         offsets[count + i] = offsets[formula->a] + formula->factor * offsets[formula->b];
     }
-    for (int i = 0; i < schedule->guards.count; i++) {
-        const ga_guard *guard = &schedule->guards.at[i];
-        const ga_place *places = schedule->guarded.at;
-        dim_t actual = guard->of_places ? ga_relation_of(&places[guard->a], &places[guard->b], offsets)
-                                        : offsets[guard->a];
-        if (actual != guard->expected) return false;
-    }
+    for (int i = 0; i < schedule->guards.count; i++)
+        if (!holds(schedule, &schedule->guards.at[i], offsets)) return false;
     return true;
 }

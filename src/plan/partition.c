@@ -5,7 +5,6 @@
 #include "plan/planner.h"
 
 enum {
-    FEW_ELEMENTS = 16, // a slice with this many times fewer elements than its input hardly computes that
     FEW_KEPT = 16,     // pending values: more than a loop's state is likely to be
     NEARBY_GROUPS = 8, // that a value is tried with, which keeps the sweep linear
     // A cut leaves no more than this in a kernel: about what still compiles in a tenth of a second.
@@ -19,22 +18,6 @@ typedef struct {
 } sweep;
 
 // Uses.
-
-static void add_context(ga_uses *uses, int context) {
-    for (int i = 0; i < uses->context_count; i++)
-        if (uses->contexts[i] == context) return;
-    int at = (int)ga_min(uses->context_count, GA_LENGTH(uses->contexts) - 1);
-    if (uses->context_count > at && context < 0) return;
-    // Those that need many elements come first.
-    for (; at && context > 0 && uses->contexts[at - 1] < 0; at--) uses->contexts[at] = uses->contexts[at - 1];
-    uses->contexts[at] = context;
-    uses->context_count = (int)ga_min(uses->context_count + 1, GA_LENGTH(uses->contexts));
-}
-
-static int context_through(int context, int map, bool few) {
-    int mixed = (int)(((uint32_t)context * 0x9e3779b1U + (uint32_t)map * 0x85ebca6bU) >> 2) + 1;
-    return few || context < 0 ? -mixed : mixed;
-}
 
 static ga_uses unused(void) {
     return (ga_uses){.first = GA_FOREVER,
@@ -51,8 +34,6 @@ static ga_uses own_uses(const ga_planner *p, int v) {
     ga_uses uses = unused();
     uses.first = uses.last = d->group;
     uses.first_aligned = uses.last_aligned = ga_node_of(p, v)->count == ga_node_of(p, d->group)->count;
-    uses.elements = ga_node_of(p, v)->count;
-    add_context(&uses, d->group + 1);
     return uses;
 }
 
@@ -63,19 +44,12 @@ static void pass_through(const ga_planner *p, int v, int k, ga_uses *uses) {
     bool moves = kind == GA_SLICE || (kind == GA_MAP && x->op == GA_MOVES);
     dim_t covered = kind == GA_UPDATE && k ? ga_count(x->selection->shape) : x->count;
     bool elementwise = kind == GA_APPLY || kind == GA_CAST || kind == GA_CHECK || kind == GA_COPY ||
-                       kind == GA_LAID_OUT || (kind == GA_GATHER && !k) || (kind == GA_UPDATE && k);
+                       kind == GA_LAID_OUT || (kind == GA_GATHER && !k) ||
+                       (kind == GA_UPDATE && k && p->of[v].reason);
     if (!elementwise || input->count != covered) uses->first_aligned = uses->last_aligned = false;
     uses->inside = kind == GA_REDUCE || (uses->inside && input->count >= x->count);
-    uses->in_memory = (kind == GA_GATHER && k) || kind == GA_STRIDED || kind == GA_OUTPUT ||
-                      (kind == GA_OPAQUE && !ga_starts_from(p, v, k));
-    if (kind == GA_REDUCE) uses->elements = ga_min(uses->elements, x->count) * (input->count / x->count);
-    uses->elements = ga_min(uses->elements, input->count * ga_max(uses->context_count, 1));
-    if (uses->in_memory) uses->context_count = 0;
-    if (!moves && kind != GA_RESHAPE && !ga_is_owed(kind)) return;
-    bool few = moves && x->count * FEW_ELEMENTS <= input->count;
-    uses->displaced |= moves && !few;
-    for (int i = 0; i < uses->context_count; i++)
-        uses->contexts[i] = context_through(uses->contexts[i], v + k * p->count, few);
+    uses->in_memory = ga_reads_from_memory(p, v, k);
+    uses->displaced |= moves && !ga_has_few_of(x, input);
 }
 
 // Notes that something is needed until `time`. False if it was known to be needed for longer.
@@ -91,8 +65,6 @@ static void merge(ga_uses *into, const ga_uses *uses, int consumer) {
     if (uses->survives || (!into->survives && uses->last > into->last)) into->latest = consumer;
     into->survives |= uses->survives;
     if (uses->last == GA_NONE) return;
-    for (int i = 0; i < uses->context_count; i++) add_context(into, uses->contexts[i]);
-    into->elements = ga_min(into->elements + uses->elements, GA_MAX_ELEMENTS);
     if (uses->first <= into->first)
         into->first_aligned = uses->first_aligned && (uses->first < into->first || into->first_aligned);
     into->first = (int)ga_min(into->first, uses->first);
@@ -145,7 +117,8 @@ static bool is_one_for_each_row(const ga_array *x, const ga_array *rows) {
 static bool belong_together(const ga_decision *a, const ga_decision *b) {
     bool results = (a->reason == GA_ASKED_FOR || a->reason == GA_STATE) &&
                    (b->reason == GA_ASKED_FOR || b->reason == GA_STATE);
-    return a->cut == b->cut && (a->cut || results);
+    bool fields = a->reason == GA_SHARED && b->reason == GA_SHARED && a->stencil_input && b->stencil_input;
+    return a->cut == b->cut && (a->cut || results || fields);
 }
 
 static bool can_join(const ga_planner *p, int v, int group) {
@@ -202,7 +175,32 @@ static bool stays_alias(const ga_planner *p, int v) {
         ga_has(p, input, GA_HELD | GA_HINTED))
         return true;
     return (ga_has(p, input, GA_ESCAPES) || ga_state_of(p, input)->consumers > 1) &&
-           ga_node_of(p, v)->count * FEW_ELEMENTS > ga_node_of(p, input)->count;
+           !ga_has_few_of(ga_node_of(p, v), ga_node_of(p, input));
+}
+
+// Shifts of values that share their work leave it shared if they move the stores instead of the loads.
+static bool should_shift_store(const ga_planner *p, int v) {
+    if (ga_kind_of(p, v) != GA_MAP) return false;
+    int input = ga_input(p, v, 0);
+    return ga_is_shift(ga_node_of(p, v), ga_node_of(p, input)) && !ga_is_in_memory(p, input) &&
+           p->of[input].cost.branches;
+}
+
+static void arrange_parts(ga_planner *p, int v) {
+    ga_decision *d = &p->of[v];
+    d->one_nest = d->cost.branches && !d->parts_apart && ga_has_equal_parts(p, v);
+    for (int k = 0; k < ga_state_of(p, v)->input_count && d->one_nest; k++) {
+        int part = ga_input(p, v, k);
+        p->of[part].shifts_store = ga_state_of(p, part)->consumers == 1 && should_shift_store(p, part);
+    }
+}
+
+// Overlapping slices of one value compute the same elements of it, which only their beginnings can tell.
+static bool should_fix(const ga_planner *p, int v) {
+    int input = ga_input(p, v, 0);
+    return !ga_is_in_memory(p, input) &&
+           (p->of[input].cost.seam.parts ||
+            (p->of[input].stencil_input && !ga_has_few_of(ga_node_of(p, v), ga_node_of(p, input))));
 }
 
 static void visit(sweep *s, int v) {
@@ -210,7 +208,8 @@ static void visit(sweep *s, int v) {
     ga_decision *d = &p->of[v];
     ga_kind kind = ga_kind_of(p, v);
     bool wanted = ga_has(p, v, GA_WANTED), used = ga_is_used(p, v);
-    bool owed = ga_is_owed(kind) && (used || p->snapshot->purpose != GA_FOR_VALUES);
+    d->dissolved &= used && !d->uses.survives;
+    bool owed = ga_is_owed(kind) && !d->dissolved && (used || p->snapshot->purpose != GA_FOR_VALUES);
     bool needed = wanted || owed || d->uses.in_memory || (used && ga_has(p, v, GA_HINTED));
     d->uses.survives |= ga_has(p, v, GA_ESCAPES);
     d->uses.frontier |= !ga_state_of(p, v)->consumers;
@@ -220,21 +219,33 @@ static void visit(sweep *s, int v) {
         d->reason = GA_FUSED;
     } else if (kind != GA_DATA && !d->reason) {
         if (!needed)
-            d->reason = ga_is_owed(kind) ? GA_FUSED : ga_reason_to_store(p, v, s->crowded);
+            d->reason = ga_is_owed(kind) && !(d->dissolved && kind == GA_JOIN)
+                            ? GA_FUSED
+                            : ga_reason_to_store(p, v, s->crowded);
         else if (!stays_alias(p, v))
             d->reason = wanted ? GA_ASKED_FOR : ga_is_owed(kind) ? GA_OWED : GA_OPERAND;
     }
     if (d->reason) enter_group(s, v);
+    if (d->reason) d->shifts_store = d->uses.first > d->group && should_shift_store(p, v);
+    if (d->reason && kind == GA_JOIN) arrange_parts(p, v);
+    d->fixed = kind == GA_SLICE && should_fix(p, v);
+    ga_pass_occurrences(p, v);
     tell_inputs(p, v, needed);
 }
 
 static void sweep_nodes(ga_planner *p) {
     int kept = 0;
     for (int v = 0; v < p->count; v++) {
-        p->of[v].uses = unused();
+        ga_decision *d = &p->of[v];
+        d->uses = unused();
+        d->first_occurrence = GA_NONE;
+        d->occurrences = 0;
+        d->shifts_store = d->repeated = false;
         kept += ga_has(p, v, GA_KEPT);
     }
     ga_estimate_costs(p);
+    ga_start_occurrences(p);
+    if (ga_failed()) return;
     sweep s = {p, kept > FEW_KEPT, GA_FOREVER, GA_FOREVER};
     for (int v = p->count; v--;) visit(&s, v);
 }

@@ -12,7 +12,7 @@ enum { COPY_OVERHEAD = 4096 };
 // Buffers.
 
 static int add_buffer(ga_planner *p, ga_planned_buffer planned) {
-    ga_value_buffer buffer = {planned, .first_node = GA_NONE, .last_command = GA_NONE, .assigned = GA_NONE};
+    ga_value_buffer buffer = {planned, .first_node = GA_NONE, .last_launch = GA_NONE, .assigned = GA_NONE};
     return ga_push(p->buffers, buffer) ? p->buffers.count - 1 : 0;
 }
 
@@ -128,38 +128,36 @@ static bool can_take(const ga_planner *p, int base, bool any_layout) {
            (ga_is_packed(&d->place.region) || (any_layout && ga_has(p, base, GA_DONATED)));
 }
 
-// The launches that copy the rest of an update's base box by box; GA_NONE if the rest is no such boxes.
-static int box_count(const ga_array *x) {
-    int count = 0;
-    for (int d = 0; d < GA_RANK; d++) {
-        if (x->selection->flat || x->selection->steps[d] != 1) return GA_NONE;
-        count += x->selection->dims[d] < x->dims[d] ? 2 : 0;
-    }
-    return count;
-}
-
-// Of copying so many bytes in so many kernels, in bytes read and written.
-static double copy_cost(const ga_planner *p, double bytes, int kernels) {
-    return 2 * bytes + kernels * (double)p->snapshot->device->launch_bytes;
-}
-
 static double written_bytes(const ga_array *x) {
     return (double)ga_count(x->selection->shape) * (double)ga_size(x->type);
 }
 
-bool ga_copies_boxes(const ga_planner *p, int v) {
+// Its pieces are planned for where it begins, and a small update is likely to move from round to round.
+bool ga_is_piecewise(const ga_planner *p, int v) {
+    enum { LARGE_SHARE = 4 };
     const ga_array *x = ga_node_of(p, v);
-    double all = (double)ga_bytes(x);
-    int boxes = box_count(x);
-    return !boxes || (boxes != GA_NONE && p->of[ga_input(p, v, 0)].loaded &&
-                      copy_cost(p, all - written_bytes(x), boxes) < copy_cost(p, all, 1));
+    int base = ga_input(p, v, 0);
+    bool at_hand = p->of[base].loaded || ga_kind_of(p, base) == GA_CONSTANT;
+    if (!p->of[base].reason && (ga_kind_of(p, base) == GA_UPDATE || ga_has_fused_base(p, v))) return true;
+    return at_hand && ga_selects_box(x) && written_bytes(x) * LARGE_SHARE >= (double)ga_bytes(x);
 }
 
+// Staging copies what is written, in one more launch. A new buffer has the rest copied.
 static bool is_staging_cheaper(const ga_planner *p, int v) {
     const ga_array *x = ga_node_of(p, v);
-    double written = written_bytes(x);
-    return !ga_copies_boxes(p, v) ||
-           copy_cost(p, written, 1) < copy_cost(p, (double)ga_bytes(x) - written, box_count(x));
+    double written = written_bytes(x), rest = (double)ga_bytes(x) - written;
+    return rest &&
+           (!ga_is_piecewise(p, v) || 2 * written + (double)p->snapshot->device->launch_bytes < 2 * rest);
+}
+
+static bool settle_change(ga_planner *p, int v, verdict how) {
+    const ga_decision *from = &p->of[ga_input(p, v, 0)];
+    p->of[v].mode = how == APART ? GA_ELSEWHERE : how == OVER_BUT_READS ? GA_STAGED : GA_IN_PLACE;
+    if (how == APART)
+        ga_place_apart(p, v);
+    else
+        settle(p, v, &from->place, v, from->part, true);
+    return how != AFTER_SAVING;
 }
 
 static bool place_update(ga_planner *p, int v) {
@@ -171,12 +169,22 @@ static bool place_update(ga_planner *p, int v) {
         how = try_overwriting(p, base, v, &written);
     }
     if (how == OVER_BUT_READS && !ga_has(p, base, GA_DONATED) && !is_staging_cheaper(p, v)) how = APART;
-    p->of[v].mode = how == APART ? GA_ELSEWHERE : how == OVER_BUT_READS ? GA_STAGED : GA_IN_PLACE;
-    if (how == APART)
-        ga_place_apart(p, v);
-    else
-        settle(p, v, &from->place, v, from->part, true);
-    return how != AFTER_SAVING;
+    return settle_change(p, v, how);
+}
+
+// One that reads its base first stores its places and values, if those are smaller.
+static bool place_scatter(ga_planner *p, int v) {
+    int base = ga_input(p, v, 0);
+    verdict how = can_take(p, base, false) ? try_overwriting(p, base, v, &p->of[base].place) : APART;
+    if (how != OVER_BUT_READS) return settle_change(p, v, how);
+    how = APART;
+    for (int k = 1; k < ga_state_of(p, v)->input_count; k++) {
+        int input = ga_input(p, v, k);
+        if (p->of[input].loaded || ga_node_of(p, input)->count >= ga_node_of(p, v)->count) continue;
+        p->of[input].reason = GA_SAVED;
+        how = AFTER_SAVING;
+    }
+    return settle_change(p, v, how);
 }
 
 // Two outputs of a call cannot take one buffer.
@@ -255,6 +263,7 @@ bool ga_place_values(ga_planner *p) {
         ga_kind kind = ga_kind_of(p, v);
         d->place.buffer = GA_NONE;
         d->loaded = false;
+        d->mode = GA_ELSEWHERE;
         if (kind == GA_OUTPUT) {
             if (p->of[ga_input(p, v, 0)].reason) place_output(p, v, ga_input(p, v, 0));
         } else if (!d->reason && kind == GA_DATA) {
@@ -264,6 +273,8 @@ bool ga_place_values(ga_planner *p) {
             if (ga_is_transparent(p, v)) place_within(p, v);
         } else if (kind == GA_UPDATE) {
             settled &= place_update(p, v);
+        } else if (kind == GA_SCATTER) {
+            settled &= place_scatter(p, v);
         } else if (kind == GA_OPAQUE) {
             settled &= place_call(p, v);
             if (!ga_failed()) place_output(p, v, v);

@@ -6,7 +6,6 @@
 static void drop_commands(ga_schedule *schedule) {
     for (int i = 0; i < schedule->commands.count; i++) ga_nest_free(&schedule->commands.at[i].nest);
     schedule->commands.count = schedule->operands.count = 0;
-    schedule->bytes = schedule->bytes_written = 0;
 }
 
 void ga_schedule_free(ga_schedule *schedule) {
@@ -32,6 +31,11 @@ static bool start(ga_planner *p) {
     return true;
 }
 
+static void keep_guards(ga_planner *p) {
+    p->lasting_guards = p->schedule->guards.count;
+    p->lasting_guarded = p->schedule->guarded.count;
+}
+
 // False if it has stored one more node. Nothing is ever unstored, so the rounds end.
 static bool plan_one_round(ga_planner *p) {
     ga_schedule *schedule = p->schedule;
@@ -39,9 +43,9 @@ static bool plan_one_round(ga_planner *p) {
     schedule->guards.count = p->lasting_guards;
     schedule->guarded.count = p->lasting_guarded;
     ga_partition(p);
+    if (ga_failed()) return true;
     if (ga_place_values(p)) return ga_failed() || ga_lower(p);
-    p->lasting_guards = schedule->guards.count;
-    p->lasting_guarded = schedule->guarded.count;
+    keep_guards(p);
     return false;
 }
 
@@ -51,9 +55,20 @@ static void list_survivors(ga_planner *p) {
         if (d->reason || d->loaded || (!d->uses.survives && !d->in_order) || !ga_is_used(p, v) ||
             ga_kind_of(p, v) == GA_CONSTANT)
             continue;
+        dim_t elements = 0;
+        for (int i = d->first_occurrence; i != GA_NONE; i = p->occurrences.at[i].next)
+            elements += p->occurrences.at[i].elements;
         (void)ga_push(p->schedule->survivors,
-                      (ga_survivor){v, d->in_order && !ga_has(p, v, GA_IN_ORDER), d->uses.elements});
+                      (ga_survivor){v, d->in_order && !ga_has(p, v, GA_IN_ORDER), elements});
     }
+}
+
+static size_t bytes_of(const ga_schedule *s) {
+    size_t bytes = sizeof *s + ga_bytes_of(s->commands) + ga_bytes_of(s->buffers) + ga_bytes_of(s->operands) +
+                   ga_bytes_of(s->results) + ga_bytes_of(s->survivors) + ga_bytes_of(s->formulas) +
+                   ga_bytes_of(s->guarded) + ga_bytes_of(s->guards);
+    for (int i = 0; i < s->commands.count; i++) bytes += ga_nest_bytes(&s->commands.at[i].nest);
+    return bytes;
 }
 
 ga_schedule *ga_plan(const ga_snapshot *s) {
@@ -61,17 +76,17 @@ ga_schedule *ga_plan(const ga_snapshot *s) {
     ga_planner p = {.snapshot = s, .count = s->states.count};
     if (start(&p)) {
         ga_simplify(&p);
+        keep_guards(&p);
         while (!ga_failed() && !plan_one_round(&p)) continue;
     }
+    if (!ga_failed()) ga_combine_launches(&p);
     if (!ga_failed()) {
-        ga_schedule *done = p.schedule;
         ga_assign_buffers(&p);
         list_survivors(&p);
-        done->bytes += sizeof *done + ga_bytes_of(done->commands) + ga_bytes_of(done->buffers) +
-                       ga_bytes_of(done->operands) + ga_bytes_of(done->results) +
-                       ga_bytes_of(done->survivors) + ga_bytes_of(done->formulas) +
-                       ga_bytes_of(done->guarded) + ga_bytes_of(done->guards);
+        p.schedule->bytes = bytes_of(p.schedule);
     }
+    free(p.occurrences.at);
+    free(p.points.at);
     free(p.buffers.at);
     free(p.offsets.at);
     free(p.scaled.at);

@@ -1,9 +1,12 @@
 // What the passes of ga_plan() share. Nodes go by their numbers in the snapshot.
 //
-//     simplify         finds the nodes that are only another layout of their input's memory: *aliases*
+//     simplify         finds the nodes that are only another layout of their input's memory, *aliases*, and
+//     the
+//                      updates and joins that may *dissolve* into their consumer's kernel
 //     partition        chooses the nodes to store, and forms them into fusion groups
 //     place            gives each a place, which for an update is its base's wherever nobody can tell
-//     lower            turns each group into a loop nest
+//     lower            turns each group into loop nests
+//     combine          brings neighbouring nests into one launch
 //     assign buffers   lets values that are never live at once share a buffer
 //
 // Placing and lowering may find that one more node must be stored, and then partitioning runs again.
@@ -11,6 +14,7 @@
 // Commands run in the order of their groups, and a group has the number of its last node.
 #pragma once
 
+#include "plan/points.h"
 #include "plan/schedule.h"
 
 // After every command.
@@ -18,11 +22,19 @@ enum { GA_FOREVER = INT32_MAX };
 // The most rounds of a loop inside a reduction, or in order, which one thread runs alone.
 enum { GA_INNER_ROUNDS = 64 };
 
+// An axis that consists of so many equal parts; none if that is 0.
+typedef struct {
+    int axis, parts;
+} ga_seam;
+
 // What computing a node takes, given what is stored. Inputs that are far smaller than the node cost nothing.
 typedef struct {
     int nodes, costly;          // counted once for each path
     int depth, run;             // the longest path; the longest along which every node is as large
     int stage;                  // see ir/builder.h
+    float work;                 // plain operations for an element, back to memory or to a stencil's input
+    ga_seam seam;               // of a dissolved join that it holds
+    bool branches;              // it holds a value that has other consumers too
     bool irregular;             // it holds a reduction, a draw, a gather or a map that moves elements
     bool repeated;              // it holds work that has been done before
     bool shared;                // it holds dear work that the schedule does
@@ -30,12 +42,21 @@ typedef struct {
     size_t bytes, orphan_bytes; // of the largest
 } ga_cost;
 
+// One computation of a node: in one of a group's nests, at a point.
+typedef struct {
+    int group, nest, point;
+    uint32_t route; // a hash of the nodes on the way at which the point was lost
+    dim_t elements;
+    bool few;      // a slice on the way takes few of its input's elements
+    bool unrolled; // it is one part of a seam
+    bool weighed;  // with a consumer that is cheaper to repeat than to store
+    int next;
+} ga_occurrence;
+// No kernel should hold a value more often.
+enum { GA_MOST_OCCURRENCES = 32 };
+
 // How a node is used by those after it.
 typedef struct {
-    // It is computed once in each *context*: a kernel, with the maps that lead to it from that kernel's
-    // outputs. A context is negative if it needs few of the elements.
-    int contexts[3], context_count;
-    dim_t elements;                   // that they need, in all
     int first, last;                  // groups; `last` is GA_NONE if it is not used
     bool first_aligned, last_aligned; // each output there needs only the element at its own position
     bool inside;                      // a reduction's loop takes each of its elements once
@@ -56,7 +77,19 @@ typedef enum { GA_IN_PLACE, GA_STAGED, GA_ELSEWHERE } ga_write_mode;
 
 typedef struct {
     bool can_alias;
+    bool can_dissolve;
+    bool under_edge;    // it is the base of an update along an edge, which may be computed together with it
+    bool interior;      // and is itself an update of nearly all elements
+    bool stencil_input; // it has several consumers, and one of them moves its elements
 
+    bool dissolved;    // it is an update or a join, and is stored only for the reasons that any value is
+    bool fixed;        // a slice whose beginning is planned for, so that its points can be compared
+    bool one_nest;     // a stored join whose parts share their work
+    bool parts_apart;  // they did not fit in one
+    bool shifts_store; // a shift whose input is computed where it lies, and stored where it goes
+    bool repeated;     // in one kernel, which is cheaper than storing it
+    bool elided;       // it has a reason, but all its readers have it from a register
+    int first_occurrence, occurrences;
     ga_reason reason;
     bool alone;    // it may not join a later group
     int cut;       // the number of the cut through a group that was too large, which stores it
@@ -81,16 +114,18 @@ typedef struct {
 typedef struct {
     ga_planned_buffer planned;
     int first_node; // of those that lie in it
-    int last_command, assigned;
+    int last_launch, assigned;
     bool survives;
 } ga_value_buffer;
 
-typedef struct {
+typedef struct ga_planner {
     const ga_snapshot *snapshot;
     int count;
     ga_decision *of;
     ga_schedule *schedule;
     GA_LIST(ga_value_buffer) buffers;
+    GA_LIST(ga_occurrence) occurrences;
+    GA_LIST(ga_point) points; // theirs
     int fault_log, cuts;
     int lasting_guards, lasting_guarded; // those that a reason rests on outlive their round
 
@@ -113,27 +148,52 @@ static inline bool ga_is_transparent(const ga_planner *p, int v) {
 }
 // Whether input k of an update or a call is what one of its outputs starts from.
 bool ga_starts_from(const ga_planner *p, int v, int k);
+// Whether node v cannot fuse its input k.
+bool ga_reads_from_memory(const ga_planner *p, int v, int k);
+// Whether a slice or a map takes so few of its input's elements that it hardly computes that.
+static inline bool ga_has_few_of(const ga_array *x, const ga_array *input) {
+    enum { FEW_ELEMENTS = 16 };
+    return x->count * FEW_ELEMENTS <= input->count;
+}
+// Whether a join's parts are equally long, and few enough for one nest to store.
+bool ga_has_equal_parts(const ga_planner *p, int v);
+// Whether an update's places are a box: they have no gaps along any axis.
+bool ga_selects_box(const ga_array *x);
 
 // The passes. Those that return false have stored one more node.
 void ga_simplify(ga_planner *p);
 void ga_partition(ga_planner *p);
 bool ga_place_values(ga_planner *p);
 bool ga_lower(ga_planner *p);
+void ga_combine_launches(ga_planner *p);
 void ga_assign_buffers(ga_planner *p);
 
 // Stores some of the nodes of a group that is too large for one kernel.
 void ga_cut_group(ga_planner *p, int group);
 
+// occurrences.c
+void ga_start_occurrences(ga_planner *p);
+// Adds to node v's inputs those that follow from its own, once it is known whether it is stored.
+void ga_pass_occurrences(ga_planner *p, int v);
+
 // cost.c
+// Whether it is known to be stored, however its consumers use it.
+bool ga_is_in_memory(const ga_planner *p, int v);
+// Whether the base of an update along an edge is computed in the same kernel.
+bool ga_has_fused_base(const ga_planner *p, int v);
 void ga_estimate_costs(ga_planner *p);
 // Why a node that nothing needs in memory should be stored all the same, or GA_FUSED.
 ga_reason ga_reason_to_store(ga_planner *p, int v, bool crowded);
 // Stores the kept nodes that are not needed but share dear work with those that are. False if there are none.
 bool ga_store_siblings(ga_planner *p);
 
-// offsets.c. An offset goes by its number. Planning learns its value only through the two that add a guard.
+// offsets.c. An offset goes by its number. Planning learns its value only through those that add a guard.
 int ga_formula_of(ga_planner *p, int a, dim_t factor, int b);
 dim_t ga_fixed_offset(ga_planner *p, int offset);
+bool ga_offset_is_within(ga_planner *p, int offset, dim_t low, dim_t high);
+// Whether two accesses of one nest have the same place in every round. It may miss that, and false needs no
+// guard.
+bool ga_guarded_same_places(ga_planner *p, const ga_access *a, const ga_access *b);
 ga_relation ga_guarded_relation(ga_planner *p, const ga_place *a, const ga_place *b);
 // The offset that is where node v's selection begins along an axis of `length`.
 int ga_begin_of(const ga_planner *p, int v, int axis, dim_t length);
@@ -147,5 +207,5 @@ ga_place ga_new_place(ga_planner *p, int v, af_dtype type, ga_shape shape, bool 
 void ga_place_apart(ga_planner *p, int v);
 // Where an evaluated node lies before anything runs.
 ga_place ga_input_place(const ga_planner *p, int v);
-// Whether what an update leaves of its base is copied box by box, rather than with all that it overwrites.
-bool ga_copies_boxes(const ga_planner *p, int v);
+// Whether an update that gets a new buffer is written piece by piece, rather than over a copy of its base.
+bool ga_is_piecewise(const ga_planner *p, int v);

@@ -26,23 +26,25 @@ void ga_print_schedule(ga_text *text, const ga_schedule *schedule, const ga_snap
                                         [GA_START] = "fills a new buffer for",
                                         [GA_STAGE] = "computes new elements for",
                                         [GA_WRITE] = "updates"};
-    int kernels = 0, result = 0;
-    for (int i = 0; i < schedule->commands.count; i++) {
-        const ga_command *command = &schedule->commands.at[i];
-        const ga_array *x = s->states.at[command->node].node;
-        bool whole = command->role == GA_CALL ||
-                     (command->role == GA_COMPUTE && s->states.at[command->node].kind != GA_JOIN);
-        if (command->role == GA_CALL)
+    const ga_command *commands = schedule->commands.at;
+    for (int first = 0, end = 0, kernels = 0, result = 0; first < schedule->commands.count; first = end) {
+        end = ga_launch_end(schedule, first);
+        const ga_command *last = &commands[end - 1];
+        const ga_array *x = s->states.at[last->node].node;
+        bool whole = last->role == GA_CALL || last->result_end - result > (last->role != GA_COMPUTE),
+             overwrites = false;
+        if (last->role == GA_CALL)
             ga_printf(text, "%s gives ", x->opaque->callee->name);
         else
-            ga_printf(text, "kernel %d %s ", ++kernels, whole ? "stores" : verbs[command->role]);
-        for (int first = result; whole && result < command->result_end; result++) {
-            ga_printf(text, "%s", result > first ? ", " : "");
-            put_array(text, s->states.at[schedule->results.at[result].node].node);
+            ga_printf(text, "kernel %d %s ", ++kernels, whole ? "stores" : verbs[last->role]);
+        for (int i = result; whole && i < last->result_end; i++) {
+            ga_printf(text, "%s", i > result ? ", " : "");
+            put_array(text, s->states.at[schedule->results.at[i].node].node);
         }
         if (!whole) put_array(text, x);
-        result = command->result_end;
-        ga_printf(text, "%s: %s\n", command->overwrites ? " in place" : "", reasons[command->reason]);
-        if (command->role != GA_CALL) ga_print_nest(text, &command->nest);
+        result = last->result_end;
+        for (int i = first; i < end; i++) overwrites |= commands[i].overwrites;
+        ga_printf(text, "%s: %s\n", overwrites ? " in place" : "", reasons[last->reason]);
+        for (int i = first; i < end && last->role != GA_CALL; i++) ga_print_nest(text, &commands[i].nest);
     }
 }

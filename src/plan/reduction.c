@@ -6,6 +6,7 @@
 
 enum {
     LARGE = 1 << 18,        // elements, past which a launch costs less than a pass that few threads share
+    LONE_SHARE = 4,         // of the longest line, that one team passes over sooner than launches would
     ELEMENT_BYTES = 4,      // of the usual type
     COLUMN_NEIGHBOURS = 64, // lines along a later axis that pass through the cache together
 };
@@ -29,13 +30,16 @@ static uint32_t axes_around(const ga_nest *nest, int loop) {
 }
 
 // A reduction that would be repeated along the `missing` axes is stored, unless a row can be kept instead.
-static int obstruct_repeated(ga_lowering *l, int v, uint32_t missing, dim_t length) {
+// One inside another, which may be as large as all pairs, can have a short axis unrolled.
+static int obstruct_repeated(ga_lowering *l, int v, uint32_t missing, dim_t length, bool inner) {
     const ga_nest *nest = &l->builder.nest;
-    for (int d = 0; d < GA_RANK && nest->loops[0].count > 1 && !l->builder.store_loop; d++) {
-        ga_coordinate c = l->points.at[l->outputs].at[d];
-        if (c.step && missing == 1U << c.axis &&
-            ga_max(length, nest->extents[c.axis]) <= longest_line(l, c.axis == 0))
+    int axis = __builtin_ctz(missing), d = missing == 1U << axis ? ga_output_axis(l, axis) : GA_NONE;
+    bool lone = nest->loops[0].count == 1;
+    if (d != GA_NONE && !l->builder.store_loop) {
+        if (ga_max(length, nest->extents[axis]) <= longest_line(l, axis == 0) / (lone ? LONE_SHARE : 1))
             l->row_axis = d;
+        if (inner && nest->extents[axis] <= GA_SHORT_AXIS)
+            l->unrolling = (ga_seam){d, (int)nest->extents[axis]};
     }
     return ga_obstruct(l, v, GA_BROADCAST_REDUCTION);
 }
@@ -66,11 +70,28 @@ static int loop_for(ga_lowering *l, int v, int parent, const dim_t *extents, int
     return loop;
 }
 
+// Written out, its terms are values like any other, which the rest of the kernel can share.
+static int enter_term(ga_lowering *l, const ga_visit *visit, int k) {
+    ga_point inner = l->points.at[visit->point];
+    inner.at[__builtin_ctz(ga_node_of(l->planner, visit->node)->reduce.axes)].base = k;
+    return ga_add_point(l, &inner);
+}
+
+static int add_terms(ga_lowering *l, const ga_visit *visit) {
+    const ga_array *x = ga_node_of(l->planner, visit->node);
+    int result = ga_add_value(&l->builder, x->type, ga_identity(x->op, x->type));
+    for (int k = 0; k < visit->terms; k++)
+        result = ga_add_op(&l->builder, x->op, ga_types[x->type].compute, result, visit->steps[k], GA_NONE);
+    return ga_add_rounding(&l->builder, x->type, result);
+}
+
 int ga_enter_reduction(ga_lowering *l, ga_visit *visit, int k) {
+    if (k) return enter_term(l, visit, k);
     const ga_planner *p = l->planner;
     const ga_array *x = ga_node_of(p, visit->node), *input = ga_node_of(p, ga_input(p, visit->node, k));
     ga_point inner = l->points.at[visit->point];
     if (inner.flat) return ga_obstruct_reshape(l, visit->point);
+    if (l->repeats) return ga_obstruct(l, visit->node, GA_ONE_VALUE);
     uint32_t repeating = 0;
     dim_t extents[GA_RANK];
     int count = 0;
@@ -82,7 +103,11 @@ int ga_enter_reduction(ga_lowering *l, ga_visit *visit, int k) {
     dim_t length = input->count / x->count;
     int parent = ga_innermost_loop(&l->builder, visit->axes);
     uint32_t missing = (axes_around(&l->builder.nest, parent) & ~visit->axes) | repeating;
-    if (missing) return obstruct_repeated(l, visit->node, missing, length);
+    if (missing) return obstruct_repeated(l, visit->node, missing, length, parent);
+    if (parent && count == 1 && length <= GA_SHORT_AXIS && !x->reduce.search && !x->reduce.shrunk) {
+        visit->terms = (int)length;
+        return enter_term(l, visit, 0);
+    }
     visit->loop = loop_for(l, visit->node, parent, extents, count, length);
     if (visit->loop == GA_NONE) return ga_obstruct(l, visit->node, GA_LONG_REDUCTION);
     for (int d = 0, i = 0; d < input->rank; d++)
@@ -158,6 +183,7 @@ static int search(ga_lowering *l, const ga_visit *visit, ga_step step) {
 }
 
 int ga_lower_reduction(ga_lowering *l, const ga_visit *visit) {
+    if (visit->terms) return add_terms(l, visit);
     const ga_array *x = ga_node_of(l->planner, visit->node);
     af_dtype type = ga_node_of(l->planner, ga_input(l->planner, visit->node, 0))->type;
     ga_step step = {.action = x->reduce.search ? GA_DO_SEARCH : GA_DO_REDUCE,

@@ -22,11 +22,16 @@ typedef struct {
 
 typedef enum { GA_DISJOINT, GA_IDENTICAL, GA_OVERLAPPING } ga_relation;
 
+typedef enum {
+    GA_WITHIN,  // offset a less offset b lies from `low` to `high`
+    GA_WITHOUT, // it does not
+    GA_RELATED, // the schedule's `guarded` places a and b stand in the relation `low`
+} ga_assumption;
+
 typedef struct {
-    bool of_places; // that two of the schedule's `guarded` places stand in a relation; else that an offset
-                    // has a value
+    ga_assumption assumes;
     int a, b;
-    dim_t expected;
+    dim_t low, high;
 } ga_guard;
 
 // Why a node has a command.
@@ -48,11 +53,11 @@ typedef enum {
 } ga_reason;
 
 typedef enum {
-    GA_COMPUTE, // a kernel for a fusion group, or for one part of a join
+    GA_COMPUTE, // a kernel for a fusion group, or for parts of a join
     GA_CALL,    // an opaque call
     GA_START,   // a kernel that fills a new buffer with what an update or a call starts from
     GA_STAGE,   // a kernel that computes an update's values apart, since they read what it overwrites
-    GA_WRITE,   // a kernel that writes an update's values
+    GA_WRITE,   // a kernel that writes an update's or a scatter's values, or one piece of an update
 } ga_role_of_command;
 
 typedef struct {
@@ -60,8 +65,10 @@ typedef struct {
     ga_reason reason;
     int node;          // the last that it works for
     bool overwrites;   // memory that it also reads, or that holds its node's other elements
+    bool beside;       // it shares the launch of the command before it
     int first_operand; // of a call: its ports' places, of which an empty one has no buffer
-    int result_end;    // the results up to here are ready when it has been issued
+    // Of a launch's last command: the last node, and the end of the results, that are then ready.
+    int finished, result_end;
     ga_nest nest;
 } ga_command;
 
@@ -103,6 +110,12 @@ typedef struct {
     size_t bytes_written; // by its commands
     size_t bytes;         // that it takes itself
 } ga_schedule;
+
+// The end of the commands that share a launch with the one at `first`.
+static inline int ga_launch_end(const ga_schedule *schedule, int first) {
+    while (++first < schedule->commands.count && schedule->commands.at[first].beside) continue;
+    return first;
+}
 
 // The planner. It touches no device, handle or count of references. NULL on failure.
 ga_schedule *ga_plan(const ga_snapshot *s);

@@ -39,7 +39,7 @@ typedef struct {
     int first_input, input_count; // in the list of edges
     int consumers;                // the edges that lead to it
     int first_offset;             // its own among the offsets
-    int shares;                   // the writable node whose buffer it lies in, or else its own number
+    int shares;                   // the node that stands for its buffer: a writable one if there is one
     // These are nothing to the planner.
     bool claimed; // by this flush
     af_err lost;  // it, or a node that it depends on

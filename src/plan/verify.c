@@ -1,5 +1,5 @@
 // Checks a schedule against its snapshot, by replaying what each command reads and writes. It shares none of
-// the planner's reasoning.
+// the planner's reasoning. A launch goes by the number of its last command.
 #include <stdlib.h>
 
 #include "graph/maps.h"
@@ -54,7 +54,7 @@ static void verify_read(const verifier *v, int command, int node, int buffer, co
     verify_bounds(v, buffer, region);
     if (node == GA_NONE) return;
     // An evaluated node that is saved is read first where it was.
-    bool saving = v->schedule->commands.at[command].node == node && state_of(v, node)->kind == GA_DATA;
+    bool saving = state_of(v, node)->kind == GA_DATA && v->ready[node] > command;
     const ga_result *result = saving ? NULL : v->results[node];
     int ready = saving ? 0 : v->ready[node];
     ga_assert(buffer == (result ? result->place.buffer : state_of(v, node)->shares));
@@ -84,11 +84,24 @@ static void verify_overlap(const verifier *v, const ga_nest *nest, const ga_step
     if (read.buffer != written.buffer || !ga_regions_meet(&from, &to)) return;
     read.base = from.offset, written.base = to.offset;
     read.formula = written.formula;
-    ga_assert(load->action == GA_DO_LOAD && from.size == to.size && ga_same_places(&read, &written));
+    ga_assert(load->action == GA_DO_LOAD && !ga_scatters(store) && from.size == to.size &&
+              ga_same_places(&read, &written));
 }
 
-static void verify_kernel(verifier *v, int command) {
-    const ga_nest *nest = &v->schedule->commands.at[command].nest;
+// What one nest writes, no other of its launch may touch.
+static void verify_independent(const verifier *v, const ga_nest *nest, const ga_nest *other) {
+    for (const ga_step *store = nest->steps; store < nest->steps + nest->step_count; store++)
+        for (int i = 0; store->action == GA_DO_STORE && i < other->step_count; i++) {
+            const ga_step *step = &other->steps[i];
+            if (!ga_moves_memory(step) ||
+                other->accesses[step->item].buffer != nest->accesses[store->item].buffer)
+                continue;
+            ga_region written = region_of(v, nest, store), touched = region_of(v, other, step);
+            ga_assert(!ga_regions_meet(&written, &touched));
+        }
+}
+
+static void verify_reads(verifier *v, const ga_nest *nest, int command) {
     const ga_step *end = nest->steps + nest->step_count;
     ga_verify_nest(nest);
     for (const ga_step *step = nest->steps; step < end && !ga_failed(); step++) {
@@ -99,10 +112,21 @@ static void verify_kernel(verifier *v, int command) {
         for (const ga_step *store = step; store < end; store++)
             if (store->action == GA_DO_STORE) verify_overlap(v, nest, step, store);
     }
-    for (const ga_step *step = nest->steps; step < end && !ga_failed(); step++) {
-        if (step->action != GA_DO_STORE) continue;
-        ga_region region = region_of(v, nest, step);
-        note_write(v, command, nest->accesses[step->item].buffer, &region);
+}
+
+static void verify_launch(verifier *v, int first, int end) {
+    const ga_command *commands = v->schedule->commands.at;
+    for (int i = first; i < end; i++) verify_reads(v, &commands[i].nest, end - 1);
+    for (int i = first; i < end && !ga_failed(); i++) {
+        const ga_nest *nest = &commands[i].nest;
+        ga_assert(end == first + 1 || nest->loop_count == 1);
+        for (int other = first; other < end; other++)
+            if (other != i) verify_independent(v, nest, &commands[other].nest);
+        for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
+            if (step->action != GA_DO_STORE) continue;
+            ga_region region = region_of(v, nest, step);
+            note_write(v, end - 1, nest->accesses[step->item].buffer, &region);
+        }
     }
 }
 
@@ -163,8 +187,12 @@ void ga_verify_schedule(const ga_schedule *schedule, const ga_snapshot *s) {
         v.results[node] = &schedule->results.at[i];
         if (command < schedule->commands.count) v.ready[node] = command + 1;
     }
-    for (int i = 0; i < schedule->commands.count && !ga_failed(); i++)
-        (schedule->commands.at[i].role == GA_CALL ? verify_call : verify_kernel)(&v, i);
+    for (int first = 0; first < schedule->commands.count && !ga_failed();
+         first = ga_launch_end(schedule, first))
+        if (schedule->commands.at[first].role == GA_CALL)
+            verify_call(&v, first);
+        else
+            verify_launch(&v, first, ga_launch_end(schedule, first));
     if (!ga_failed()) verify_survivors(&v);
     free(v.writes.at);
     ga_scope_end(mark, NULL);

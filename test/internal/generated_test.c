@@ -28,7 +28,7 @@ static ga_array *input(af_dtype type) { return stored(type, GA_SHAPE(ROWS, COLUM
 static size_t compiled_bytes(const ga_nest *nest) {
     ga_text source = {0};
     size_t bytes = 0;
-    ga_nest_source(&source, &ga_cuda_offline_device, nest);
+    ga_nest_source(&source, &ga_cuda_offline_device, nest, 1);
     if (source.data && ga_vendor_enter()) {
         free(ga_cuda_backend.compile(&ga_cuda_offline_device, NULL, source.data, &bytes));
         ga_vendor_leave();

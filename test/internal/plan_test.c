@@ -19,6 +19,7 @@ static const ga_device gpu = {.name = "GPU",
                               .argument_bytes = 4096,
                               .cache_bytes = GA_GPU_CACHE_BYTES,
                               .launch_bytes = GA_GPU_LAUNCH_BYTES,
+                              .operations_per_byte = GA_GPU_OPERATIONS_PER_BYTE,
                               .gpu = true,
                               .coalesces = true};
 static const ga_device cpu = {.name = "CPU",
@@ -27,6 +28,7 @@ static const ga_device cpu = {.name = "CPU",
                               .group_size = 1,
                               .cache_bytes = 256 << 10,
                               .launch_bytes = 32 << 10,
+                              .operations_per_byte = 2,
                               .host_memory = true};
 
 static const ga_device *device;
@@ -241,7 +243,7 @@ PLAN_TEST(Groups, HoldResultsOfOneShape) {
     ga_array *shared = sine(matrix());
     PLAN(3, plus(shared, 1), ga_cast(shared, s32), plus(shared, 2));
     EXPECT_COMMANDS("compute");
-    CHECK(command(0)->result_end == 3 && new_buffers() == 3);
+    CHECK(command(0)->result_end == 3 && new_buffers() == 2);
     PLAN(2, sine(matrix()), sine(columns(matrix(), 0, 2)));
     EXPECT_COMMANDS("compute, compute");
 }
@@ -263,8 +265,8 @@ PLAN_TEST(Groups, HoldNoMoreOutputsThanAKernelHas) {
 }
 
 PLAN_TEST(Groups, DoNotReachAcrossAWrite) {
-    ga_array *x = matrix(), *before = sine(columns(x, 0, 1));
-    PLAN(2, before, sine(columns(with_columns(x, 0, 1, number(1)), 0, 1)));
+    ga_array *x = matrix(), *before = sine(columns(x, 0, 2));
+    PLAN(2, before, sine(columns(with_columns(x, 0, 1, number(1)), 0, 2)));
     EXPECT_COMMANDS("compute, write* owed, compute");
 }
 
@@ -277,7 +279,7 @@ PLAN_TEST(Groups, ThatAreTooLargeAreCutWhereLittleIsLive) {
     CHECK(count > NODES / GA_MAX_STEPS && count < NODES / 64);
     for (int i = 0; i < count; i++) {
         CHECK(command(i)->reason == (i + 1 < count ? GA_TOO_LARGE : GA_ASKED_FOR));
-        CHECK(ga_nest_fits(&command(i)->nest, device));
+        CHECK(ga_argument_words(&command(i)->nest) <= ga_most_argument_words(device));
     }
     CHECK(plan.schedule->bytes_written == (size_t)count * MATRIX_BYTES && !new_buffers());
 }
@@ -315,12 +317,11 @@ PLAN_TEST(Updates, ThatReadWhatTheyOverwriteAreStaged) {
     CHECK(plan.schedule->bytes_written == (size_t)4 * COLUMN_BYTES);
 }
 
-// Copying the two edges takes one launch more than staging does.
-PLAN_TEST(Updates, OfNearlyEverythingGoElsewhereIfLaunchesAreCheap) {
+PLAN_TEST(Updates, OfNearlyEverythingGoElsewhereInOneLaunch) {
     ga_array *x = matrix();
     PLAN(1, with_columns(x, 1, N - 2, add(columns(x, 0, N - 2), columns(x, 2, N - 2))));
-    EXPECT_COMMANDS(device == &gpu ? "stage, write*" : "start, start, write");
-    CHECK(device == &gpu || plan.schedule->bytes_written == MATRIX_BYTES);
+    EXPECT_COMMANDS("write, write, write");
+    CHECK(ga_launch_end(plan.schedule, 0) == 3 && plan.schedule->bytes_written == MATRIX_BYTES);
 }
 
 PLAN_TEST(Updates, OfAHeldArrayGoElsewhere) {
@@ -332,7 +333,7 @@ PLAN_TEST(Updates, OfAHeldArrayGoElsewhere) {
 
 PLAN_TEST(Updates, SaveAHeldViewOnlyIfTheyMeetIt) {
     for (dim_t held = 4; held < 6; held++) {
-        ga_array *x = matrix(), *view = columns(x, held, 1);
+        ga_array *x = matrix(), *view = columns(x, held, 2);
         PLAN(1, with_columns(x, 4, 1, number(1)), view);
         EXPECT_COMMANDS(held == 4 ? "compute saved, write*" : "write*");
         CHECK(!result_of(view) == (held != 4));

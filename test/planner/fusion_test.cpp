@@ -227,19 +227,19 @@ TEST_F(Fusion, ASumInOrderHasAKernelOfItsOwn) {
 }
 
 TEST_F(Fusion, ExplainingRunsNothingAndNamesEachCut) {
-    af_array x = drawn(6), shares = afx_div(x, afx_sum(x, 0));
+    af_array x = drawn(60000), shares = afx_div(x, afx_sum(x, 0));
     KernelCounter counter;
     EXPECT_EQ(
         explained(shares),
         "kernel 1 stores f32 [1 1 1 1]: it holds a reduction that is broadcast, and not along short rows\n"
         "  for each of 1:\n"
-        "    for each of 6: load reduce:add\n"
+        "    for each of 60000: load reduce:add\n"
         "    then: store\n"
-        "kernel 2 stores f32 [6 1 1 1]: it was asked for\n"
-        "  for each of 6: load load div store\n");
+        "kernel 2 stores f32 [60000 1 1 1]: it was asked for\n"
+        "  for each of 60000: load load div store\n");
     EXPECT_EQ(counter.launched(), 0);
     EXPECT_EQ(kernels_for(shares), 2);
-    EXPECT_EQ(explained(shares), "f32 [6 1 1 1] needs no kernel\n");
+    EXPECT_EQ(explained(shares), "f32 [60000 1 1 1] needs no kernel\n");
 
     af_array long_rows = softmax(drawn(70000, 2), 0);
     std::string story = explained(long_rows);

@@ -62,7 +62,10 @@ static int probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
         .group_size = 1,
         .cache_bytes = 256 << 10,
         .launch_bytes = 32 << 10,
+        .operations_per_byte = 2,
         .doubles = true,
+        .wide_atomics = true,
+        .scatters_in_order = true,
         .addressable = true,
         .host_memory = true,
         .primitives = &ga_cpu_primitives,
@@ -124,7 +127,7 @@ static bool download(void *stream, void *to, void *memory, size_t offset, size_t
     return copy(stream, to, 0, memory, offset, bytes);
 }
 
-static const ga_host host = {ga_cpu_run_nest, ga_cpu_run_item};
+static const ga_host host = {ga_cpu_run_nests, ga_cpu_run_item};
 
 const ga_backend ga_cpu_backend = {
     .id = AF_BACKEND_CPU,

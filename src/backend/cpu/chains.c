@@ -18,7 +18,7 @@ static bool has_link(const ga_program *p, const ga_step *step, const ga_instruct
         const ga_instruction *value = &p->instructions[own->in[0] / 2];
         bool written = value->store != GA_NONE && value->chain_end == GA_NONE &&
                        p->nest->steps[own->in[0] / 2].action == GA_DO_APPLY && step->type == step->gives;
-        return !written && own->sides && lies_in_order(p, &p->nest->accesses[step->item], own->sides);
+        return !written && !ga_scatters(step) && own->sides && lies_in_order(p, &p->nest->accesses[step->item], own->sides);
     }
     // Other loads are read where they lie.
     if (step->action == GA_DO_LOAD)
@@ -103,7 +103,7 @@ void ga_find_chains(ga_program *p) {
         own->unpacked_broadcast =
             broadcast.as_strips == broadcast.all && own->sides && p->tile[0] >= GA_STRIP_LANES;
         if (own->held || own->broadcast != GA_NONE) continue;
-        own->unpacked = nest->steps[i].action == GA_DO_LOAD && own->original == GA_NONE && own->sides &&
+        own->unpacked = nest->steps[i].action == GA_DO_LOAD && own->original == GA_NONE && own->sides && !own->contested &&
                         value.as_strips == value.all;
         if (own->chain_end == GA_NONE || nest->steps[i].action != GA_DO_APPLY) continue;
         own->local = value.in_its_chain == value.all;

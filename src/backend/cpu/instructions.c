@@ -77,7 +77,7 @@ static void find_sides(ga_program *p) {
         int sides = ga_sides_of(p, own->axes);
         for (int k = 0; k < 3; k++) {
             if (step->in[k] == GA_NONE) continue;
-            int in = source_of(p, step, step->in[k]);
+            int in = k && ga_scatters(step) ? step->in[k] : source_of(p, step, step->in[k]);
             own->in[k] = (short)(2 * in);
             own->axes |= p->instructions[in].axes;
             sides |= p->instructions[in].sides;
@@ -196,6 +196,22 @@ static void find_live(ga_program *p) {
 
 // Operands.
 
+// A load is usually read where it lies, as late as its last reader, and a value is written for its store at
+// once. With several stores, one could then overwrite what another's value has yet to read.
+static void find_contested(ga_program *p) {
+    const ga_nest *nest = p->nest;
+    int end = nest->step_count, first = end;
+    while (nest->steps[first - 1].action == GA_DO_STORE) first--;
+    for (int store = first; store < end && end - first > 1; store++) {
+        const ga_access *written = &nest->accesses[nest->steps[store].item];
+        for (int load = 0; load < first; load++) {
+            const ga_access *read = nest->steps[load].action == GA_DO_LOAD ? &nest->accesses[nest->steps[load].item] : NULL;
+            if (read && read->buffer == written->buffer && ga_same_terms(read, written))
+                p->instructions[load].contested = p->instructions[store].contested = true;
+        }
+    }
+}
+
 static void connect_operands(ga_program *p, int index) {
     const ga_step *step = &p->nest->steps[index];
     ga_instruction *own = &p->instructions[index];
@@ -217,7 +233,7 @@ static void connect_operands(ga_program *p, int index) {
             own->in[k]++;
         }
     }
-    if (step->action != GA_DO_STORE || own->in[0] & 1) return;
+    if (step->action != GA_DO_STORE || ga_scatters(step) || own->contested || own->in[0] & 1) return;
     ga_instruction *value = &p->instructions[own->in[0] / 2];
     if (value->loop == own->loop && !value->held) value->store = (short)index;
 }
@@ -289,6 +305,7 @@ void ga_make_instructions(ga_program *p) {
     find_sides(p);
     if (p->nest->top_loops > 1) find_originals(p);
     find_live(p);
+    find_contested(p);
     for (int i = 0; i < p->nest->step_count; i++)
         if (p->instructions[i].live) connect_operands(p, i);
     ga_find_chains(p);

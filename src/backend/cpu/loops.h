@@ -66,6 +66,6 @@ const ga_loops *ga_cpu_loop_set(int level);
 // The best of them.
 const ga_loops *ga_cpu_loops(void);
 
-void ga_cpu_run_nest(const ga_nest *nest);
+void ga_cpu_run_nests(const ga_nest *nests, int count);
 void ga_cpu_run_item(const ga_item *item, af_dtype type, dim_t count, void *const *buffers,
                      const dim_t *numbers);

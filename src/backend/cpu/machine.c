@@ -232,6 +232,8 @@ static void run_steps(ga_machine *m, int from, int to) {
         } else if (step->action == GA_DO_OPEN) {
             if (!run_loop(m, i)) return;
             i = step->in[0];
+        } else if (ga_scatters(step)) {
+            ga_scatter_values(m, step, own);
         } else if (step->action == GA_DO_STORE) {
             ga_store_value(m, step, own);
         } else if (ga_accumulates(step)) {

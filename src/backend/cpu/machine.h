@@ -49,3 +49,4 @@ ga_strips ga_array_strips(const ga_machine *m, const ga_step *step, const ga_ins
 const char *ga_compute_value(ga_machine *m, const ga_step *step, const ga_instruction *own);
 void ga_broadcast_value(ga_machine *m, int index);
 void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *own);
+void ga_scatter_values(const ga_machine *m, const ga_step *step, const ga_instruction *own);

@@ -21,10 +21,17 @@ enum {
 };
 
 typedef struct {
-    const ga_program *program;
-    dim_t batch; // rounds of loop 0 in a task
+    ga_program program;
+    dim_t batch;    // rounds of loop 0 in a task
+    dim_t task_end; // counting those of the job's earlier programs
+} share;
+
+// The programs of one launch.
+typedef struct {
+    share *shares;
     char *memory;
     size_t member_bytes;
+    bool alone; // one thread runs all the tasks, in order
 } job;
 
 // The end of a row is read and written under a mask, in vectors that reach past it. Where one reaches into a
@@ -37,11 +44,14 @@ static void touch_pages(char *memory, size_t bytes) {
 
 static void run_task(void *data, dim_t task, int member) {
     const job *j = data;
-    const ga_program *p = j->program;
-    dim_t parts = p->phase ? 1 : p->parts, first = task / parts * j->batch;
+    const share *own = j->shares;
+    while (task >= own->task_end) own++;
+    if (own > j->shares) task -= own[-1].task_end;
+    const ga_program *p = &own->program;
+    dim_t parts = p->phase ? 1 : p->parts, first = task / parts * own->batch;
     char *memory = j->memory + member * j->member_bytes;
     touch_pages(memory, j->member_bytes);
-    ga_run_rounds(p, memory, first, ga_min(first + j->batch, p->rounds[0]), task % parts);
+    ga_run_rounds(p, memory, first, ga_min(first + own->batch, p->rounds[0]), task % parts);
 }
 
 static void cut_into_parts(ga_program *p) {
@@ -102,32 +112,62 @@ static ga_program *make_program(const ga_nest *nest) {
     return p;
 }
 
-static void run_program(ga_program *p) {
-    job j = {.program = p, .batch = batch_of(p), .member_bytes = ga_machine_bytes(p)};
-    dim_t batches = ga_div_up(p->rounds[0], j.batch);
-    size_t members = batches * p->parts > 1 ? (size_t)ga_team_size() : 1;
-    char *memory = ga_malloc(GA_LINE + members * j.member_bytes +
-                             p->rounds[0] * p->parts * p->partial_count * 2 * p->partial_bytes);
-    if (!memory) return;
-    j.memory = ga_next_line(memory);
-    p->partials = j.memory + members * j.member_bytes;
+static size_t table_bytes(const ga_nest *nest) {
+    size_t bytes = nest->access_count * sizeof(ga_footprint) + nest->step_count * sizeof(ga_instruction);
+    return (size_t)ga_div_up((dim_t)bytes, sizeof(dim_t)) * sizeof(dim_t);
+}
+
+// Fits a nest's program to its binding. False on failure.
+static bool bind_program(ga_program *p, const ga_nest *nest, char *tables) {
+    const ga_program *made = *nest->memo ? *nest->memo : (*nest->memo = make_program(nest));
+    if (!made) return false;
+    *p = *made;
+    p->nest = nest;
     p->phase = 0;
-    ga_parallel(batches * p->parts, run_task, &j);
-    p->phase = 1;
-    if (p->parts > 1) ga_parallel(batches, run_task, &j);
+    p->footprints = (ga_footprint *)tables;
+    p->instructions = memcpy(p->footprints + nest->access_count, made->instructions,
+                             nest->step_count * sizeof(ga_instruction));
+    ga_arrange_prefetching(p);
+    return true;
+}
+
+static void run_tasks(job *j, dim_t count) {
+    for (dim_t task = 0; task < count && j->alone; task++) run_task(j, task, 0);
+    if (!j->alone) ga_parallel(count, run_task, j);
+}
+
+// Only a program that has its launch to itself is cut into parts.
+static void run_job(job *j, int count) {
+    dim_t tasks = 0;
+    for (share *own = j->shares; own < j->shares + count; own++) {
+        const ga_program *p = &own->program;
+        own->batch = batch_of(p);
+        own->task_end = tasks += ga_div_up(p->rounds[0], own->batch) * p->parts;
+        j->member_bytes = (size_t)ga_max((dim_t)j->member_bytes, (dim_t)ga_machine_bytes(p));
+        for (int i = 0; i < p->nest->step_count; i++) j->alone |= ga_scatters_alone(&p->nest->steps[i]);
+    }
+    j->alone |= tasks == count;
+    ga_program *first = &j->shares->program;
+    size_t members = j->alone ? 1 : (size_t)ga_team_size();
+    char *memory = ga_malloc(GA_LINE + members * j->member_bytes +
+                             first->rounds[0] * first->parts * first->partial_count * 2 * first->partial_bytes);
+    if (!memory) return;
+    j->memory = ga_next_line(memory);
+    first->partials = j->memory + members * j->member_bytes;
+    run_tasks(j, tasks);
+    first->phase = 1;
+    if (first->parts > 1) run_tasks(j, tasks / first->parts);
     free(memory);
 }
 
-void ga_cpu_run_nest(const ga_nest *nest) {
-    const ga_program *made = *nest->memo ? *nest->memo : (*nest->memo = make_program(nest));
-    if (!made) return;
-    ga_program p = *made;
-    size_t instruction_bytes = nest->step_count * sizeof(ga_instruction);
-    p.nest = nest;
-    p.footprints = ga_malloc(nest->access_count * sizeof(ga_footprint) + instruction_bytes);
-    if (!p.footprints) return;
-    p.instructions = memcpy(p.footprints + nest->access_count, made->instructions, instruction_bytes);
-    ga_arrange_prefetching(&p);
-    run_program(&p);
-    free(p.footprints);
+void ga_cpu_run_nests(const ga_nest *nests, int count) {
+    size_t bytes = count * sizeof(share);
+    for (int i = 0; i < count; i++) bytes += table_bytes(&nests[i]);
+    job j = {.shares = ga_malloc(bytes)};
+    bool bound = j.shares;
+    char *tables = bound ? (char *)(j.shares + count) : NULL;
+    for (int i = 0; i < count && bound; tables += table_bytes(&nests[i++]))
+        bound = bind_program(&j.shares[i].program, &nests[i], tables);
+    if (bound) run_job(&j, count);
+    free(j.shares);
 }

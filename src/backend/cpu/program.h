@@ -36,6 +36,7 @@ typedef struct {
     unsigned char running;             // a bit for each operand that is the chain's running value
     bool local, unwritten;             // only its chain reads it, and only as the running value
     bool unpacked, unpacked_broadcast; // only chains read it, or its copy, so the lanes may lie anywhere
+    bool contested;                    // it loads what one of several stores overwrites, or is that store
     bool streams;                      // it stores past the caches
     bool prefetches;                   // its access has a footprint
     int lines;                         // that it prefetches, for whichever access is waiting
@@ -83,6 +84,8 @@ bool ga_fills_register(const ga_program *p, int index);
 void ga_arrange_prefetching(ga_program *p);
 // The scale that a block can take, because chains spare the registers.
 int ga_chained_scale(const ga_program *p);
+// Whether a step is a scatter that only one thread may run.
+bool ga_scatters_alone(const ga_step *step);
 // What one thread needs, in whole cache lines.
 size_t ga_machine_bytes(const ga_program *p);
 // Runs some rounds of loop 0, in that much memory.

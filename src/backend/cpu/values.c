@@ -132,7 +132,7 @@ static const char *fetch(ga_machine *m, const ga_step *step, const ga_instructio
                 if (patch.count[1] == 1) strips->pitch = width * strips->advance;
                 return strips->lanes;
             }
-            if (step->action == GA_DO_LOAD && !own->held && !own->unpacked &&
+            if (step->action == GA_DO_LOAD && !own->held && !own->unpacked && !own->contested &&
                 is_direct(step, &patch, width * height))
                 return address(access, step->type, patch.first);
             fetch_patch(m, step, own->element, out + (x + y * width) * ga_size(step->gives), &patch);
@@ -233,19 +233,30 @@ ga_strips ga_array_strips(const ga_machine *m, const ga_step *step, const ga_ins
     return strips_of(access, own->element, &patch);
 }
 
-void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *own) {
+static void store_patch(const ga_machine *m, const ga_step *step, const char *values, const ga_patch *patch) {
     const ga_access *access = &m->p->nest->accesses[step->item];
-    ga_patch patch;
-    find_patch(&patch, m, access, own->sides, 0, 0);
-    join_rows(&patch);
-    const char *values = ga_input_of(m, own, 0);
-    if (needs_two_moves(step, &patch)) {
+    if (needs_two_moves(step, patch)) {
         ga_patch in_array, in_spare;
-        split_move(&patch, &in_array, &in_spare);
+        split_move(patch, &in_array, &in_spare);
         m->p->loops->memory[step->gives]->store(ga_register_at(m, 0), values, &in_spare);
         m->p->loops->memory[step->type]->store(access->memory, ga_register_at(m, 0), &in_array);
-    } else if (address(access, step->type, patch.first) != values ||
-               !is_direct(step, &patch, ga_lanes_of(m, own->sides))) {
-        m->p->loops->memory[step->type]->store(access->memory, values, &patch);
+    } else {
+        m->p->loops->memory[step->type]->store(access->memory, values, patch);
     }
+}
+
+void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *own) {
+    const ga_access *access = &m->p->nest->accesses[step->item];
+    const char *values = ga_input_of(m, own, 0);
+    int width = ga_width_of(m, own->sides), height = ga_height_of(m, own->sides);
+    for (int y = 0, rows = 0; y < height; y += rows)
+        for (int x = 0, columns = 0; x < width; x += columns) {
+            ga_patch patch;
+            find_patch(&patch, m, access, own->sides, x, y);
+            columns = patch.count[0], rows = patch.count[1];
+            join_rows(&patch);
+            // The value's own step may have written it.
+            if (address(access, step->type, patch.first) == values && is_direct(step, &patch, width * height)) return;
+            store_patch(m, step, values + (x + y * width) * ga_size(step->gives), &patch);
+        }
 }

@@ -29,6 +29,15 @@ bool ga_opencl_check(cl_int status, const char *function) {
 // A property that the driver does not give stays zero, or empty.
 #define ASK(id, property, variable) ga_cl.clGetDeviceInfo(id, property, sizeof(variable), &(variable), NULL)
 
+static bool has_extension(cl_device_id id, const char *name) {
+    size_t bytes = 0;
+    ga_cl.clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes);
+    char *names = calloc(bytes + 1, 1);
+    bool found = names && !ga_cl.clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, bytes, names, NULL) && strstr(names, name);
+    free(names);
+    return found;
+}
+
 static bool describe(ga_device *device, ga_opencl_device *own) {
     char name[TEXT] = "", version[TEXT] = "", driver[TEXT] = "", platform[TEXT] = "";
     cl_bool available = false, compiler = false;
@@ -64,7 +73,9 @@ static bool describe(ga_device *device, ga_opencl_device *own) {
                     .argument_bytes = (int)ga_min((dim_t)argument_bytes, 4096),
                     .cache_bytes = GA_GPU_CACHE_BYTES,
                     .launch_bytes = GA_GPU_LAUNCH_BYTES,
+                    .operations_per_byte = GA_GPU_OPERATIONS_PER_BYTE,
                     .coalesces = true,
+                    .wide_atomics = has_extension(own->id, "cl_khr_int64_base_atomics"),
                     .compiles_in_parallel = strcmp(platform, "Oclgrind") != 0, // which would crash
                     .gpu = own->type & CL_DEVICE_TYPE_GPU,
                     .doubles = doubles != 0,

@@ -1,10 +1,8 @@
 #include "ops/data/index.h"
 #include "graph/gather.h"
 
-#include "exec/item.h"
 #include "graph/checks.h"
 #include "graph/updates.h"
-#include "ops/data/kernels/items.def"
 #include "ops/data/layout.h"
 
 ga_keys ga_whole_keys(ga_shape shape) {
@@ -160,7 +158,7 @@ ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value) {
     ga_shape shape = keys->flat ? GA_SHAPE(x->count) : x->shape;
     dim_t strides[GA_RANK];
     ga_packed_strides(strides, shape);
-    return ga_scatter(x, places_of(keys, shape, x, 0, strides, GA_ASSIGNING), value);
+    return ga_scatter(GA_REPLACE, x, places_of(keys, shape, x, 0, strides, GA_ASSIGNING), value);
 }
 
 ga_array *ga_lookup(ga_array *x, int axis, ga_array *positions) {
@@ -175,14 +173,4 @@ ga_array *ga_take_along(ga_array *x, int axis, ga_array *positions) {
     dim_t stride = steps[axis];
     steps[axis] = 0;
     return ga_gather(x, advance(ga_position(shape, 0, steps), x, stride, positions));
-}
-
-ga_array *ga_scatter(ga_array *x, ga_array *places, ga_array *values) {
-    if (!places->count || !x->count) return x;
-    // Values that lay in x's buffer would have the whole of x copied.
-    values = ga_broadcast(ga_cast(values, x->type), places->shape);
-    if (values->kind != GA_DATA || values == x || ga_may_be_part(values)) values = ga_as_workspace(values);
-    ga_array *arrays[] = {x, values, ga_as_workspace(ga_cast(places, s64))};
-    ga_call_item(&ga_item_scatter, x->type, places->count, arrays, &x->count);
-    return arrays[0];
 }

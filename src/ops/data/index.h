@@ -31,6 +31,3 @@ ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value);
 ga_array *ga_lookup(ga_array *x, int axis, ga_array *positions);
 // For each element of `positions`, the element of x with that coordinate along `axis` and the same others.
 ga_array *ga_take_along(ga_array *x, int axis, ga_array *positions);
-// x with `values`, cast and broadcast to the shape of `places`, at those places of x read flat. Places
-// outside it are skipped; of several values for one place, any may stay.
-ga_array *ga_scatter(ga_array *x, ga_array *places, ga_array *values);

@@ -1,5 +1,6 @@
 #include "ops/image/regions.h"
 #include "graph/gather.h"
+#include "graph/updates.h"
 
 #include <math.h>
 
@@ -57,7 +58,7 @@ ga_array *ga_regions(ga_array *x, bool diagonals, af_dtype type) {
 
 ga_array *ga_regions_among(ga_array *labels, ga_array *chosen) {
     ga_array *marks = ga_zeros(b8, GA_SHAPE(labels->count + 1));
-    marks = ga_scatter(marks, ga_select(chosen, chosen, ga_number(s32, -1)), ga_number(b8, 1));
+    marks = ga_scatter(GA_REPLACE, marks, ga_select(chosen, chosen, ga_number(s32, -1)), ga_number(b8, 1));
     return ga_gather(marks, labels);
 }
 
