@@ -38,6 +38,8 @@ static void bind_access(binder *b, const ga_step *step) {
     if (step->action == GA_DO_DRAW) {
         bind(b, "ga_u64", "seed", step->item, (ga_argument){.size = 8, .value.u64 = access->draw.seed});
         bind(b, "ga_u64", "counter", step->item, (ga_argument){.size = 8, .value.u64 = access->draw.counter});
+        if (b->grid->nest->repeats)
+            bind(b, "ga_u64", "advance", step->item, (ga_argument){.size = 8, .value.u64 = access->advance});
     }
     if (ga_is_indirect(step)) bind_index(b, "length", step->item, access->length);
     bind_index(b, "base", step->item, access->base);
@@ -62,6 +64,7 @@ static void bind_nest(binder *b, const ga_grid *grid) {
         bind_index(b, "along_bits", -1, __builtin_ctz(grid->along));
         bind_index(b, "across_bits", -1, __builtin_ctz(grid->across));
     }
+    if (nest->repeats) bind_index(b, "repeats", -1, nest->repeats);
     if (nest->top_loops) {
         bind_index(b, "team_bits", -1, __builtin_ctz(grid->team));
         bind_index(b, "part_groups", -1, grid->part_groups);
@@ -80,7 +83,7 @@ static void bind_nest(binder *b, const ga_grid *grid) {
     }
     for (int i = 0; i < nest->step_count; i++) {
         const ga_step *step = &nest->steps[i];
-        if (ga_has_access(step)) bind_access(b, step);
+        if (ga_has_access(step) && !ga_shares_draw(step)) bind_access(b, step);
         if (step->action == GA_DO_VALUE)
             bind(b, types[step->type], "v", i,
                  (ga_argument){.size = ga_size(step->type), .value = nest->values[step->item]});

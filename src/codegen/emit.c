@@ -4,8 +4,9 @@
 #include "kernels/counter.h"
 
 enum {
-    SUM_BLOCK = 32,  // rounds: the square root of the most in a part, which makes the rounding error least
-    NAME_BYTES = 48, // of a kernel's name, past which a profiler's list is hard to read
+    SUM_BLOCK = 32,   // rounds: the square root of the most in a part, which makes the rounding error least
+    SHORT_ROUND = 24, // steps of a counted loop, up to which the compiler may unroll it
+    NAME_BYTES = 48,  // of a kernel's name, past which a profiler's list is hard to read
 };
 
 static void put_coordinates(const ga_writer *w, int loop) {
@@ -168,10 +169,18 @@ static void put_body(const ga_writer *w, int from, int to, int loop) {
             end = steps[i].in[0] + 1;
         } else if (steps[i].action == GA_DO_STORE) {
             ga_put_stores(w, i, end = to, loop);
+        } else if (steps[i].action == GA_DO_REPEAT) {
+            put("%s for (; again < (ga_u32)repeats; again++) {\n",
+                steps[i].in[0] - i > SHORT_ROUND ? "GA_ROLLED" : "");
+            put_body(w, i + 1, steps[i].in[0], loop);
+            put("}\n");
+            end = steps[i].in[0] + 1;
+        } else if (steps[i].action == GA_DO_NEXT) {
+            ga_put_next(w, i);
         } else if (ga_accumulates(&steps[i])) {
             ga_put_accumulations(w, i, end = to, loop);
         } else {
-            while (end < to && (steps[end].action <= GA_DO_APPLY || steps[end].action == GA_DO_FOUND)) end++;
+            while (end < to && (steps[end].action <= GA_DO_CARRY || steps[end].action == GA_DO_FOUND)) end++;
             ga_put_values(w, i, end, loop, false);
         }
     }
@@ -182,7 +191,8 @@ static void put_atomics(ga_text *text, const ga_nest *nest, unsigned known[GA_OP
     for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
         if (!ga_scatters(step) || step->op == GA_REPLACE || known[step->op] >> step->type & 1) continue;
         known[step->op] |= 1U << step->type;
-        ga_printf(text, "#define GA_TYPE %s\n#define GA_BITS %d\n#define GA_OPERATION %s\n#define GA_SUM %d\n",
+        ga_printf(text,
+                  "#define GA_TYPE %s\n#define GA_BITS %d\n#define GA_OPERATION %s\n#define GA_SUM %d\n",
                   ga_types[step->type].name, 8 * (int)ga_size(step->type), ga_ops[step->op].name,
                   step->op != ga_op_add ? 0 : 1 + ga_is_floating(step->type));
         ga_printf(text, "#include \"kernels/atomic.h\"\n");
@@ -193,14 +203,19 @@ static void put_common_definitions(ga_text *text, const ga_grids *grids) {
     unsigned used = 0, atomics[GA_OPS] = {0};
     bool draws = false;
     for (const ga_grid *grid = grids->of; grid < grids->of + grids->count; grid++)
-        for (const ga_step *step = grid->nest->steps; step < grid->nest->steps + grid->nest->step_count; step++) {
-            if (step->action == GA_DO_APPLY || ga_accumulates(step) || ga_scatters(step)) used |= 1U << step->type;
+        for (const ga_step *step = grid->nest->steps; step < grid->nest->steps + grid->nest->step_count;
+             step++) {
+            if (step->action == GA_DO_APPLY || ga_accumulates(step) || ga_scatters(step))
+                used |= 1U << step->type;
             draws = draws || step->action == GA_DO_DRAW;
         }
     const ga_class *class = &grids->of->class;
     int bits = class->wide ? 64 : 32;
-    ga_printf(text, "#define GA_USED %u\n#define GA_INDEX ga_s%d\n#define GA_UINDEX ga_u%d\n#define GA_ROW %d\n", used, bits, bits, class->row);
-    if (class->held) ga_printf(text, "#define GA_HELD %d\n#define GA_HELD_WHOLE %d\n", class->held, class->whole);
+    ga_printf(text,
+              "#define GA_USED %u\n#define GA_INDEX ga_s%d\n#define GA_UINDEX ga_u%d\n#define GA_ROW %d\n",
+              used, bits, bits, class->row);
+    if (class->held)
+        ga_printf(text, "#define GA_HELD %d\n#define GA_HELD_WHOLE %d\n", class->held, class->whole);
     ga_printf(text, "#include \"kernels/fused.h\"\n%s", draws ? "#include \"kernels/counter.h\"\n" : "");
     for (int i = 0; i < grids->count; i++) put_atomics(text, grids->of[i].nest, atomics);
 }
@@ -209,7 +224,10 @@ static void put_definitions(const ga_writer *w) {
     const ga_nest *nest = w->nest;
     const ga_class *class = &w->grid->class;
     _Static_assert(GA_PAGE_CALLS == 1 << 8, "the gap of paged lanes");
-    put("#define GA_LANES %d\n#define GA_GAP_BITS %s\n", class->lanes, class->paged ? "8" : class->whole ? "0" : "gap_bits");
+    put("#define GA_LANES %d\n#define GA_GAP_BITS %s\n", class->lanes,
+        class->paged   ? "8"
+        : class->whole ? "0"
+                       : "gap_bits");
     for (int i = 0; i < nest->step_count; i++) {
         const ga_step *step = &nest->steps[i];
         if (!ga_accumulates(step) || !ga_is_top(nest, step->item)) continue;
@@ -261,7 +279,11 @@ static void find_originals(ga_writer *w) {
 void ga_name_kernel(ga_text *name, const void *data) {
     const ga_grids *grids = data;
     const ga_nest *nest = grids->of->nest;
-    ga_printf(name, "%s", grids->count > 1 ? "maps" : !nest->top_loops ? "map" : nest->row ? "rows" : "columns");
+    ga_printf(name, "%s",
+              grids->count > 1   ? "maps"
+              : !nest->top_loops ? "map"
+              : nest->row        ? "rows"
+                                 : "columns");
     bool named[GA_OPS] = {false};
     for (const ga_step *step = nest->steps;
          step < nest->steps + nest->step_count && name->length < NAME_BYTES; step++) {
@@ -285,6 +307,7 @@ static void put_nest(const ga_writer *w, const char *group) {
     else
         put_coordinates(w, 0);
     if (!w->nest->top_loops && !w->grid->class.across) put("GA_UNLESS_IDLE(%d)\n", w->nest->loops[0].axes[0]);
+    if (w->nest->repeats) put("ga_u32 again = 0;\n");
     put_body(w, 0, w->nest->step_count, 0);
     put("}\n");
 }

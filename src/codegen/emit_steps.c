@@ -63,8 +63,9 @@ static void put_draw(const ga_writer *w, const ga_step *step) {
     ga_phrase at = place(w, item, paged);
     put("(ga_%s)(", name_of(step->gives));
     if (step->op != GA_SLOT_PARITY) {
-        put("ga_piece(ga_draw_words(%d, %d, seed%d, counter%d, ", w->nest->accesses[item].draw.threefry, size,
+        put("ga_piece(ga_draw_words(%d, %d, seed%d, counter%d", w->nest->accesses[item].draw.threefry, size,
             item, item);
+        put(w->nest->repeats ? " + again * advance%d, " : ", ", item);
         put(paged ? "(ga_u64)(%s + (l * %d & 16) * 32)" : "ga_call_of(%s, %d)", at.s, size);
         put("), %d, ", size);
     }
@@ -105,6 +106,8 @@ static void put_expression(const ga_writer *w, int index) {
         const char *lane = step->lanes ? "l" : "0";
         put("v%d[%s].place != %uU ? v%d[%s].place : 0", step->in[0], lane,
             ga_no_place(&w->nest->steps[step->in[0]]), step->in[0], lane);
+    } else if (step->action == GA_DO_CARRY) {
+        put("%s", value(w, step->in[0]).s);
     } else if (step->action == GA_DO_APPLY) {
         put("ga_%s_%s(%s", ga_ops[step->op].name, name_of(step->type), value(w, step->in[0]).s);
         for (int i = 1; i < ga_ops[step->op].operands; i++) put(", %s", value(w, step->in[i]).s);
@@ -184,10 +187,15 @@ void ga_put_stores(const ga_writer *w, int from, int to, int loop) {
                 type, memory_of(w, step), place(w, step->item, true).s);
         }
         put(step->lanes ? "{\nGA_EACH if (GA_INSIDE(%d)) " : "{\n", axis);
-        put("GA_AT(ga_%s, memory%d)[%s] = %s(%s);\n}\n", type, memory_of(w, step), place(w, step->item, false).s,
-            convert, stored.s);
+        put("GA_AT(ga_%s, memory%d)[%s] = %s(%s);\n}\n", type, memory_of(w, step),
+            place(w, step->item, false).s, convert, stored.s);
     }
     put("}\n");
+}
+
+void ga_put_next(const ga_writer *w, int index) {
+    const ga_step *step = &w->nest->steps[index];
+    put("GA_EACH %s = %s;\n", value(w, step->in[1]).s, value(w, step->in[0]).s);
 }
 
 typedef enum { SKIP, COMPUTE, RECALL } treatment;
@@ -216,8 +224,8 @@ static void put_vector_loads(const ga_writer *w, int from, int to, int axis, boo
             name_of(steps[*i].type), memory_of(w, &steps[*i]), place(w, steps[*i].item, true).s);
     put("} else GA_EACH {\n");
     for (const int *i = loads; i < loads + count; i++)
-        put("m%d.lanes[l] = GA_AT(ga_%s, memory%d)[%s];\n", *i, name_of(steps[*i].type), memory_of(w, &steps[*i]),
-            place(w, steps[*i].item, false).s);
+        put("m%d.lanes[l] = GA_AT(ga_%s, memory%d)[%s];\n", *i, name_of(steps[*i].type),
+            memory_of(w, &steps[*i]), place(w, steps[*i].item, false).s);
     put("}\n");
 }
 

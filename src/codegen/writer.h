@@ -31,3 +31,4 @@ ga_phrase ga_combiner(const ga_step *step);
 void ga_put_values(const ga_writer *w, int from, int to, int loop, bool preloading);
 void ga_put_stores(const ga_writer *w, int from, int to, int loop);
 void ga_put_accumulations(const ga_writer *w, int from, int to, int loop);
+void ga_put_next(const ga_writer *w, int index);

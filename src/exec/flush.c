@@ -72,6 +72,7 @@ static progress plan_and_run(attempt *a) {
         ga_print_schedule(a->request->explanation, schedule, s);
     } else if (planned) {
         int count = commands_to_run(s, schedule);
+        if (s->purpose == GA_FOR_TRIM) a->window->rolling = 2 * schedule->repeated_nodes > s->states.count;
         result = !ga_run(f, schedule, count, fresh) ? AFTER_WAITING
                  : count < schedule->commands.count ? AGAIN
                                                     : DONE;

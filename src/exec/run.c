@@ -59,6 +59,8 @@ static void bind_nest(const run *r, ga_nest *bound, const ga_nest *nest) {
             access->memory = r->buffers[access->buffer]->memory;
         else if (node_at(r, access->source)->kind == GA_RANDOM)
             access->draw = node_at(r, access->source)->draw;
+        if (access->next_source)
+            access->advance = node_at(r, access->next_source)->draw.counter - access->draw.counter;
     }
     for (int i = 0; i < nest->value_count; i++)
         bound->values[i] =

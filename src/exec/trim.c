@@ -22,6 +22,7 @@ enum {
     FULL = 100,        // per cent
     OVERFLOWING = 400, // per cent
     MEMORY_SHARE = 8,  // orphans that hold this part of the device's memory overflow it
+    STRETCH = 4,       // times as many nodes, and as high, while their rounds become a counted loop
     SLACK_STEP = 10,   // per cent, for each handle more that a loop may have come to hold
 };
 
@@ -95,17 +96,19 @@ static long since_trim(long now, long *base) {
 
 static long pending_nodes(const ga_tally *tally) { return tally->built - tally->finished; }
 
+static long stretch_of(const ga_window *window) { return window->rolling ? STRETCH : 1; }
+
 // In per cent.
 static long fullness(ga_window *window, const ga_tally *tally, const ga_array *x) {
     long nodes = since_trim(pending_nodes(tally), &window->base_nodes);
     long orphans = since_trim(tally->orphans, &window->base_orphans);
     long bytes = since_trim(tally->orphan_bytes, &window->base_orphan_bytes);
-    long level = ga_max(nodes * FULL / FULL_NODES, orphans * FULL / FULL_ORPHANS);
+    long level = ga_max(nodes * FULL / FULL_NODES / stretch_of(window), orphans * FULL / FULL_ORPHANS);
     if (orphans > 1 && (size_t)bytes > x->context->device->memory / MEMORY_SHARE) return OVERFLOWING;
     int height = x->view ? 0 : x->height;
     window->height = (int)ga_min(ga_max(window->height, height), nodes);
     if (!height) return level;
-    long most = *ga_max_height();
+    long most = *ga_max_height() * stretch_of(window);
     return height > most ? OVERFLOWING
                          : ga_max(level, (long)window->height * FULL * FULL / FULL_HEIGHT / most);
 }
@@ -157,7 +160,8 @@ void ga_hold(af_array handle, ga_array *x, bool new_handle) {
     if (!early && !ga_failed() && (narrow || level >= OVERFLOWING)) trim(window, tally, !narrow);
     if (early && ga_is_pending(x))
         ga_flush_graph(&(ga_request){GA_FOR_VALUES, .offered_count = 1, .offered = &x}); // for its height
-    if (level >= OVERFLOWING && ga_is_pending(x) && x->height > *ga_max_height()) ga_eval(x);
+    if (level >= OVERFLOWING && ga_is_pending(x) && x->height > *ga_max_height() * stretch_of(window))
+        ga_eval(x);
     if (ga_failed() || !ga_is_pending(x)) return;
     watch_small_result(window, handle, x);
     ga_recover();

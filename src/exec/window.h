@@ -28,6 +28,7 @@ typedef struct ga_window {
     long handles, fewest_handles;                     // handed out, less those given up
     long base_nodes, base_orphans, base_orphan_bytes; // what the last trim left
     int height;
+    bool rolling; // the last trim was mostly the rounds of a counted loop
 
     ga_flush flush, *active;
     struct ga_turn *turn; // the innermost: see exec/turns.h

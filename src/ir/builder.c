@@ -99,6 +99,15 @@ static int add_with_access(ga_builder *builder, ga_step step, const ga_access *a
     return ga_add_step(builder, step, axes);
 }
 
+// It has the access of the latest draw.
+static int add_sharing_draw(ga_builder *builder, ga_step step) {
+    int odd = builder->added_count;
+    while (odd-- > 0 && builder->added[odd].step.action != GA_DO_DRAW) continue;
+    if (builder->full) return 0;
+    step.item = builder->added[odd].step.item;
+    return ga_add_step(builder, step, builder->added[odd].axes);
+}
+
 int ga_add_access(ga_builder *builder, ga_action action, af_dtype type, const ga_access *access, int input) {
     return add_with_access(builder, step_of(action, type, input, GA_NONE), access);
 }
@@ -111,6 +120,7 @@ int ga_add_copy(ga_builder *builder, const ga_nest *nest, const ga_step *step, c
     ga_step copy = *step;
     for (int k = 0; k < 3; k++)
         if (copy.in[k] != GA_NONE) copy.in[k] = numbers[copy.in[k]];
+    if (ga_shares_draw(step)) return add_sharing_draw(builder, copy);
     return ga_has_access(step) ? add_with_access(builder, copy, &nest->accesses[step->item])
                                : ga_add_step(builder, copy, 0);
 }
@@ -185,16 +195,15 @@ static int with_number(ga_builder *builder, ga_op op, af_dtype type, int step, d
 // The bits for one element, as u32 or u64. Above a narrow piece lie other pieces.
 static int bits(ga_builder *builder, af_dtype type, const ga_access *access, ga_slot slot) {
     size_t size = ga_size(type);
-    int step = ga_add_access(builder, GA_DO_DRAW,
-                             size == 1   ? u8
-                             : size == 2 ? u16
-                             : size == 4 ? u32
-                                         : u64,
-                             access, GA_NONE);
-    if (builder->full) return 0;
-    builder->added[step].step.op = slot;
-    builder->added[step].step.gives = size == 8 ? u64 : u32;
-    return step;
+    ga_step step = step_of(GA_DO_DRAW,
+                           size == 1   ? u8
+                           : size == 2 ? u16
+                           : size == 4 ? u32
+                                       : u64,
+                           GA_NONE, GA_NONE);
+    step.op = slot;
+    step.gives = size == 8 ? u64 : u32;
+    return ga_shares_draw(&step) ? add_sharing_draw(builder, step) : add_with_access(builder, step, access);
 }
 
 // A number in (0, 1]. Scaling by a power of two is exact, so the sum rounds as a fused multiply-add would.
@@ -217,13 +226,12 @@ static int fraction(ga_builder *builder, af_dtype type, const ga_access *access,
 static int normal(ga_builder *builder, af_dtype type, const ga_access *access) {
     int logarithm = unary(builder, ga_op_log, type, fraction(builder, type, access, GA_ODD_SLOT));
     int radius = unary(builder, ga_op_sqrt, type, with_number(builder, ga_op_mul, type, logarithm, -2));
-    int angle =
-        with_number(builder, ga_op_mul, type, fraction(builder, type, access, GA_EVEN_SLOT), 2 * M_PI);
-    int odd = ga_add_cast(builder, ga_size(type) == 8 ? u64 : u32, s32,
+    int turns = fraction(builder, type, access, GA_EVEN_SLOT);
+    // An odd element has the cosine, which is the sine of a quarter of a turn more.
+    int odd = ga_add_cast(builder, ga_size(type) == 8 ? u64 : u32, type,
                           bits(builder, type, access, GA_SLOT_PARITY));
-    int cosine = unary(builder, ga_op_cos, type, angle), sine = unary(builder, ga_op_sin, type, angle);
-    return ga_add_op(builder, ga_op_mul, type, radius, apply(builder, ga_op_select, type, odd, cosine, sine),
-                     GA_NONE);
+    turns = apply(builder, ga_op_add, type, turns, with_number(builder, ga_op_mul, type, odd, 0.25), GA_NONE);
+    return ga_add_op(builder, ga_op_mul, type, radius, unary(builder, ga_op_sin_turns, type, turns), GA_NONE);
 }
 
 int ga_add_random(ga_builder *builder, af_dtype type, const ga_access *access) {
@@ -243,4 +251,33 @@ int ga_add_random(ga_builder *builder, af_dtype type, const ga_access *access) {
     int step = bits(builder, type, access, GA_OWN_SLOT);
     if (type == b8) step = with_number(builder, ga_op_bit_and, u32, step, 1);
     return ga_add_cast(builder, ga_size(type) == 8 ? u64 : u32, type, step);
+}
+
+// The counted loop.
+
+int ga_add_carried(ga_builder *builder, af_dtype type, int start) {
+    uint32_t axes = 0;
+    for (int i = 0; i < builder->nest.loops[0].count; i++) axes |= 1U << builder->nest.loops[0].axes[i];
+    return ga_add_step(builder, step_of(GA_DO_CARRY, ga_types[type].compute, start, GA_NONE), axes);
+}
+
+void ga_start_repeating(ga_builder *builder, int rounds) {
+    builder->nest.repeats = rounds;
+    ga_add_step(builder, step_of(GA_DO_REPEAT, u32, GA_NONE, GA_NONE), 0);
+}
+
+int ga_apart_from_carried(ga_builder *builder, int step) {
+    const ga_step *own = &builder->added[step].step;
+    if (own->action != GA_DO_CARRY) return step;
+    return apply(builder, ga_op_select, own->gives, number(builder, s32, 1), step, step);
+}
+
+void ga_add_next(ga_builder *builder, int carried, int value) {
+    ga_step step = step_of(GA_DO_NEXT, builder->added[carried].step.gives, value, GA_NONE);
+    step.in[1] = (short)carried;
+    ga_add_step(builder, step, 0);
+}
+
+void ga_end_repeating(ga_builder *builder) {
+    ga_add_step(builder, step_of(GA_DO_AGAIN, u32, GA_NONE, GA_NONE), 0);
 }

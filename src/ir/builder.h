@@ -57,3 +57,11 @@ int ga_add_rounding(ga_builder *builder, af_dtype type, int step);
 int ga_add_cast(ga_builder *builder, af_dtype from, af_dtype to, int step);
 // The access counts real numbers, of which a complex element has two.
 int ga_add_random(ga_builder *builder, af_dtype type, const ga_access *access);
+
+// A map's counted loop. Its carried values come before it, and their next values last in it.
+int ga_add_carried(ga_builder *builder, af_dtype type, int start);
+void ga_start_repeating(ga_builder *builder, int rounds);
+// The same value, in a step that no next value changes, as each of those must be.
+int ga_apart_from_carried(ga_builder *builder, int step);
+void ga_add_next(ga_builder *builder, int carried, int value);
+void ga_end_repeating(ga_builder *builder);

@@ -40,14 +40,14 @@ enum { WORD = 8 };
 
 // Follows codegen/arguments.c, taking every optional argument to be there and every place to be 64 bits.
 int ga_argument_words(const ga_nest *nest) {
-    enum { OF_A_MAP = 5, OF_TEAMS = 8, OF_A_DRAW = 2, OF_A_PAIR = 2 };
+    enum { OF_A_MAP = 6, OF_TEAMS = 8, OF_A_DRAW = 3, OF_A_PAIR = 2 };
     int words = (nest->top_loops ? OF_TEAMS : OF_A_MAP) + nest->loop_count;
     for (int loop = 0; loop < nest->loop_count; loop++) words += 2 * nest->loops[loop].count;
     for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
         words += step->action == GA_DO_VALUE || ga_accumulates(step);
         // With its padding.
         if (step->action == GA_DO_VALUE && ga_size(step->type) > WORD) words += OF_A_PAIR;
-        if (!ga_has_access(step)) continue;
+        if (!ga_has_access(step) || ga_shares_draw(step)) continue;
         const ga_access *access = &nest->accesses[step->item];
         bool first = access->like == step->item;
         words += 1 + (first && ga_in_memory(access)) + ga_is_indirect(step) +
@@ -90,7 +90,7 @@ void ga_nest_free(ga_nest *nest) {
 }
 
 void ga_print_nest(ga_text *text, const ga_nest *nest) {
-    static const char *const actions[GA_DO_CLOSE + 1] = {
+    static const char *const actions[GA_ACTIONS] = {
         [GA_DO_PLACE] = "position", [GA_DO_LOAD] = "load",   [GA_DO_GATHER] = "gather",
         [GA_DO_CHECK] = "check",    [GA_DO_DRAW] = "random", [GA_DO_STORE] = "store"};
     const ga_step *end = nest->steps + nest->step_count;
@@ -99,7 +99,9 @@ void ga_print_nest(ga_text *text, const ga_nest *nest) {
     for (const ga_step *step = nest->steps; step < end; step++) {
         if (step->action == GA_DO_OPEN) {
             ga_printf(text, "\n%*sfor each of %lld:", 2 * ++depth, "", ga_rounds(nest, step->item, 1));
-        } else if (step->action == GA_DO_CLOSE) {
+        } else if (step->action == GA_DO_REPEAT) {
+            ga_printf(text, "\n%*s%d times:", 2 * ++depth, "", nest->repeats);
+        } else if (step->action == GA_DO_CLOSE || step->action == GA_DO_AGAIN) {
             if (step + 1 < end && step[1].action < GA_DO_OPEN) ga_printf(text, "\n%*sthen:", 2 * depth, "");
             depth--;
         } else if (step->action == GA_DO_APPLY || ga_accumulates(step)) {

@@ -4,6 +4,8 @@
 // several threads may share. Neighbouring elements along one axis, the vector axis, are *lanes* of one
 // thread: outputs in a column nest, and elements of the top loops in a row nest.
 //
+// A nest with no reduction is a *map*. It may repeat some of its steps in a counted loop.
+//
 // A schedule's nest names no memory and no number that may change from run to run. It is *bound* before it
 // runs: a copy gets each access's memory, base and draw, and each value.
 #pragma once
@@ -36,12 +38,17 @@ typedef enum {
     GA_DO_CHECK,  // in[0]; if that is negative, it also writes the u32 in[1] to accesses[item]
     GA_DO_DRAW,   // the random bits for the place; `op` is a ga_slot
     GA_DO_APPLY,
+    GA_DO_CARRY,  // in[0], until a GA_DO_NEXT changes it
     GA_DO_REDUCE, // accumulates in[0] by `op` over loops[item], starting from in[1]; see ga_is_shrunk()
     GA_DO_SEARCH, // the same, keeping the winner's in[2] too; by mul, an exponent: see kernels/product.h
     GA_DO_FOUND,  // what the search in[0] kept
     GA_DO_STORE,  // writes in[0] to accesses[item]; see ga_scatters()
+    GA_DO_NEXT,   // in[0] becomes the value of the carried in[1]
     GA_DO_OPEN,   // starts loops[item], which step in[0] closes
     GA_DO_CLOSE,
+    GA_DO_REPEAT, // the steps up to in[0] run `repeats` times. Only carried values can be read afterwards
+    GA_DO_AGAIN,
+    GA_ACTIONS
 } ga_action;
 
 // Which piece of a generator's call a draw takes. Normal numbers are made in pairs.
@@ -65,9 +72,10 @@ typedef struct {
 
 // A place: the base plus the terms.
 typedef struct {
-    int buffer;  // the schedule's; GA_NONE for positions and draws
-    int formula; // the schedule's, whose result binding adds to the base
-    int source;  // the snapshot's node whose elements or draw these are
+    int buffer;      // the schedule's; GA_NONE for positions and draws
+    int formula;     // the schedule's, whose result binding adds to the base
+    int source;      // the snapshot's node whose elements or draw these are
+    int next_source; // of a draw in a counted loop, the node of its second round; else 0
     int count;
     int like; // the first access that differs from it only in its base and shifts, and so shares its
               // arguments
@@ -75,6 +83,7 @@ typedef struct {
     dim_t base;
     dim_t length; // the elements of the array that it reads or writes
     ga_draw draw;
+    uint64_t advance; // of its counter, in each round of a counted loop
     ga_term terms[GA_RANK];
 } ga_access;
 
@@ -85,6 +94,7 @@ typedef struct {
 typedef struct ga_nest {
     int step_count, access_count, value_count, loop_count, axis_count;
     int top_loops;
+    int repeats; // the rounds of its counted loop, or 0
     bool row;
     bool in_order;   // one thread takes each top loop's rounds from first to last
     bool splits;     // its one top loop may be cut into parts, whose results a second pass combines
@@ -121,6 +131,10 @@ static inline bool ga_is_indirect(const ga_step *step) {
 }
 static inline bool ga_has_access(const ga_step *step) {
     return (step->action >= GA_DO_PLACE && step->action <= GA_DO_DRAW) || step->action == GA_DO_STORE;
+}
+// The pieces of a normal number have one access, that of the odd one, so that the generator is called once.
+static inline bool ga_shares_draw(const ga_step *step) {
+    return step->action == GA_DO_DRAW && (step->op == GA_EVEN_SLOT || step->op == GA_SLOT_PARITY);
 }
 static inline bool ga_reads_memory(const ga_step *step) {
     return step->action == GA_DO_LOAD || step->action == GA_DO_GATHER;

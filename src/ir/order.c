@@ -134,7 +134,8 @@ static void append_loop(ordering *o, int loop) {
 static bool are_alike(const ga_access *a, const ga_access *b) {
     bool alike = ga_in_memory(a) && a->buffer == b->buffer && a->count == b->count;
     for (const ga_term *x = a->terms, *y = b->terms; alike && x < a->terms + a->count; x++, y++)
-        alike = x->axis == y->axis && x->boundary == y->boundary && x->stride == y->stride && x->period == y->period;
+        alike = x->axis == y->axis && x->boundary == y->boundary && x->stride == y->stride &&
+                x->period == y->period;
     return alike;
 }
 
@@ -145,7 +146,8 @@ static void liken_accesses(ga_nest *nest) {
         if (ga_has_access(step)) actions[step->item] = step->action;
     for (int a = 0; a < nest->access_count; a++) {
         int first = 0;
-        while (first < a && (actions[first] != actions[a] || !are_alike(&nest->accesses[first], &nest->accesses[a])))
+        while (first < a &&
+               (actions[first] != actions[a] || !are_alike(&nest->accesses[first], &nest->accesses[a])))
             first++;
         nest->accesses[a].like = first;
     }
@@ -166,5 +168,9 @@ void ga_finish_nest(ga_builder *builder) {
         o.homes[i] = (unsigned char)ga_innermost_loop(builder, builder->added[i].axes);
     nest->step_count = 0;
     append_body(&o, 0);
+    for (int i = 0, repeat = 0; i < nest->step_count && nest->repeats; i++) {
+        if (nest->steps[i].action == GA_DO_REPEAT) repeat = i;
+        if (nest->steps[i].action == GA_DO_AGAIN) nest->steps[repeat].in[0] = (short)i;
+    }
     liken_accesses(nest);
 }

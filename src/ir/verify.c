@@ -4,6 +4,7 @@
 typedef struct {
     const ga_nest *nest;
     int loop;                          // the innermost that is open
+    int repeat, again;                 // the steps of the counted loop, once it has been met
     unsigned char homes[GA_ALL_STEPS]; // the loop in which each earlier step's value can be read
 } verifier;
 
@@ -38,13 +39,17 @@ static void verify_operands(const verifier *v, int index) {
     const ga_step *steps = v->nest->steps, *step = &steps[index];
     for (int k = 0; k < 3; k++) {
         int in = step->in[k];
-        if (in != GA_NONE)
-            ga_assert(in < index && steps[in].action < GA_DO_STORE && is_open(v, v->homes[in]));
+        if (in == GA_NONE) continue;
+        ga_assert(in < index && steps[in].action < GA_DO_STORE && is_open(v, v->homes[in]));
+        ga_assert(index < v->again || in <= v->repeat || in >= v->again);
     }
     if (ga_failed()) return;
     if (step->action == GA_DO_STORE) ga_assert(steps[step->in[0]].gives == ga_types[step->type].compute);
     if (ga_scatters(step))
         ga_assert(step->op == GA_REPLACE || (step->type == step->gives && !ga_is_complex(step->type)));
+    if (step->action == GA_DO_NEXT)
+        ga_assert(steps[step->in[1]].action == GA_DO_CARRY && steps[step->in[0]].action != GA_DO_CARRY &&
+                  ga_size(steps[step->in[0]].gives) == ga_size(step->type) && index < v->again);
     if (step->action != GA_DO_APPLY) return;
     ga_assert(ga_op_takes(step->op, step->type));
     for (int k = 0; k < ga_ops[step->op].operands; k++)
@@ -65,6 +70,10 @@ void ga_verify_nest(const ga_nest *nest) {
         } else if (step->action == GA_DO_CLOSE) {
             ga_assert(step->item == v.loop);
             v.loop = nest->loops[v.loop].parent;
+        } else if (step->action == GA_DO_REPEAT) {
+            ga_assert(!v.again && nest->loop_count == 1 && nest->repeats &&
+                      nest->steps[step->in[0]].action == GA_DO_AGAIN);
+            v.repeat = i, v.again = step->in[0];
         } else {
             verify_operands(&v, i);
         }

@@ -4,11 +4,13 @@
 
 #include "kernels/boundaries.h"
 
+#define GA_ROLLED _Pragma("unroll 1")
+
 // A CPU device gets its vectors from neighbouring threads, and would only compile for longer.
 #if GA_GPU
 #define GA_EACH GA_UNROLL for (int l = 0; l < GA_LANES; l++)
 #else
-#define GA_EACH _Pragma("unroll 1") for (int l = 0; l < GA_LANES; l++)
+#define GA_EACH GA_ROLLED for (int l = 0; l < GA_LANES; l++)
 #endif
 
 // A round's first lane. Lanes past the end repeat it, so that they may load, and load nothing that another
@@ -66,9 +68,10 @@ GA_FN int ga_anyone(int claim, int team) { return GA_GPU || claim; }
 
 // How a kernel starts: each thread finds its round of loop 0.
 #define GA_ALONE(group)                                                                                      \
-    GA_INDEX round0 = (GA_INDEX)(group) * GA_GROUP_SIZE + GA_THREAD;                                        \
+    GA_INDEX round0 = (GA_INDEX)(group)*GA_GROUP_SIZE + GA_THREAD;                                           \
     if (round0 >= rounds0) return;
-#define GA_UNLESS_IDLE(axis) if (i##axis >= extent##axis) return;
+#define GA_UNLESS_IDLE(axis)                                                                                 \
+    if (i##axis >= extent##axis) return;
 
 // A row's team is neighbouring threads; in a column nest, neighbours are in different teams. Threads past the
 // end stay, because they must reach the barriers. Each has `words` of room for combining.
@@ -86,8 +89,8 @@ GA_FN int ga_anyone(int claim, int team) { return GA_GPU || claim; }
 // other.
 #if GA_GPU
 #define GA_SHARED_LOOP(n)                                                                                    \
-    _Pragma("unroll 1") for (GA_INDEX round##n = live && !phase ? part * team + member : rounds##n;          \
-                             round##n < rounds##n; round##n += parts * team)
+    GA_ROLLED for (GA_INDEX round##n = live && !phase ? part * team + member : rounds##n;                    \
+                   round##n < rounds##n; round##n += parts * team)
 #else
 #define GA_SHARED_LOOP(n)                                                                                    \
     for (GA_INDEX each = (rounds##n + parts - 1) / parts, round##n = part * each;                            \

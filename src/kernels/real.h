@@ -107,6 +107,18 @@ GA_FN T OP(asinh)(T x) { return MATH(asinh)(x); }
 GA_FN T OP(acosh)(T x) { return MATH(acosh)(x); }
 GA_FN T OP(atanh)(T x) { return MATH(atanh)(x); }
 
+// An angle in turns is brought within a quarter exactly. There Taylor's series up to the 13th power is right
+// to a float's last digit, and far shorter than a library's sine, which must allow for any angle.
+GA_FN T OP(sin_turns)(T x) {
+    T angle = 2 * PI * (x > 0.75f ? x - 1 : x > 0.25f ? 0.5f - x : x), square = angle * angle;
+    if (sizeof(T) > 4) return MATH(sin)(angle);
+    T high =
+        LITERAL(1.0) / 362880 - square * (LITERAL(1.0) / 39916800 - square * (1 / LITERAL(6227020800.0)));
+    T rest =
+        LITERAL(1.0) / 6 - square * (LITERAL(1.0) / 120 - square * (LITERAL(1.0) / 5040 - square * high));
+    return angle - angle * square * rest;
+}
+
 GA_FN GA_PAIR OP(complex)(T re, T im) {
     GA_PAIR pair = {re, im};
     return pair;

@@ -61,7 +61,7 @@ static void add_input(ga_cost *cost, ga_cost input, dim_t count, dim_t input_cou
     cost->repeated |= input.repeated;
 }
 
-static float own_work(const ga_planner *p, int v) {
+float ga_own_work(const ga_planner *p, int v) {
     const ga_array *x = ga_node_of(p, v);
     float work = 0;
     switch (x->kind) {
@@ -92,7 +92,7 @@ static float work_of(const ga_planner *p, int v) {
         if (x->kind == GA_REDUCE) each += 1;
         work += x->kind == GA_REDUCE || x->kind == GA_JOIN ? each * (float)count / (float)x->count : each;
     }
-    return work + own_work(p, v);
+    return work + ga_own_work(p, v);
 }
 
 static ga_seam seam_of(const ga_planner *p, int v) {

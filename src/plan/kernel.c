@@ -43,8 +43,7 @@ ga_access ga_access_at(ga_lowering *l, int point, const ga_place *place, int sou
     return access;
 }
 
-// The point without what node v does not vary along, so that a broadcast value is computed once.
-static int point_in(ga_lowering *l, int v, int point) {
+int ga_point_in(ga_lowering *l, int v, int point) {
     const ga_array *x = ga_node_of(l->planner, v);
     if (x->count == 1 || ga_kind_of(l->planner, v) == GA_CONSTANT) return 0;
     ga_point own = l->points.at[point];
@@ -57,16 +56,14 @@ static bool same_point(const ga_lowering *l, int a, int b) {
 
 // The walk.
 
-static bool has_stopped(const ga_lowering *l) {
-    return l->obstacle != GA_NONE || l->builder.full || ga_failed();
-}
+bool ga_has_stopped(const ga_lowering *l) { return l->obstacle != GA_NONE || l->builder.full || ga_failed(); }
 
 static bool is_member(const ga_lowering *l, int v) {
     const ga_decision *d = &l->planner->of[v];
     return d->reason && d->group == l->group;
 }
 
-static int remember(ga_lowering *l, int v, int point, int step) {
+int ga_remember(ga_lowering *l, int v, int point, int step) {
     l->builder.full |= l->lowered.count == MOST_VISITS;
     if (ga_push(l->lowered, (struct ga_lowered){v, point, step, l->first_lowered[v]}))
         l->first_lowered[v] = l->lowered.count;
@@ -85,18 +82,18 @@ static int load(ga_lowering *l, int v, int point) {
         const ga_step *other = &l->builder.added[i].step;
         if (other->action == GA_DO_LOAD && other->type == type &&
             ga_guarded_same_places(l->planner, &l->builder.accesses[other->item], &access))
-            return remember(l, v, point, i);
+            return ga_remember(l, v, point, i);
     }
-    return remember(l, v, point, ga_add_access(&l->builder, GA_DO_LOAD, type, &access, GA_NONE));
+    return ga_remember(l, v, point, ga_add_access(&l->builder, GA_DO_LOAD, type, &access, GA_NONE));
 }
 
 // Gives the step of node v at a point, or else starts a visit and returns GA_NONE.
 static int reach(ga_lowering *l, int v, int point) {
-    point = point_in(l, v, point);
+    point = ga_point_in(l, v, point);
     for (int i = l->first_lowered[v]; i; i = l->lowered.at[i - 1].next)
         if (same_point(l, l->lowered.at[i - 1].point, point)) return l->lowered.at[i - 1].step;
     if (!is_member(l, v) && l->planner->of[v].loaded) return load(l, v, point);
-    if (is_member(l, v) && !same_point(l, point, point_in(l, v, l->outputs)))
+    if (is_member(l, v) && !same_point(l, point, ga_point_in(l, v, l->outputs)))
         return ga_obstruct(l, v, GA_SHARED);
     return ga_push(l->stack, (ga_visit){.node = v, .point = point}) ? GA_NONE : 0;
 }
@@ -115,11 +112,11 @@ static void climb(ga_lowering *l) {
     }
 }
 
-static int lower_value(ga_lowering *l, int root) {
+int ga_lower_value(ga_lowering *l, int root) {
     const ga_planner *p = l->planner;
     l->stack.count = 0;
     int step = reach(l, root, l->outputs);
-    while (l->stack.count && !has_stopped(l)) {
+    while (l->stack.count && !ga_has_stopped(l)) {
         ga_visit *visit = &ga_last(l->stack);
         const ga_state *state = ga_state_of(p, visit->node);
         const ga_rules *rules = &ga_kinds[state->kind];
@@ -130,11 +127,11 @@ static int lower_value(ga_lowering *l, int root) {
                                                                    : state->input_count;
         if (visit->next < operands) {
             int k = rules->choose ? rules->choose(l, visit) : visit->next;
-            int point = rules->enter && !has_stopped(l) ? rules->enter(l, visit, k) : visit->point;
-            step = has_stopped(l) ? 0 : reach(l, ga_input(p, visit->node, visit->terms ? 0 : k), point);
+            int point = rules->enter && !ga_has_stopped(l) ? rules->enter(l, visit, k) : visit->point;
+            step = ga_has_stopped(l) ? 0 : reach(l, ga_input(p, visit->node, visit->terms ? 0 : k), point);
         } else {
-            step = remember(l, visit->node, visit->point,
-                            rules->lower ? rules->lower(l, visit) : visit->steps[0]);
+            step = ga_remember(l, visit->node, visit->point,
+                               rules->lower ? rules->lower(l, visit) : visit->steps[0]);
             l->stack.count--;
         }
     }
@@ -165,8 +162,8 @@ static void start(ga_lowering *l, const ga_box *box, int row_axis) {
 
 static void add_scatter(ga_lowering *l, const ga_store *store, int value) {
     const ga_planner *p = l->planner;
-    int place = lower_value(l, ga_input(p, store->scatter, 1));
-    if (has_stopped(l)) return;
+    int place = ga_lower_value(l, ga_input(p, store->scatter, 1));
+    if (ga_has_stopped(l)) return;
     ga_access access = ga_access_at(l, 0, &store->to, store->scatter);
     for (const ga_coordinate *c = l->points.at[l->outputs].at, *end = c + GA_RANK; c < end; c++)
         if (c->step) access.terms[access.count++] = (ga_term){.axis = c->axis};
@@ -178,8 +175,8 @@ static void add_store(ga_lowering *l, const ga_store *store) {
     ga_planner *p = l->planner;
     const ga_decision *d = &p->of[store->node];
     bool shifted = d->shifts_store && (!d->reason || is_member(l, store->node));
-    int value = lower_value(l, shifted ? ga_input(p, store->node, 0) : store->node), point = l->outputs;
-    if (has_stopped(l)) return;
+    int value = ga_lower_value(l, shifted ? ga_input(p, store->node, 0) : store->node), point = l->outputs;
+    if (ga_has_stopped(l)) return;
     if (store->scatter) {
         add_scatter(l, store, value);
         return;
@@ -205,11 +202,12 @@ static void attempt(ga_lowering *l, const request *r, int row_axis, ga_seam seam
     ga_box part = *r->box;
     part.dims[seam.axis] /= seam.parts;
     start(l, &part, row_axis);
-    for (int k = 0; k < seam.parts && !has_stopped(l); k++) {
+    if (l->loop) ga_lower_rounds(l, l->loop);
+    for (int k = 0; k < seam.parts && !ga_has_stopped(l); k++) {
         ga_point point = l->points.at[l->outputs];
         point.at[seam.axis].base += part.dims[seam.axis];
         if (k) l->outputs = ga_add_point(l, &point);
-        for (int i = 0; i < r->count && !has_stopped(l); i++) add_store(l, &r->stores[i]);
+        for (int i = 0; i < r->count && !ga_has_stopped(l); i++) add_store(l, &r->stores[i]);
     }
 }
 
@@ -230,7 +228,7 @@ static void try_round(ga_lowering *l, const request *r, int row_axis, ga_seam se
     // A value that is stored apart at the second attempt may be all that stands in its way.
     bool passing = l->obstacle != GA_NONE && l->obstacle != obstacle && is_member(l, l->obstacle);
     // A kernel that holds a join is cut like any other.
-    if (!has_stopped(l) || passing || (why == GA_OWED && l->obstacle == GA_NONE)) return;
+    if (!ga_has_stopped(l) || passing || (why == GA_OWED && l->obstacle == GA_NONE)) return;
     l->obstacle = obstacle;
     l->why = why;
 }
@@ -243,7 +241,7 @@ bool ga_lower_kernel(ga_lowering *l, int group, const ga_store *stores, int coun
         try_round(l, &r, GA_NONE, l->unrolling);
     else if (l->row_axis != GA_NONE)
         try_round(l, &r, l->row_axis, no_seam);
-    if (has_stopped(l)) return false;
+    if (ga_has_stopped(l)) return false;
     ga_finish_nest(&l->builder);
     return ga_argument_words(&l->builder.nest) <= ga_most_argument_words(l->planner->snapshot->device);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "plan/planner.h"
+#include "plan/rounds.h"
 
 // Where to divide a kernel's outputs in two: after so many elements along an axis, unless that is GA_NONE.
 typedef struct {
@@ -27,9 +27,10 @@ typedef struct {
 typedef struct {
     ga_planner *planner;
     int group;
-    bool repeats;             // the group's other nests may compute the same elements
-    GA_LIST(ga_point) points; // the first is all zeros
-    int outputs;              // the point of the stores
+    const ga_rounds_of_loop *loop; // among its nodes, or null
+    bool overlaps;                 // the group's other nests may compute the same elements
+    GA_LIST(ga_point) points;      // the first is all zeros
+    int outputs;                   // the point of the stores
     GA_LIST(ga_visit) stack;
 
     // The step of each node at each point so far, in a list for each node.
@@ -67,6 +68,13 @@ void ga_lower_copy(ga_lowering *l, af_dtype type, const ga_place *to, const ga_p
 int ga_obstruct(ga_lowering *l, int node, ga_reason why);
 int ga_obstruct_reshape(ga_lowering *l, int point);
 int ga_add_point(ga_lowering *l, const ga_point *point);
+// The point without what node v does not vary along, so that a broadcast value is computed once.
+int ga_point_in(ga_lowering *l, int v, int point);
+// The step of a node at the point of the stores, which means nothing if lowering has stopped.
+int ga_lower_value(ga_lowering *l, int root);
+bool ga_has_stopped(const ga_lowering *l);
+// Notes the step of a node at a point, and returns it.
+int ga_remember(ga_lowering *l, int v, int point, int step);
 ga_access ga_access_at(ga_lowering *l, int point, const ga_place *place, int source);
 
 // What each kind of node means to the planner.
@@ -95,3 +103,6 @@ int ga_choose_of_join(ga_lowering *l, const ga_visit *visit);
 int ga_enter_join(ga_lowering *l, ga_visit *visit, int k);
 // The axis of the outputs that has one of the nest's axes, or GA_NONE.
 int ga_output_axis(const ga_lowering *l, int axis);
+
+// repeat.c
+void ga_lower_rounds(ga_lowering *l, const ga_rounds_of_loop *loop);

@@ -29,8 +29,8 @@ static const ga_step *end_of(const ga_nest *nest) { return nest->steps + nest->s
 
 static bool can_merge(const ga_nest *a, const ga_nest *b) {
     bool same = !memcmp(a->loops, b->loops, sizeof *a->loops) &&
-                a->step_count + b->step_count <= MERGED_STEPS && !ga_scatters(end_of(a) - 1) &&
-                !ga_scatters(end_of(b) - 1);
+                a->step_count + b->step_count <= MERGED_STEPS && !a->repeats && !b->repeats &&
+                !ga_scatters(end_of(a) - 1) && !ga_scatters(end_of(b) - 1);
     for (int i = 0; same && i < a->loops->count; i++)
         same = a->extents[a->loops->axes[i]] == b->extents[a->loops->axes[i]];
     return same;

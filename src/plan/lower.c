@@ -51,6 +51,7 @@ static void remove_obstacle(pass *s, int group) {
         p->of[v].one_nest = false;
         p->of[v].group = p->of[v].first_member = v;
         p->of[v].next_member = GA_NONE;
+        p->of[v].members = 1;
         ga_place_apart(p, v);
         return;
     }
@@ -116,7 +117,7 @@ static void add_pieces(pass *s, int v) {
     ga_store store = {v, s->p->of[v].place, 0};
     ga_box *boxes = ga_scratch(MOST_PIECES * sizeof *boxes);
     int base = ga_input(s->p, v, 0);
-    l->repeats = !s->p->of[base].loaded && ga_kind_of(s->p, base) != GA_CONSTANT;
+    l->overlaps = !s->p->of[base].loaded && ga_kind_of(s->p, base) != GA_CONSTANT;
     if (boxes) boxes[0] = (ga_box){.shape = ga_node_of(s->p, v)->shape};
     for (int done = 0, count = 1; done < count && !ga_failed() && !s->regroups;) {
         ga_box *box = &boxes[done];
@@ -135,7 +136,7 @@ static void add_pieces(pass *s, int v) {
             remove_obstacle(s, v);
         }
     }
-    l->repeats = false;
+    l->overlaps = false;
 }
 
 static void lower_update(pass *s, int v) {
@@ -214,6 +215,45 @@ static void lower_saved_data(pass *s, int v) {
     add_copy(s, GA_COMPUTE, v, &s->p->of[v].place, &from, v);
 }
 
+static void lower_by_kind(pass *s, int v) {
+    switch (ga_kind_of(s->p, v)) {
+    case GA_DATA: lower_saved_data(s, v); break;
+    case GA_RESHAPE: lower_reshape(s, v); break;
+    case GA_UPDATE: lower_update(s, v); break;
+    case GA_SCATTER: lower_scatter(s, v); break;
+    case GA_JOIN: lower_join(s, v); break;
+    case GA_OPAQUE: lower_call(s, v); break;
+    default: lower_group(s, v); break;
+    }
+}
+
+// Stores what is needed of a loop's last round. False if all of it was stored already.
+static bool store_results(ga_planner *p, const ga_rounds_of_loop *loop) {
+    bool stored = false;
+    p->cuts++;
+    for (int i = 0; i < loop->period; i++) {
+        int v = loop->nodes[(loop->count - 1) * loop->period + i];
+        if (!loop->outlives[i] || ga_kind_of(p, v) == GA_CONSTANT) continue;
+        stored |= !p->of[v].reason;
+        ga_store_at_cut(p, v);
+    }
+    return stored;
+}
+
+static void lower_node(pass *s, int v) {
+    size_t mark = ga_scope();
+    ga_rounds_of_loop loop;
+    bool found = ga_find_rounds(s->p, v, &loop);
+    s->l->loop = found && loop.fits ? &loop : NULL;
+    if (s->l->loop) s->p->schedule->repeated_nodes += loop.count * loop.period;
+    if (found && !loop.fits && store_results(s->p, &loop))
+        s->regroups = true, s->settled = false;
+    else
+        lower_by_kind(s, v);
+    s->l->loop = NULL;
+    ga_scope_end(mark, NULL);
+}
+
 static void reverse(ga_schedule *schedule) {
     for (int first = 0, last = schedule->commands.count - 1; first < last; first++, last--) {
         ga_command command = schedule->commands.at[first];
@@ -232,18 +272,9 @@ bool ga_lower(ga_planner *p) {
     l->first_lowered = first_lowered;
 
     pass s = {p, l, true, false};
-    for (int v = p->count; v-- && !s.regroups && !ga_failed();) {
-        if (!p->of[v].reason || p->of[v].group != v) continue;
-        switch (ga_kind_of(p, v)) {
-        case GA_DATA: lower_saved_data(&s, v); break;
-        case GA_RESHAPE: lower_reshape(&s, v); break;
-        case GA_UPDATE: lower_update(&s, v); break;
-        case GA_SCATTER: lower_scatter(&s, v); break;
-        case GA_JOIN: lower_join(&s, v); break;
-        case GA_OPAQUE: lower_call(&s, v); break;
-        default: lower_group(&s, v); break;
-        }
-    }
+    p->schedule->repeated_nodes = 0;
+    for (int v = p->count; v-- && !s.regroups && !ga_failed();)
+        if (p->of[v].reason && p->of[v].group == v) lower_node(&s, v);
     reverse(p->schedule);
     free(l->points.at);
     free(l->stack.at);

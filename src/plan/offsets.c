@@ -1,4 +1,5 @@
-// Formulas and guards: the planner's only ways to work with offsets, which are not part of a schedule's key.
+// Formulas and guards: the planner's only ways to work with offsets, constants and draws, which are not part
+// of a schedule's key.
 #include "graph/maps.h"
 #include "plan/planner.h"
 
@@ -17,6 +18,25 @@ int ga_formula_of(ga_planner *p, int a, dim_t factor, int b) {
     p->offsets.at[fresh] = p->offsets.at[a] + factor * p->offsets.at[b];
     p->scaled.at[p->scaled.count++] = (struct ga_scaled){0, p->scaled.at[b].first};
     return p->scaled.at[b].first = fresh;
+}
+
+bool ga_repeats(const ga_array *first, const ga_array *second, const ga_array *third) {
+    if (first->kind == GA_CONSTANT)
+        return !memcmp(&first->value, &second->value, ga_size(ga_types[first->type].compute));
+    if (first->kind != GA_RANDOM) return true;
+    ga_draw a = first->draw, b = second->draw;
+    return a.seed == b.seed && a.threefry == b.threefry && a.normal == b.normal &&
+           (!third || third->draw.counter - b.counter == b.counter - a.counter);
+}
+
+static bool nodes_repeat(const ga_snapshot *s, const ga_guard *guard) {
+    const ga_array *a = s->states.at[guard->a].node, *b = s->states.at[guard->b].node;
+    return ga_repeats(a, b, NULL) &&
+           (guard->low == GA_NONE || ga_repeats(s->states.at[guard->low].node, a, b));
+}
+
+void ga_assume_repeats(ga_planner *p, int first, int second, int third) {
+    (void)ga_push(p->schedule->guards, (ga_guard){GA_REPEATS, second, third, first, first});
 }
 
 static bool holds(const ga_schedule *schedule, const ga_guard *guard, const dim_t *offsets) {
@@ -123,7 +143,10 @@ bool ga_bind_offsets(const ga_schedule *schedule, ga_snapshot *s) {
         const ga_formula *formula = &schedule->formulas.at[i];
         offsets[count + i] = offsets[formula->a] + formula->factor * offsets[formula->b];
     }
-    for (int i = 0; i < schedule->guards.count; i++)
-        if (!holds(schedule, &schedule->guards.at[i], offsets)) return false;
+    for (int i = 0; i < schedule->guards.count; i++) {
+        const ga_guard *guard = &schedule->guards.at[i];
+        if (!(guard->assumes == GA_REPEATS ? nodes_repeat(s, guard) : holds(schedule, guard, offsets)))
+            return false;
+    }
     return true;
 }

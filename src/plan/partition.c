@@ -264,7 +264,7 @@ static bool is_computed_in(const ga_planner *p, int v, int group) {
 }
 
 // Stored alone, a view would no longer be one.
-static void store_at_cut(ga_planner *p, int v) {
+void ga_store_at_cut(ga_planner *p, int v) {
     while (ga_kind_of(p, v) == GA_SLICE && p->of[v].can_alias && !p->of[v].reason && ga_has(p, v, GA_ESCAPES))
         v = ga_input(p, v, 0);
     if (!p->of[v].reason) p->of[v].reason = GA_TOO_LARGE;
@@ -297,6 +297,6 @@ void ga_cut_group(ga_planner *p, int group) {
     p->cuts++;
     for (int i = best; i < count; i++) {
         int v = order[i];
-        if (p->of[v].reason || reached[v] <= best) store_at_cut(p, v);
+        if (p->of[v].reason || reached[v] <= best) ga_store_at_cut(p, v);
     }
 }

@@ -170,6 +170,8 @@ void ga_assign_buffers(ga_planner *p);
 
 // Stores some of the nodes of a group that is too large for one kernel.
 void ga_cut_group(ga_planner *p, int group);
+// Stores a node at the latest cut.
+void ga_store_at_cut(ga_planner *p, int v);
 
 // occurrences.c
 void ga_start_occurrences(ga_planner *p);
@@ -181,6 +183,8 @@ void ga_pass_occurrences(ga_planner *p, int v);
 bool ga_is_in_memory(const ga_planner *p, int v);
 // Whether the base of an update along an edge is computed in the same kernel.
 bool ga_has_fused_base(const ga_planner *p, int v);
+// For an element, leaving out its inputs.
+float ga_own_work(const ga_planner *p, int v);
 void ga_estimate_costs(ga_planner *p);
 // Why a node that nothing needs in memory should be stored all the same, or GA_FUSED.
 ga_reason ga_reason_to_store(ga_planner *p, int v, bool crowded);
@@ -195,6 +199,10 @@ bool ga_offset_is_within(ga_planner *p, int offset, dim_t low, dim_t high);
 // guard.
 bool ga_guarded_same_places(ga_planner *p, const ga_access *a, const ga_access *b);
 ga_relation ga_guarded_relation(ga_planner *p, const ga_place *a, const ga_place *b);
+// Whether nodes of one kind and type have one constant, or draws whose counters are evenly spaced. `third`
+// may be null. The guard is that node `third` so follows `second`, and `first` unless that is GA_NONE.
+bool ga_repeats(const ga_array *first, const ga_array *second, const ga_array *third);
+void ga_assume_repeats(ga_planner *p, int first, int second, int third);
 // The offset that is where node v's selection begins along an axis of `length`.
 int ga_begin_of(const ga_planner *p, int v, int axis, dim_t length);
 // Where node v's selection of an array lies, given where that does.

@@ -91,7 +91,7 @@ int ga_enter_reduction(ga_lowering *l, ga_visit *visit, int k) {
     const ga_array *x = ga_node_of(p, visit->node), *input = ga_node_of(p, ga_input(p, visit->node, k));
     ga_point inner = l->points.at[visit->point];
     if (inner.flat) return ga_obstruct_reshape(l, visit->point);
-    if (l->repeats) return ga_obstruct(l, visit->node, GA_ONE_VALUE);
+    if (l->overlaps) return ga_obstruct(l, visit->node, GA_ONE_VALUE);
     uint32_t repeating = 0;
     dim_t extents[GA_RANK];
     int count = 0;

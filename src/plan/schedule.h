@@ -26,6 +26,7 @@ typedef enum {
     GA_WITHIN,  // offset a less offset b lies from `low` to `high`
     GA_WITHOUT, // it does not
     GA_RELATED, // the schedule's `guarded` places a and b stand in the relation `low`
+    GA_REPEATS, // node b follows node a, which follows node `low`: see ga_repeats()
 } ga_assumption;
 
 typedef struct {
@@ -107,6 +108,7 @@ typedef struct {
     GA_LIST(ga_place) guarded;
     GA_LIST(ga_guard) guards;
     bool overwrites_inputs;
+    int repeated_nodes;   // that its counted loops stand for
     size_t bytes_written; // by its commands
     size_t bytes;         // that it takes itself
 } ga_schedule;

@@ -82,7 +82,9 @@ static void find_sides(ga_program *p) {
             own->axes |= p->instructions[in].axes;
             sides |= p->instructions[in].sides;
         }
-        if (ga_accumulates(step)) own->axes = UINT32_MAX;
+        bool advances = step->action == GA_DO_DRAW && nest->repeats;
+        if (ga_accumulates(step) || step->action == GA_DO_CARRY || advances) own->axes = UINT32_MAX;
+        if (step->action == GA_DO_CARRY) sides = p->sides;
         if (ga_accumulates(step) && ga_folded_side(p, step)) sides = p->sides & ~p->folded;
         own->sides = (unsigned char)sides;
     }
@@ -205,7 +207,8 @@ static void find_contested(ga_program *p) {
     for (int store = first; store < end && end - first > 1; store++) {
         const ga_access *written = &nest->accesses[nest->steps[store].item];
         for (int load = 0; load < first; load++) {
-            const ga_access *read = nest->steps[load].action == GA_DO_LOAD ? &nest->accesses[nest->steps[load].item] : NULL;
+            const ga_access *read =
+                nest->steps[load].action == GA_DO_LOAD ? &nest->accesses[nest->steps[load].item] : NULL;
             if (read && read->buffer == written->buffer && ga_same_terms(read, written))
                 p->instructions[load].contested = p->instructions[store].contested = true;
         }
@@ -247,8 +250,9 @@ static void find_ends(ga_program *p, short ends[GA_ALL_STEPS]) {
     for (int i = 0; i < nest->step_count; i++) {
         const ga_instruction *own = &p->instructions[i];
         ends[i] = (short)(own->once ? nest->step_count : i);
-        if (nest->steps[i].action == GA_DO_OPEN) opens[depth++] = i;
-        if (nest->steps[i].action == GA_DO_CLOSE) depth--;
+        ga_action action = nest->steps[i].action;
+        if (action == GA_DO_OPEN || action == GA_DO_REPEAT) opens[depth++] = i;
+        if (action == GA_DO_CLOSE || action == GA_DO_AGAIN) depth--;
         if (!own->live) continue;
         for (int k = 0; k < 3; k++) {
             if (own->in[k] == GA_NONE) continue;

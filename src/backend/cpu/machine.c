@@ -220,6 +220,14 @@ static bool run_loop(ga_machine *m, int open) {
     return !split || p->phase;
 }
 
+// Sets the carried value of step `carried` to a step's first operand.
+static void carry(ga_machine *m, int carried, const ga_instruction *from) {
+    const ga_instruction *own = &m->p->instructions[carried];
+    size_t lanes = (size_t)GROUP * ga_groups(ga_lanes_of(m, own->sides));
+    m->values[2 * carried] = memcpy(ga_register_at(m, own->own), ga_input_of(m, from, 0),
+                                    lanes * ga_size(m->p->nest->steps[carried].gives));
+}
+
 static void run_steps(ga_machine *m, int from, int to) {
     for (int i = from; i < to; i++) {
         const ga_step *step = &m->p->nest->steps[i];
@@ -232,6 +240,12 @@ static void run_steps(ga_machine *m, int from, int to) {
         } else if (step->action == GA_DO_OPEN) {
             if (!run_loop(m, i)) return;
             i = step->in[0];
+        } else if (step->action == GA_DO_REPEAT) {
+            for (m->repeated = 0; m->repeated < m->p->nest->repeats; m->repeated++)
+                run_steps(m, i + 1, step->in[0]);
+            i = step->in[0];
+        } else if (step->action == GA_DO_CARRY || step->action == GA_DO_NEXT) {
+            carry(m, step->action == GA_DO_CARRY ? i : step->in[1], own);
         } else if (ga_scatters(step)) {
             ga_scatter_values(m, step, own);
         } else if (step->action == GA_DO_STORE) {
@@ -258,6 +272,7 @@ void ga_run_rounds(const ga_program *p, char *memory, dim_t first, dim_t end, di
     m.strips = (ga_strips *)ga_register_at(&m, p->registers);
     m.values = (const char **)(m.strips + p->nest->step_count);
     m.part = part;
+    m.repeated = 0;
     m.ahead.first = m.ahead.end = 0;
     m.chain.count = m.chain_lines = m.fold_count = 0;
     m.count[0] = p->tile[0];

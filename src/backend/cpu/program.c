@@ -79,10 +79,10 @@ static dim_t batch_of(const ga_program *p) {
     if (p->rounds[0] == 1) return 1;
     dim_t work = 1;
     for (int i = 0; i < nest->step_count && work < TASK_WORK; i++) {
-        dim_t share = ga_max(p->lanes, GA_FEW_LANES);
+        dim_t own = ga_max(p->lanes, GA_FEW_LANES) * ga_max(nest->repeats, 1);
         for (int loop = p->instructions[i].loop; loop; loop = nest->loops[loop].parent)
-            share = ga_min(TASK_WORK, share * (ga_is_top(nest, loop) ? p->part_rounds : p->rounds[loop]));
-        work += share;
+            own = ga_min(TASK_WORK, own * (ga_is_top(nest, loop) ? p->part_rounds : p->rounds[loop]));
+        work += own;
     }
     dim_t least = ga_div_up(TASK_WORK, work);
     return ga_max(least, ga_min(p->rounds[0] / (TASKS_EACH * (dim_t)ga_team_size()), LONGEST_TASK * least));
@@ -149,8 +149,9 @@ static void run_job(job *j, int count) {
     j->alone |= tasks == count;
     ga_program *first = &j->shares->program;
     size_t members = j->alone ? 1 : (size_t)ga_team_size();
-    char *memory = ga_malloc(GA_LINE + members * j->member_bytes +
-                             first->rounds[0] * first->parts * first->partial_count * 2 * first->partial_bytes);
+    char *memory =
+        ga_malloc(GA_LINE + members * j->member_bytes +
+                  first->rounds[0] * first->parts * first->partial_count * 2 * first->partial_bytes);
     if (!memory) return;
     j->memory = ga_next_line(memory);
     first->partials = j->memory + members * j->member_bytes;

@@ -93,6 +93,8 @@ static void fetch_patch(const ga_machine *m, const ga_step *step, af_dtype eleme
     const ga_access *access = &m->p->nest->accesses[step->item];
     const ga_loops *loops = m->p->loops;
     size_t size = ga_size(step->gives);
+    ga_draw draw = access->draw;
+    draw.counter += (uint64_t)m->repeated * access->advance;
     if (step->action == GA_DO_LOAD && needs_two_moves(step, patch)) {
         ga_patch in_array, in_spare;
         split_move(patch, &in_array, &in_spare);
@@ -106,7 +108,7 @@ static void fetch_patch(const ga_machine *m, const ga_step *step, af_dtype eleme
         if (step->action == GA_DO_PLACE)
             loops->sources->count(out, size == 8, first, patch->stride[0], patch->count[0]);
         else
-            loops->sources->draw(out, step, &access->draw, first, patch->stride[0], patch->count[0]);
+            loops->sources->draw(out, step, &draw, first, patch->stride[0], patch->count[0]);
     }
 }
 
@@ -256,7 +258,8 @@ void ga_store_value(ga_machine *m, const ga_step *step, const ga_instruction *ow
             columns = patch.count[0], rows = patch.count[1];
             join_rows(&patch);
             // The value's own step may have written it.
-            if (address(access, step->type, patch.first) == values && is_direct(step, &patch, width * height)) return;
+            if (address(access, step->type, patch.first) == values && is_direct(step, &patch, width * height))
+                return;
             store_patch(m, step, values + (x + y * width) * ga_size(step->gives), &patch);
         }
 }
