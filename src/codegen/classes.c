@@ -8,6 +8,7 @@ enum {
     USUAL_LANES = 4,    // that fill the widest move with 32-bit elements
     UNROLLED = 32,      // rounds of an inner loop; more would compile slowly, and for too many sizes
     MANY_COSTLY = 4,    // steps, from which the copy that each lane has of them slows compiling
+    MANY_STORES = 4,    // past which a map keeps so many values that its lanes would fill the registers
     LEAST_HELD = 4,     // rounds; shorter rows share this kernel
     MOST_HELD = 16,     // rounds; more would spill from the registers
     LONG_LINE = 32,     // rounds, beside which an access that comes once for the line hardly counts
@@ -42,8 +43,7 @@ static ga_pattern pattern_of(const ga_nest *nest, const ga_step *step) {
 
 static bool is_wide(const ga_nest *nest, const ga_step *step) {
     const ga_access *access = &nest->accesses[step->item];
-    double reach =
-        (double)llabs(access->base) + (ga_is_indirect(step) ? (double)access->length : 0);
+    double reach = (double)llabs(access->base) + (ga_is_indirect(step) ? (double)access->length : 0);
     for (int t = 0; t < access->count; t++) {
         const ga_term *term = &access->terms[t];
         if (llabs(term->shift) + term->period >= NARROW_LIMIT) return true;
@@ -88,13 +88,14 @@ static bool walks_rows(const ga_nest *nest) {
 
 static int lanes_for(const ga_grid *grid) {
     const ga_nest *nest = grid->nest;
-    dim_t size = 0, widest = 0, costly = 0, line = 0, depth = 0;
+    dim_t size = 0, widest = 0, costly = 0, stores = 0, line = 0, depth = 0;
     for (int loop = 1; loop < nest->loop_count; loop++)
         if (ga_is_top(nest, loop)) line = ga_max(line, ga_rounds(nest, loop, 1));
     for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
         depth += (step->action == GA_DO_OPEN) - (step->action == GA_DO_CLOSE);
         widest = ga_max(widest, (dim_t)ga_size(step->gives));
         costly += step->lanes && step->action == GA_DO_APPLY && ga_ops[step->op].costly;
+        stores += step->action == GA_DO_STORE;
         // A line's wide sum must not halve the vectors in which its elements move.
         dim_t most = !depth && line >= LONG_LINE ? GA_WIDEST_MOVE / USUAL_LANES : GA_WIDEST_MOVE;
         if (step->lanes && ga_has_access(step) && ga_in_memory(&nest->accesses[step->item]))
@@ -105,7 +106,7 @@ static int lanes_for(const ga_grid *grid) {
     // Wide values would not fit the registers, nor a team's room, in as many lanes as narrow elements allow.
     int lanes = (int)(GA_WIDEST_MOVE / ga_max(size, widest / USUAL_LANES));
     // Each lane has its own copy of a long function. With half as many it runs as fast, and compiles sooner.
-    if (costly >= MANY_COSTLY && nest->loop_count == 1 && lanes > 1) lanes /= 2;
+    if ((costly >= MANY_COSTLY || stores > MANY_STORES) && nest->loop_count == 1 && lanes > 1) lanes /= 2;
     // Narrow elements do better in short vectors than in long ones that are never whole or aligned.
     for (int a = 0; a < nest->access_count; a++)
         while (lanes > USUAL_LANES && grid->patterns[a] == GA_ADJACENT && ga_in_memory(&nest->accesses[a]) &&
@@ -131,7 +132,8 @@ static bool can_move_vectors(const ga_grid *grid, const ga_device *device) {
                 : !grid->class.across && stride_along(access, nest->vector) > 1)
             return false;
         // Stores pass through no cache that would bring a thread's adjacent lanes together.
-        if (step->action == GA_DO_STORE && !grid->class.across && grid->patterns[step->item] != GA_ADJACENT && stride_along(access, nest->vector))
+        if (step->action == GA_DO_STORE && !grid->class.across && grid->patterns[step->item] != GA_ADJACENT &&
+            stride_along(access, nest->vector))
             return false;
     }
     return !grid->class.paged;

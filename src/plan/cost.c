@@ -21,7 +21,14 @@ enum {
 };
 
 // Work, in plain operations.
-enum { LOAD_WORK = 2, BOUNDARY_WORK = 3, GATHER_WORK = 6, COSTLY_WORK = 20, DRAW_WORK = 40 };
+enum {
+    LOAD_WORK = 2,
+    BOUNDARY_WORK = 3,
+    GATHER_WORK = 6,
+    DIVISION_WORK = 10,
+    COSTLY_WORK = 20,
+    DRAW_WORK = 40
+};
 
 static int saturated_sum(int a, int b) { return (int)ga_min((dim_t)a + b, INT16_MAX); }
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
@@ -65,7 +72,11 @@ float ga_own_work(const ga_planner *p, int v) {
     const ga_array *x = ga_node_of(p, v);
     float work = 0;
     switch (x->kind) {
-    case GA_APPLY: return ga_ops[x->op].costly ? COSTLY_WORK : 1;
+    case GA_APPLY:
+        if (x->op == ga_op_div || x->op == ga_op_mod || x->op == ga_op_rem || x->op == ga_op_sqrt ||
+            x->op == ga_op_rsqrt)
+            return DIVISION_WORK;
+        return ga_ops[x->op].costly ? COSTLY_WORK : 1;
     case GA_CAST:
     case GA_POSITION: return 1;
     case GA_RANDOM: return DRAW_WORK;

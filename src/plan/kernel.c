@@ -1,7 +1,7 @@
 #include "plan/kernel.h"
 
 // Nodes at points, past which a kernel would take too long to compile.
-enum { MOST_VISITS = 384 };
+enum { MOST_VISITS = 448 };
 
 // Points.
 
@@ -202,6 +202,7 @@ static void attempt(ga_lowering *l, const request *r, int row_axis, ga_seam seam
     ga_box part = *r->box;
     part.dims[seam.axis] /= seam.parts;
     start(l, &part, row_axis);
+    l->parts = l->planner->of[l->group].one_nest ? r->count : seam.parts;
     if (l->loop) ga_lower_rounds(l, l->loop);
     for (int k = 0; k < seam.parts && !ga_has_stopped(l); k++) {
         ga_point point = l->points.at[l->outputs];

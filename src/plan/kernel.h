@@ -17,7 +17,7 @@ enum { GA_SHORT_AXIS = 4 };
 // A node at a point, whose operands are being lowered.
 typedef struct {
     int node, point;
-    int next, steps[GA_SHORT_AXIS];
+    int next, steps[GA_MAX_OUTPUTS];
     int terms; // of a reduction that is written out, with one operand for each; else 0
     int loop;  // a reduction's, with the point in its input and the axes that its result depends on
     int inner;
@@ -30,6 +30,7 @@ typedef struct {
     const ga_rounds_of_loop *loop; // among its nodes, or null
     bool overlaps;                 // the group's other nests may compute the same elements
     GA_LIST(ga_point) points;      // the first is all zeros
+    int parts;                     // of an axis, that each round stores
     int outputs;                   // the point of the stores
     GA_LIST(ga_visit) stack;
 

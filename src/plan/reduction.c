@@ -104,7 +104,8 @@ int ga_enter_reduction(ga_lowering *l, ga_visit *visit, int k) {
     int parent = ga_innermost_loop(&l->builder, visit->axes);
     uint32_t missing = (axes_around(&l->builder.nest, parent) & ~visit->axes) | repeating;
     if (missing) return obstruct_repeated(l, visit->node, missing, length, parent);
-    if (parent && count == 1 && length <= GA_SHORT_AXIS && !x->reduce.search && !x->reduce.shrunk) {
+    bool brief = length == l->parts || (parent && length <= GA_SHORT_AXIS);
+    if (brief && count == 1 && !x->reduce.search && !x->reduce.shrunk) {
         visit->terms = (int)length;
         return enter_term(l, visit, 0);
     }

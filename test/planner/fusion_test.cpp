@@ -227,13 +227,13 @@ TEST_F(Fusion, ASumInOrderHasAKernelOfItsOwn) {
 }
 
 TEST_F(Fusion, ExplainingRunsNothingAndNamesEachCut) {
-    af_array x = drawn(60000), shares = afx_div(x, afx_sum(x, 0));
+    af_array x = drawn(60000), shares = afx_div(x, afx_max(x, 0));
     KernelCounter counter;
     EXPECT_EQ(
         explained(shares),
         "kernel 1 stores f32 [1 1 1 1]: it holds a reduction that is broadcast, and not along short rows\n"
         "  for each of 1:\n"
-        "    for each of 60000: load reduce:add\n"
+        "    for each of 60000: load reduce:max\n"
         "    then: store\n"
         "kernel 2 stores f32 [60000 1 1 1]: it was asked for\n"
         "  for each of 60000: load load div store\n");
