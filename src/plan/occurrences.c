@@ -137,7 +137,8 @@ static void pass_on(ga_planner *p, ga_occurrence own, int v) {
             ga_reads_from_memory(p, v, k) || !pass_to(p, &o, v, k))
             continue;
         o.elements = ga_min(o.elements, ga_node_of(p, input)->count);
-        o.weighed = (o.weighed || p->of[v].repeated) && !p->of[input].stencil_input;
+        o.weighed = (o.weighed || p->of[v].repeated) && !p->of[input].stencil_input &&
+                    ga_node_of(p, input)->count >= ga_node_of(p, v)->count;
         // What an edge reads of the array that it updates is too little to count.
         if (p->of[input].under_edge && !p->of[input].cost.stage && !ga_starts_from(p, v, k)) continue;
         add_occurrence(p, input, o);
