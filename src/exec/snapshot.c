@@ -12,6 +12,7 @@ enum {
     WANTED_ROOT = -1,
     OTHER_ROOT = -2,
     WORTH_REUSING = 256 << 10, // bytes; a smaller buffer is not worth a schedule of its own
+    FEW_READERS = 16,          // of one field, in a round of stencils
     BYTES_PER_VIEW = 1024,     // of a base, for each view that is saved rather than the base copied
 };
 
@@ -344,6 +345,12 @@ uint64_t ga_unseen_readers(const ga_flush *f, bool *all) {
     const ga_snapshot *s = &f->snapshot;
     uint64_t oldest = UINT64_MAX;
     *all = false;
+    // They may be the rest of a loop's state. An array with many readers is no such thing.
+    for (const ga_state *state = s->states.at; state < s->states.at + s->data_count; state++)
+        if (state->facts & GA_ORPHAN && has_unseen_readers(state) &&
+            ga_consumers(state->node) <= FEW_READERS && s->purpose == GA_FOR_VALUES &&
+            state->node->serial < oldest)
+            oldest = state->node->serial;
     for (int v = s->data_count; v < s->states.count; v++) {
         const ga_state *state = &s->states.at[v];
         // They may share its work. That is asked once, or reading each of many readers would plan them all.

@@ -295,23 +295,44 @@ ga_reason ga_reason_to_store(ga_planner *p, int v, bool crowded) {
     return is_computed_often(p, v) ? GA_SHARED : is_state_in_use(p, v) ? GA_STATE : GA_FUSED;
 }
 
-bool ga_store_siblings(ga_planner *p) {
+// Whether a kept value that is not needed should be stored with those that are, which read these orphans.
+static bool is_sibling(const ga_planner *p, int v, uint64_t orphans) {
+    const ga_decision *d = &p->of[v];
+    if (!ga_has(p, v, GA_KEPT) || d->can_alias) return false;
+    // It is owed in any case.
+    if (ga_kind_of(p, v) == GA_UPDATE) return d->cost.related;
+    // The rest of a loop's state is made from what it has replaced.
+    bool replaces = d->cost.orphans & orphans && d->cost.depth >= DEEP;
+    return !ga_is_in_memory(p, v) && (d->cost.shared || replaces) && is_compact(p, v);
+}
+
+bool ga_store_siblings(ga_planner *p, bool crowded) {
     bool stored = false;
-    for (int v = p->snapshot->data_count; v < p->count && !p->snapshot->frugal; v++) {
+    uint64_t orphans = 0;
+    for (int v = 0; v < p->count; v++) {
         ga_decision *d = &p->of[v];
-        if (ga_is_in_memory(p, v)) continue;
-        if (ga_is_used(p, v)) {
-            d->cost.shared = d->cost.costly || d->cost.depth >= DEEP;
-            continue;
+        if (ga_has(p, v, GA_WANTED) && !crowded) orphans |= d->cost.orphans;
+        if (ga_is_used(p, v) && v < p->snapshot->data_count)
+            p->of[ga_state_of(p, v)->shares].cost.related = true;
+    }
+    for (int v = 0; v < p->count && !p->snapshot->frugal; v++) {
+        ga_decision *d = &p->of[v];
+        if (v < p->snapshot->data_count) {
+            d->cost.related = p->of[ga_state_of(p, v)->shares].cost.related;
+        } else if (d->reason || ga_is_used(p, v)) {
+            d->cost.related = ga_kind_of(p, v) != GA_CONSTANT;
+            d->cost.shared = !ga_is_in_memory(p, v) && (d->cost.costly || d->cost.depth >= DEEP);
+        } else {
+            for (int k = 0; k < ga_state_of(p, v)->input_count; k++) {
+                int input = ga_input(p, v, k);
+                if (ga_node_of(p, input)->count * FAR_SMALLER <= ga_node_of(p, v)->count) continue;
+                d->cost.shared |= p->of[input].cost.shared && !ga_is_in_memory(p, v);
+                d->cost.related |= p->of[input].cost.related;
+            }
+            if (!is_sibling(p, v, orphans)) continue;
+            d->reason = ga_is_owed(ga_kind_of(p, v)) ? GA_OWED : GA_STATE;
+            stored = true;
         }
-        for (int k = 0; k < ga_state_of(p, v)->input_count; k++) {
-            int input = ga_input(p, v, k);
-            d->cost.shared |= p->of[input].cost.shared &&
-                              ga_node_of(p, input)->count * FAR_SMALLER > ga_node_of(p, v)->count;
-        }
-        if (!d->cost.shared || !ga_has(p, v, GA_KEPT) || d->can_alias || !is_compact(p, v)) continue;
-        d->reason = GA_STATE;
-        stored = true;
     }
     return stored;
 }

@@ -233,26 +233,28 @@ static void visit(sweep *s, int v) {
     tell_inputs(p, v, needed);
 }
 
-static void sweep_nodes(ga_planner *p) {
-    int kept = 0;
+static void sweep_nodes(ga_planner *p, bool crowded) {
     for (int v = 0; v < p->count; v++) {
         ga_decision *d = &p->of[v];
         d->uses = unused();
         d->first_occurrence = GA_NONE;
         d->occurrences = 0;
         d->shifts_store = d->repeated = false;
-        kept += ga_has(p, v, GA_KEPT);
     }
     ga_estimate_costs(p);
     ga_start_occurrences(p);
     if (ga_failed()) return;
-    sweep s = {p, kept > FEW_KEPT, GA_FOREVER, GA_FOREVER};
+    sweep s = {p, crowded, GA_FOREVER, GA_FOREVER};
     for (int v = p->count; v--;) visit(&s, v);
 }
 
 void ga_partition(ga_planner *p) {
-    sweep_nodes(p);
-    if (p->snapshot->purpose != GA_FOR_TRIM && ga_store_siblings(p)) sweep_nodes(p);
+    int kept = 0;
+    for (int v = 0; v < p->count; v++) kept += ga_has(p, v, GA_KEPT);
+    bool crowded = kept > FEW_KEPT;
+    sweep_nodes(p, crowded);
+    if (p->snapshot->purpose != GA_FOR_TRIM && !ga_failed() && ga_store_siblings(p, crowded))
+        sweep_nodes(p, crowded);
 }
 
 // Cutting.

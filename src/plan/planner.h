@@ -38,6 +38,7 @@ typedef struct {
     bool irregular;             // it holds a reduction, a draw, a gather or a map that moves elements
     bool repeated;              // it holds work that has been done before
     bool shared;                // it holds dear work that the schedule does
+    bool related;               // it reads something that the schedule does
     uint64_t arrays, orphans;   // that it reads: a bit for each, by its number modulo 64
     size_t bytes, orphan_bytes; // of the largest
 } ga_cost;
@@ -188,8 +189,8 @@ float ga_own_work(const ga_planner *p, int v);
 void ga_estimate_costs(ga_planner *p);
 // Why a node that nothing needs in memory should be stored all the same, or GA_FUSED.
 ga_reason ga_reason_to_store(ga_planner *p, int v, bool crowded);
-// Stores the kept nodes that are not needed but share dear work with those that are. False if there are none.
-bool ga_store_siblings(ga_planner *p);
+// Stores the kept nodes that are not needed but belong with those that are. False if there are none.
+bool ga_store_siblings(ga_planner *p, bool crowded);
 
 // offsets.c. An offset goes by its number. Planning learns its value only through those that add a guard.
 int ga_formula_of(ga_planner *p, int a, dim_t factor, int b);
