@@ -192,7 +192,7 @@ static void put_atomics(ga_text *text, const ga_nest *nest, unsigned known[GA_OP
         if (!ga_scatters(step) || step->op == GA_REPLACE || known[step->op] >> step->type & 1) continue;
         known[step->op] |= 1U << step->type;
         ga_printf(text,
-                  "#define GA_TYPE %s\n#define GA_BITS %d\n#define GA_OPERATION %s\n#define GA_SUM %d\n",
+                  "#define GA_TYPE %s\n#define GA_BITS %d\n#define GA_OPERATION _%s\n#define GA_SUM %d\n",
                   ga_types[step->type].name, 8 * (int)ga_size(step->type), ga_ops[step->op].name,
                   step->op != ga_op_add ? 0 : 1 + ga_is_floating(step->type));
         ga_printf(text, "#include \"kernels/atomic.h\"\n");
