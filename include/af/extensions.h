@@ -27,6 +27,33 @@ AFAPI af_err afx_read_npy(af_array *out, const char *path);
  */
 AFAPI af_err afx_write_npy(af_array in, const char *path);
 
+/** How afx_scatter() combines an element with the values that go to it. */
+typedef enum {
+    AFX_SCATTER_SET = 0,          /**< The last value replaces it. */
+    AFX_SCATTER_ADD = 1,          /**< The sum, which repeats to the bit on one device. */
+    AFX_SCATTER_MIN = 2,          /**< The least, skipping NaN. Not for complex types. */
+    AFX_SCATTER_MAX = 3,          /**< The greatest, likewise. */
+    AFX_SCATTER_ADD_ANY_ORDER = 4 /**< The sum, faster, with a rounding that may differ between runs. */
+} afx_scatter_op;
+
+/** In place of a dimension: positions count through the whole array. */
+#define AFX_FLAT (-1)
+
+/**
+ * Gives `base` with each of `values`, which have its type, combined into the element at its position.
+ * Positions may repeat. If `*out` is `base`, that handle is updated in place. As in af_assign_gen(), a
+ * `base` that is locked or lent is always written to.
+ *
+ * With AFX_FLAT, `positions` has any shape, and `values` is broadcast to it. Otherwise a position is a
+ * coordinate along `dim`, and a value keeps its other coordinates: along `dim` the two are broadcast against
+ * each other, and along the other dimensions to the lengths of `base`.
+ *
+ * A negative position counts from the end. One out of range is skipped, and gives AF_ERR_SIZE from a later
+ * read of the result or from af_sync().
+ */
+AFAPI af_err afx_scatter(af_array *out, af_array base, af_array positions, af_array values, afx_scatter_op op,
+                         int dim);
+
 /** Counts for the whole process. Later versions may add fields at the end, so start from AFX_STATS_INIT. */
 typedef struct {
     size_t size;                         /**< The caller's sizeof(afx_stats); no more is written. */
@@ -36,10 +63,9 @@ typedef struct {
     unsigned long long kernels_evicted;  /**< Dropped from the cache in memory. */
     unsigned long long streams;          /**< Created so far. */
     unsigned long long handles;          /**< Array handles that are live now. */
-    unsigned long long
-        bytes_written; /**< By kernels, and the whole of each library call's or scatter's result. */
-    unsigned long long schedule_hits;   /**< Evaluations that found their schedule in the cache. */
-    unsigned long long schedule_misses; /**< Evaluations that had to be planned. */
+    unsigned long long bytes_written;    /**< By kernels, and the whole of each library call's result. */
+    unsigned long long schedule_hits;    /**< Evaluations that found their schedule in the cache. */
+    unsigned long long schedule_misses;  /**< Evaluations that had to be planned. */
 } afx_stats;
 
 /** The initialiser for an afx_stats. */

@@ -1,4 +1,4 @@
-// Indexing and assignment: turns the user's sequences and arrays into checked keys.
+// Indexing, assignment and scatter: turns the user's sequences and arrays into checked keys.
 #include "ops/data/index.h"
 
 #include <math.h>
@@ -7,6 +7,7 @@
 #include "api/checks.h"
 #include "api/writes.h"
 #include "ops/data/layout.h"
+#include "ops/data/scatter.h"
 
 af_seq af_make_seq(double begin, double end, double step) { return (af_seq){begin, end, step}; }
 
@@ -141,13 +142,17 @@ static ga_array *taken_now(ga_array *x) {
 }
 
 // The memory of an anchored array is written at the call, and a new handle shares it.
+static af_err return_anchored(af_array *out, af_array handle, ga_array *target, ga_array *result) {
+    ga_overwrite(target, result);
+    if (*out != handle) ga_hand_out(1, &out, &target, (ga_role){.anchored = true});
+    return ga_end();
+}
+
 static af_err assign_anchored(af_array *out, af_array lhs, ga_array *x, const ga_keys *keys,
                               ga_array *value) {
     ga_selection selection;
     ga_array *target = ga_anchored_target(lhs, x, ga_as_selection(&selection, keys) ? &selection : NULL);
-    ga_overwrite(target, ga_assign(target, keys, value));
-    if (*out != lhs) ga_hand_out(1, &out, &target, (ga_role){.anchored = true});
-    return ga_end();
+    return return_anchored(out, lhs, target, ga_assign(target, keys, value));
 }
 
 static af_err write_part(af_array *out, af_array lhs, index_list list, af_array rhs) {
@@ -174,6 +179,48 @@ af_err af_assign_seq(af_array *out, af_array lhs, unsigned ndims, const af_seq *
 af_err af_assign_gen(af_array *out, af_array lhs, dim_t ndims, const af_index_t *indices, af_array rhs) {
     GA_BEGIN();
     return write_part(out, lhs, read_indices(ndims, NULL, indices), rhs);
+}
+
+static ga_scattering read_scattering(afx_scatter_op op, int dim) {
+    static const int ops[] = {[AFX_SCATTER_SET] = GA_REPLACE,
+                              [AFX_SCATTER_ADD] = ga_op_add,
+                              [AFX_SCATTER_MIN] = ga_op_min,
+                              [AFX_SCATTER_MAX] = ga_op_max,
+                              [AFX_SCATTER_ADD_ANY_ORDER] = ga_op_add};
+    bool known =
+        ga_check((unsigned)op < GA_LENGTH(ops), AF_ERR_ARG, "op is %d; expected an afx_scatter_op", (int)op);
+    return (ga_scattering){ops[known ? op : AFX_SCATTER_SET], dim == AFX_FLAT ? GA_FLAT : ga_in_axis(dim),
+                           op == AFX_SCATTER_ADD_ANY_ORDER};
+}
+
+static bool check_scatter(const ga_array *x, const ga_array *positions, const ga_array *values,
+                          ga_scattering how) {
+    ga_in_same_type(x, "base", values, "values");
+    if (how.op == ga_op_min || how.op == ga_op_max) ga_in_real(x, "base", AF_ERR_TYPE);
+    ga_shape shape = ga_scattered_shape(x, positions, values, how.axis);
+    for (int d = 0; d < GA_RANK; d++)
+        ga_check((positions->dims[d] == 1 || positions->dims[d] == shape.dims[d]) &&
+                     (values->dims[d] == 1 || values->dims[d] == shape.dims[d]),
+                 AF_ERR_SIZE, "positions is %s and values is %s; both must broadcast to %s",
+                 GA_TEXT_OF(positions->shape), GA_TEXT_OF(values->shape), GA_TEXT_OF(shape));
+    ga_check(ga_count(shape) >= 0, AF_ERR_SIZE, "%s has too many elements", GA_TEXT_OF(shape));
+    return ga_check(x->count || !ga_count(shape), AF_ERR_SIZE, "base is empty, so no position is in range");
+}
+
+af_err afx_scatter(af_array *out, af_array base, af_array positions, af_array values, afx_scatter_op op,
+                   int dim) {
+    GA_BEGIN();
+    ga_array *x = ga_in(base), *key = array_key(positions, "positions").array, *terms = ga_in(values);
+    ga_scattering how = read_scattering(op, dim);
+    if (!ga_given(out) || !check_scatter(x, key, terms, how) || ga_failed()) return ga_end();
+    key = taken_now(key);
+    terms = taken_now(terms);
+    if (x->count && key->count && terms->count && ga_is_anchored(base, x)) {
+        ga_array *target = ga_anchored_target(base, x, NULL);
+        return return_anchored(out, base, target, ga_scatter_at(target, key, terms, how));
+    }
+    x = ga_scatter_at(x, key, terms, how);
+    return *out == base ? ga_return_in_place(base, x) : ga_return(out, x);
 }
 
 af_err af_create_indexers(af_index_t **indexers) {

@@ -44,7 +44,7 @@ void ga_expect_faults(void) {
 // A null `checks` stands for all.
 static void report(faults *f, const ga_checks *checks) {
     static const char *const names[GA_CHECKERS] = {
-        [GA_INDEXING] = "af_index_gen", [GA_ASSIGNING] = "af_assign_gen"};
+        [GA_INDEXING] = "af_index_gen", [GA_ASSIGNING] = "af_assign_gen", [GA_SCATTERING] = "afx_scatter"};
     size_t mark = ga_scope();
     uint32_t *numbers = ga_scratch(GA_FAULT_ENTRIES * sizeof *numbers), oldest = 0;
     ga_read_bytes(numbers, f->log, GA_FAULT_ENTRIES * sizeof *numbers);

@@ -5,7 +5,7 @@
 #include "graph/node.h"
 
 // The calls that check, which are the low bits of a check's number. So no number is 0.
-typedef enum { GA_INDEXING = 1, GA_ASSIGNING, GA_CHECKERS = 4 } ga_checker;
+typedef enum { GA_INDEXING = 1, GA_ASSIGNING, GA_SCATTERING, GA_CHECKERS } ga_checker;
 
 // A fault is lost if another follows a multiple of this many checks later, before the first is reported.
 enum { GA_FAULT_ENTRIES = 1024 };

@@ -62,6 +62,7 @@ struct ga_any_pointer {
 #define GA_ATOMIC_STORE(place, x) (*(volatile unsigned *)(place) = (x))
 #define GA_LEADING_ZEROS(x) __clz((int)(x))
 #define INFINITY __uint_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
 
 #else
 #include <math.h>

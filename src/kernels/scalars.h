@@ -46,6 +46,8 @@
 #define LITERAL(x) x##f
 #define LEAST 0x1p-126f
 #include "kernels/real.h"
+
+#include "kernels/fixed_point.h"
 #define GA_TYPE f32
 #define GA_PART f32
 #include "kernels/product.h"

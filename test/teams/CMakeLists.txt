@@ -21,5 +21,6 @@ function(simulated_test name)
 endfunction()
 
 simulated_test(teams)
+simulated_test(scatter)
 simulated_test(program --gtest_filter=Programs.Agree)
 set_property(TEST program.simulated APPEND PROPERTY ENVIRONMENT GPUARRAY_TEST_PROGRAMS=1,40)

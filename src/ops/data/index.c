@@ -1,7 +1,6 @@
 #include "ops/data/index.h"
 #include "graph/gather.h"
 
-#include "graph/checks.h"
 #include "graph/updates.h"
 #include "ops/data/layout.h"
 
@@ -79,6 +78,11 @@ static ga_array *positions_of(const ga_key *key, int axis, dim_t length, ga_arra
 
 static ga_array *checked(ga_array *places, ga_array *inside, ga_checker checker) {
     return inside ? ga_checked(ga_select(inside, places, ga_number(places->type, -1)), checker) : places;
+}
+
+ga_array *ga_checked_positions(ga_array *positions, dim_t length, ga_checker checker) {
+    ga_array *inside = NULL, *resolved = resolve(positions, length, &inside);
+    return checked(ga_cast(resolved, length > INT32_MAX ? s64 : s32), inside, checker);
 }
 
 // Where the picked elements of an array of this shape lie in `storage`, read flat.

@@ -1,6 +1,7 @@
 // Reads and replaces the elements that keys pick.
 #pragma once
 
+#include "graph/checks.h"
 #include "graph/graph.h"
 
 // `length` positions along one axis: an array's elements or, if it is null, a sequence inside the axis.
@@ -22,6 +23,9 @@ ga_keys ga_whole_keys(ga_shape shape);
 ga_shape ga_picked_shape(const ga_keys *keys);
 // False if a key is an array.
 bool ga_as_selection(ga_selection *selection, const ga_keys *keys);
+// An array key's positions along an axis of this length, as s32 or s64 from 0, with -1 for those out of
+// range.
+ga_array *ga_checked_positions(ga_array *positions, dim_t length, ga_checker checker);
 
 ga_array *ga_index(ga_array *x, const ga_keys *keys);
 // x with `value`, cast and broadcast, in the picked places. Positions out of range are skipped.
