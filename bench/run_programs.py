@@ -28,6 +28,7 @@ SCI = [
     "mandelbrot",
     "heston",
     "deposit",
+    "deposit_any_order",
     "kmeans_full",
     "cavity",
 ]
@@ -39,6 +40,8 @@ TITLES = {"sci": "Scientific programs", "kinds": "Other kinds of program", "ml":
 GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 # Other ways in which a peer's users would write a program. The peer's time is that of its fastest way.
 VARIANTS = {"kmeans_full": "kmeans_scatter", "attention": "attention_sdpa", "mlp_train": "mlp_train_manual"}
+# Other ways in which our users would write one. Each is set beside that program's peers, and is in no mean.
+OUR_VARIANTS = {"deposit_any_order": "deposit"}
 
 # For each peer, the command that runs each group, where it has one.
 COMMANDS = {
@@ -131,10 +134,13 @@ class Run:
             names = self.names.get(group)
             if command and names:
                 script, *words = command.split()
+                names = list(dict.fromkeys(OUR_VARIANTS.get(name, name) for name in names))
                 if script != "ml_numpy.py":
                     names += [VARIANTS[name] for name in names if name in VARIANTS]
                 start = [sys.executable, "-B", str(HERE / "programs" / script), *words]
                 self.call(peer, [*start, self.size(names[0]), *names], settings)
+        rows = self.columns.get(peer, {})
+        rows.update({variant: rows[name] for variant, name in OUR_VARIANTS.items() if name in rows})
 
     def report(self, group: str) -> bool:
         """Returns whether every program of the group ran, and its checks agree."""
@@ -173,9 +179,9 @@ class Run:
         heads += ["plain to scoped", "plain kernels", "checks"] if plain else ["checks"]
         title = f"{TITLES[group]}: microseconds a step on {self.args.backend}, at size {self.size(names[0])}"
         print_table(title, heads, table)
-        for against, figures in ratios.items():
-            print_mean(against, figures, None)
-        print_mean("the scoped form, for the plain one", plain_ratios, None)
+        for against, figures in {**ratios, "the scoped form, for the plain one": plain_ratios}.items():
+            counted = [x for name, x in zip(names, figures, strict=True) if name not in OUR_VARIANTS]
+            print_mean(against, counted, None)
         return all_agree
 
 

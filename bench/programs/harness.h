@@ -30,6 +30,7 @@
 #define LO R(0, -2)
 #define GET(a, ...) afx_index(a, afx_seqs(__VA_ARGS__))
 #define SET(a, value, ...) afx_assign_seq(a, afx_seqs(__VA_ARGS__), value)
+#define SCATTER(a, ...) afx_check(afx_scatter(&(a), a, __VA_ARGS__))
 #define SQ(a) afx_pow(a, 2)
 
 // By the size in argv. Medium is for a CPU: about a sixteenth of the full elements.

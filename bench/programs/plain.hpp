@@ -118,12 +118,12 @@ inline double mean_all(array a) {
 #define afx_keep(a) (a)
 #define af_release_array(a) ((a) = nullptr)
 
-#define afx_assign_gen(...) plain::assign(af_assign_gen, __VA_ARGS__)
 #define afx_assign_seq(...) plain::assign(af_assign_seq, __VA_ARGS__)
 #define afx_eval(a) plain::call(af_eval, a)
 #define afx_get_elements(a) plain::result<dim_t>(af_get_elements, a)
 #define afx_join_many plain::join_many
 #define afx_mean_all plain::mean_all
+#define afx_scatter(out, ...) (plain::assign(afx_scatter, __VA_ARGS__), afx_error())
 #define afx_select plain::select
 
 #define afx_add(a, b) plain::binary(af_add, a, b)
@@ -131,7 +131,6 @@ inline double mean_all(array a) {
 #define afx_bitand(a, b) plain::binary(af_bitand, a, b)
 #define afx_cplx2(a, b) plain::binary(af_cplx2, a, b)
 #define afx_div(a, b) plain::binary(af_div, a, b)
-#define afx_eq(a, b) plain::binary(af_eq, a, b)
 #define afx_gt(a, b) plain::binary(af_gt, a, b)
 #define afx_lt(a, b) plain::binary(af_lt, a, b)
 #define afx_maxof(a, b) plain::binary(af_maxof, a, b)
@@ -162,8 +161,5 @@ inline double mean_all(array a) {
 #define afx_sqrt(...) plain::make(af_sqrt, __VA_ARGS__)
 #define afx_sum(...) plain::make(af_sum, __VA_ARGS__)
 #define afx_tanh(...) plain::make(af_tanh, __VA_ARGS__)
-#define afx_transpose(...) plain::make(af_transpose, __VA_ARGS__)
 
 #define afx_imin(...) plain::make_two(af_imin, __VA_ARGS__)
-#define afx_sort_by_key(...) plain::make_two(af_sort_by_key, __VA_ARGS__)
-#define afx_sum_by_key(...) plain::make_two(af_sum_by_key, __VA_ARGS__)

@@ -167,8 +167,7 @@ static void mandelbrot_step(void) {
     put(s, count);
 }
 
-// Particle in cell: a push, then a cloud-in-cell deposit on a periodic grid. There is no scatter-add, so
-// deposit sorts and sums by key.
+// Particle in cell: a push, then a cloud-in-cell deposit on a periodic grid.
 static void deposit_init(void) {
     n = SIZE(32, 128, 512);
     dim_t count = SIZE(20000, 1 << 20, 1 << 24);
@@ -176,31 +175,30 @@ static void deposit_init(void) {
     for (int i = 0; i < 2; i++) put(k + i, sub(noise(3 + i, afx_dims(count)), 0.5));
     put(k + 2, noise(5, afx_dims(count)));
 }
-static void push(af_array *rows, af_array *columns, af_array *charges) {
-    af_array cell[2], part[2], is[4], js[4], ws[4];
+static void push(af_array *cells, af_array *charges) {
+    af_array cell[2], part[2], corners[4], shares[4];
     for (int d = 0; d < 2; d++) {
         af_array x = add(s[1 + d], k[d]);
         put(s + 1 + d, x = sub(x, mul(n, afx_floor(dvd(x, n)))));
         cell[d] = afx_cast(afx_floor(x), s32), part[d] = sub(x, afx_floor(x));
     }
     for (int c = 0; c < 4; c++) {
-        is[c] = afx_bitand(add(cell[0], c & 1), n - 1), js[c] = afx_bitand(add(cell[1], c >> 1), n - 1);
-        ws[c] = mul(mul(k[2], c & 1 ? part[0] : sub(1, part[0])), c >> 1 ? part[1] : sub(1, part[1]));
+        corners[c] =
+            add(afx_bitand(add(cell[0], c & 1), n - 1), mul(afx_bitand(add(cell[1], c >> 1), n - 1), n));
+        shares[c] = mul(mul(k[2], c & 1 ? part[0] : sub(1, part[0])), c >> 1 ? part[1] : sub(1, part[1]));
     }
-    *rows = afx_join_many(0, 4, is), *columns = afx_join_many(0, 4, js), *charges = afx_join_many(0, 4, ws);
+    *cells = afx_join_many(1, 4, corners), *charges = afx_join_many(1, 4, shares);
 }
-static void deposit_step(void) {
-    af_array i, j, q, rho = fill(0, n * n, 1);
-    push(&i, &j, &q);
-    afx_pair sorted = afx_sort_by_key(add(i, mul(j, n)), q, 0, true);
-    afx_pair sums = afx_sum_by_key(sorted.first, sorted.second, 0);
-    af_index_t cells = {{sums.first}, false, false};
-    afx_assign_gen(rho, 1, &cells, sums.second);
-    put(s, afx_moddims(rho, afx_dims(n, n)));
+static void deposit_by(afx_scatter_op op) {
+    af_array cells, charges, rho = fill(0, n, n);
+    push(&cells, &charges);
+    SCATTER(rho, cells, charges, op, AFX_FLAT);
+    put(s, rho);
 }
+static void deposit_step(void) { deposit_by(AFX_SCATTER_ADD); }
+static void deposit_any_order_step(void) { deposit_by(AFX_SCATTER_ADD_ANY_ORDER); }
 
-// Lloyd's iteration: 16 dimensions, 64 centres. With no scatter-add, the update is a product with a one-hot
-// matrix.
+// Lloyd's iteration: 16 dimensions, 64 centres.
 static void kmeans_full_init(void) {
     n = SIZE(4096, 1 << 17, 1 << 21);
     put(k, noise(1, afx_dims(16, n)));
@@ -209,9 +207,10 @@ static void kmeans_full_init(void) {
 static void kmeans_full_step(void) {
     af_array distance = afx_sum(SQ(sub(afx_moddims(k[0], afx_dims(16, 1, n)), s[0])), 0);
     af_array label = afx_moddims(afx_imin(distance, 1).second, afx_dims(1, n));
-    af_array member = afx_cast(afx_eq(label, afx_range(afx_dims(64), 0, u32)), f32);
-    af_array sums = afx_matmul(k[0], member, AF_MAT_NONE, AF_MAT_TRANS);
-    put(s, dvd(sums, afx_maxof(afx_transpose(afx_sum(member, 1), false), 1)));
+    af_array sums = fill(0, 16, 64), sizes = fill(0, 1, 64);
+    SCATTER(sums, label, k[0], AFX_SCATTER_ADD, 1);
+    SCATTER(sizes, label, fill(1, 1, 1), AFX_SCATTER_ADD, 1);
+    put(s, dvd(sums, afx_maxof(sizes, 1)));
 }
 
 // A step prices a call by 100 full-truncation Euler steps. Broadie and Kaya's case: 6.8061.
@@ -240,6 +239,7 @@ static const workload works[] = {WORK(lbm, lbm),
                                  WORK(spectral, spectral),
                                  WORK(mandelbrot, mandelbrot),
                                  WORK(deposit, deposit),
+                                 WORK(deposit_any_order, deposit),
                                  WORK(kmeans_full, kmeans_full),
                                  WORK(heston, heston)};
 
