@@ -97,9 +97,11 @@ target_include_directories(image_file_test SYSTEM PRIVATE ${GPUARRAY_CODECS_INCL
 target_link_libraries(image_file_test PRIVATE ${GPUARRAY_CODECS_LINK_LIBRARIES})
 
 # The random programs' reference loops are worth optimising.
-add_library(gpuarray_programs OBJECT program/generate.cpp program/moves.cpp program/run.cpp program/scalars.cpp)
+add_library(gpuarray_programs OBJECT
+    program/generate.cpp program/moves.cpp program/run.cpp program/scalars.cpp program/solvers.cpp)
 add_library(gpuarray_scenarios OBJECT
-    program/actions.cpp program/choices.cpp program/mirror.cpp program/one_value.cpp program/scenario.cpp)
+    program/actions.cpp program/choices.cpp program/mirror.cpp program/one_value.cpp program/patterns.cpp
+    program/scenario.cpp)
 foreach(name program scenario)
     target_compile_options(gpuarray_${name}s PRIVATE $<$<NOT:$<BOOL:${GPUARRAY_SANITIZE}>>:-O1>)
     target_link_libraries(gpuarray_${name}s PRIVATE gpuarray_harness)

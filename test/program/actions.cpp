@@ -33,7 +33,7 @@ void Actor::act(unsigned seed) {
     if (chance(setting.failing_percent)) return fail();
     if (chance(5)) return run_threads();
     if (chance(5)) return loop();
-    if (chance(8)) return compare_reduction();
+    if (chance(10)) return chance(70) ? compare_reduction() : compare_copies();
     simple_action();
 }
 
@@ -46,7 +46,7 @@ void Actor::check_all() {
 
 // The actions that may also run on several threads, or while calls fail.
 void Actor::simple_action() {
-    dim_t kind = below(20);
+    dim_t kind = below(23);
     if (kind < 5) return assign_in_chain();
     if (kind < 8) return observe();
     if (kind == 8) return swap_regions();
@@ -60,7 +60,9 @@ void Actor::simple_action() {
     if (kind == 17) return hold(mirror.index(x, some_region(x)));
     if (kind == 18) return hold(mirror.retain(x));
     af_dtype type = some_type();
-    hold(source(type, some_dims()));
+    if (kind == 19) return hold(source(type, some_dims()));
+    for (dim_t count = 1 + below(2); count > 0; count--) advance(x, some_held());
+    hold(x);
 }
 
 // Slices, older versions and pending readers of the target are held across the assignments.
@@ -192,7 +194,9 @@ void Actor::run_rounds(std::vector<Var> &state, unsigned body, dim_t rounds, boo
         for (Var &x : state) {
             Var other = some_state();
             if (chance(10)) other = chance(50) ? opaque(other) : derived(other);
-            if (chance(50))
+            if (chance(25))
+                advance(x, other);
+            else if (chance(50))
                 x = combined(x, other);
             else
                 for (dim_t count = 1 + below(2); count > 0; count--) update(x, other);

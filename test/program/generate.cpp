@@ -177,14 +177,16 @@ int Builder::position(af_dtype type, Dims dims) {
 }
 
 // random_test.cpp has the reference for these.
-int Builder::random(af_dtype type, Dims dims) {
+int Builder::random(af_dtype type, Dims dims, dim_t earlier_draws) {
     bool philox = chance(70), normal = is_floating(type) && chance(40);
     unsigned seed = engine();
     auto call = [=](af_array *out, const af_array *) {
         af_random_engine own = nullptr;
         EXPECT_OK(af_create_random_engine(&own, philox ? AF_RANDOM_ENGINE_PHILOX : AF_RANDOM_ENGINE_THREEFRY,
                                           seed));
-        af_err error = (normal ? af_random_normal : af_random_uniform)(out, 4, dims.data(), type, own);
+        auto draw = normal ? af_random_normal : af_random_uniform;
+        for (dim_t i = 0; i < earlier_draws; i++) EXPECT_OK(draw(Array().out(), 4, dims.data(), type, own));
+        af_err error = draw(out, 4, dims.data(), type, own);
         EXPECT_OK(af_release_random_engine(own));
         return error;
     };
@@ -222,6 +224,11 @@ int Builder::arithmetic(int x, int other) {
 
     std::vector<int> operands = {x};
     if (other >= 0) operands.insert(operands.begin() + (f->binary == af_pow || chance(50)), other);
+    return apply(*f, operands);
+}
+
+int Builder::apply(const Function &function, const std::vector<int> &operands) {
+    const Function *f = &function;
     af_dtype first = type_of(operands.front()), last = type_of(operands.back());
     auto call = [f](af_array *out, const af_array *in) {
         return f->unary ? f->unary(out, in[0]) : f->binary(out, in[0], in[1], true);
@@ -229,8 +236,8 @@ int Builder::arithmetic(int x, int other) {
     auto reference = [=](const Inputs &in, size_t, const Dims &at) {
         return f->apply(first, in.at(0, at), last, f->unary ? Ball{} : in.at(1, at));
     };
-    int result = add(f->name, operands, f->result(type),
-                     broadcast(dims_of(x), dims_of(other < 0 ? x : other)), call, reference);
+    int result = add(f->name, operands, f->result(promote(first, last)),
+                     broadcast(dims_of(operands.front()), dims_of(operands.back())), call, reference);
     program.steps.back().portable = f->epsilons == 0;
     return result;
 }
@@ -253,9 +260,12 @@ int Builder::select(int x) {
 
 int Builder::reduction(int x) {
     auto kind = chance(40) || is_complex(type_of(x)) ? Reduction::sum : Reduction(below(reductions.size()));
+    bool all = reductions.at(size_t(kind)).all && chance(20);
+    return reduction(x, kind, some_axis(x), all);
+}
+
+int Builder::reduction(int x, Reduction kind, int axis, bool all) {
     ReductionCalls calls = reductions.at(size_t(kind));
-    bool all = calls.all && chance(20);
-    int axis = some_axis(x);
     Dims dims = dims_of(x), result_dims = all ? Dims(1) : dims.with(axis, 1);
     af_dtype type = reduced_type(kind, type_of(x));
     auto call = [=](af_array *out, const af_array *in) {
@@ -277,6 +287,26 @@ int Builder::reduction(int x) {
     int place = declare(u32, result_dims);
     program.steps.back().out.push_back(place);
     return chance(50) ? result : place;
+}
+
+// Of two matrices of one floating type, of which the left may be transposed first.
+int Builder::product(int left, int right, bool transposed) {
+    af_dtype type = type_of(left);
+    dim_t inner = dims_of(right)[0];
+    auto call = [=](af_array *out, const af_array *in) {
+        return af_matmul(out, in[0], in[1], transposed ? AF_MAT_TRANS : AF_MAT_NONE, AF_MAT_NONE);
+    };
+    auto reference = [=, &times = function_named("mul")](const Inputs &in, size_t, const Dims &at) {
+        std::vector<Ball> terms(inner);
+        for (dim_t k = 0; k < inner; k++)
+            terms[k] = times.apply(type, in.at(0, transposed ? Dims(k, at[0], 0, 0) : Dims(at[0], k, 0, 0)),
+                                   in.at(1, Dims(k, at[1], 0, 0)));
+        return reduce(Reduction::sum, type, terms)[0];
+    };
+    int result = add(transposed ? "matmul, transposing the first," : "matmul", {left, right}, type,
+                     {dims_of(left)[transposed], dims_of(right)[1]}, call, reference);
+    program.steps.back().reorders = true;
+    return result;
 }
 
 // A reduction that is broadcast back, as in softmax.
@@ -322,6 +352,11 @@ void Builder::evaluate_together(int x) {
         program.variables[results.back()].held = true;
     }
     program.steps.push_back(eval_multiple(results));
+}
+
+void Builder::evaluate_all(const std::vector<int> &arrays) {
+    auto call = [count = arrays.size()](af_array *, const af_array *in) { return afx_eval_all(count, in); };
+    program.steps.push_back({"eval_all", arrays, {}, call, nullptr});
 }
 
 Program Builder::build() {

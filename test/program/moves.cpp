@@ -1,5 +1,6 @@
 // The steps that move elements: views, index maps and assignment.
 #include <algorithm>
+#include <numeric>
 
 #include "program/builder.h"
 
@@ -32,8 +33,24 @@ std::array<af_seq, AF_MAX_DIMS> Builder::Selection::sequences() const {
 
 std::string Builder::Selection::text() const { return ::text(dims, " from ", begin, " by ", step); }
 
+Builder::Selection Builder::Selection::along(int axis, dim_t first, dim_t length, dim_t by) const {
+    return {begin.with(axis, first), step.with(axis, by), dims.with(axis, length)};
+}
+
+// Most often it moves a little, which is what turns places that were the same or apart into ones that
+// overlap.
+Builder::Selection Builder::drifted(Selection s, const Dims &dims) {
+    if (detail() % 100 >= drift_percent) return s;
+    for (int d = 0; d < AF_MAX_DIMS; d++) {
+        dim_t span = (s.dims[d] - 1) * std::abs(s.step[d]), least = s.step[d] < 0 ? span : 0;
+        dim_t begin = detail() % 3 ? s.begin[d] + dim_t(detail() % 3) - 1 : dim_t(detail() % dims[d]);
+        s.begin[d] = std::clamp(begin, least, least + dims[d] - span - 1);
+    }
+    return s;
+}
+
 Builder::Selection Builder::some_selection(const Dims &dims) {
-    Selection s{{0, 0, 0, 0}, Dims(1), dims};
+    Selection s = all_of(dims);
     for (int d = 0; d < AF_MAX_DIMS; d++) {
         if (dims[d] == 1 || chance(40)) continue;
         s.step[d] = pick(std::array{1, 1, 1, 1, 2, 3, -1, -2});
@@ -77,7 +94,8 @@ int Builder::move(int x) {
     }
 }
 
-int Builder::slice(int x, const Selection &s) {
+int Builder::slice(int x, const Selection &wanted) {
+    Selection s = drifted(wanted, dims_of(x));
     return add_map(
         "index " + s.text(), x, s.dims,
         [=](af_array *out, const af_array *in) { return af_index(out, in[0], 4, s.sequences().data()); },
@@ -118,8 +136,13 @@ int Builder::tile(int x, Dims times) {
 
 int Builder::reorder(int x) {
     bool transpose = chance(50);
-    Dims order(1, 0, 2, 3), dims;
+    Dims order(1, 0, 2, 3);
     for (int d = 1; d < AF_MAX_DIMS && !transpose; d++) std::swap(order[d], order[below(d + 1)]);
+    return reorder(x, order, transpose);
+}
+
+int Builder::reorder(int x, Dims order, bool transpose) {
+    Dims dims;
     for (int d = 0; d < AF_MAX_DIMS; d++) dims[d] = dims_of(x)[order[d]];
     auto call = [=](af_array *out, const af_array *in) {
         return transpose ? af_transpose(out, in[0], false)
@@ -143,6 +166,11 @@ int Builder::reshape(int x) {
         for (dim_t rest = own.count(), factor = 2; rest > 1; factor++)
             for (; rest % factor == 0; rest /= factor) dims[below(axes)] *= factor;
     }
+    return reshape(x, dims);
+}
+
+int Builder::reshape(int x, Dims dims) {
+    Dims own = dims_of(x);
     return add_map(
         "moddims", x, dims,
         [=](af_array *out, const af_array *in) { return af_moddims(out, in[0], 4, dims.data()); },
@@ -189,12 +217,24 @@ int Builder::join(int x) {
     int axis = some_axis(x);
     Dims own = dims_of(x);
     int other = chance(50) ? flip(x) : source(type_of(x), own.with(axis, some_length(own[axis])));
-    return add(
-        text("join along ", axis), {x, other}, type_of(x), own.with(axis, own[axis] + dims_of(other)[axis]),
-        [=](af_array *out, const af_array *in) { return af_join(out, axis, in[0], in[1]); },
-        [=](const Inputs &in, size_t, const Dims &at) {
-            return at[axis] < own[axis] ? in.at(0, at) : in.at(1, at.with(axis, at[axis] - own[axis]));
-        });
+    return join(axis, {x, other});
+}
+
+int Builder::join(int axis, const std::vector<int> &parts) {
+    std::vector<dim_t> lengths(parts.size());
+    std::transform(parts.begin(), parts.end(), lengths.begin(), [&](int x) { return dims_of(x)[axis]; });
+    auto call = [=](af_array *out, const af_array *in) {
+        return lengths.size() == 2 ? af_join(out, axis, in[0], in[1])
+                                   : af_join_many(out, axis, lengths.size(), in);
+    };
+    auto reference = [=](const Inputs &in, size_t, Dims at) {
+        size_t k = 0;
+        for (; at[axis] >= lengths[k]; k++) at[axis] -= lengths[k];
+        return in.at(k, at);
+    };
+    dim_t length = std::accumulate(lengths.begin(), lengths.end(), dim_t(0));
+    return add(text("join along ", axis), parts, type_of(parts[0]), dims_of(parts[0]).with(axis, length),
+               call, reference);
 }
 
 int Builder::share(int x) {
@@ -224,6 +264,12 @@ int Builder::assign(int x) {
         if (chance(60))
             value = convert(chance(50) ? normalise(value) : arithmetic(value, flip(value)), type_of(x));
     }
+    return assign(x, to, value);
+}
+
+int Builder::assign(int x, const Selection &wanted, int value) {
+    Dims dims = dims_of(x);
+    Selection to = drifted(wanted, dims);
     auto call = [=](af_array *out, const af_array *in) {
         return af_assign_seq(out, in[0], ndims(dims), to.sequences().data(), in[1]);
     };
@@ -235,6 +281,23 @@ int Builder::assign(int x) {
         return inside(part, to.dims) ? cast(from, type, in.at(1, part)) : in.at(0, at);
     };
     return add_in_place("assign in place " + to.text(), {x, value}, call, reference);
+}
+
+// The key holds these positions along the axis, which all differ. The value has x's type.
+int Builder::assign_by_key(int x, int axis, int key, const std::vector<dim_t> &positions, int value) {
+    Dims dims = dims_of(x);
+    std::vector<dim_t> sources(dims[axis], -1);
+    for (size_t i = 0; i < positions.size(); i++) sources[positions[i]] = dim_t(i);
+    auto call = [=](af_array *out, const af_array *in) {
+        std::array<af_index_t, AF_MAX_DIMS> keys{};
+        for (af_index_t &each : keys) each.idx.seq = af_span, each.isSeq = true;
+        keys.at(axis) = {{in[1]}, false, false};
+        return af_assign_gen(out, in[0], ndims(dims), keys.data(), in[2]);
+    };
+    auto reference = [=](const Inputs &in, size_t, const Dims &at) {
+        return sources[at[axis]] < 0 ? in.at(0, at) : in.at(2, at.with(axis, sources[at[axis]]));
+    };
+    return add_in_place(text("assign in place by a key along ", axis), {x, key, value}, call, reference);
 }
 
 int Builder::overwrite(int x) {

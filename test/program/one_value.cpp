@@ -91,3 +91,32 @@ void Actor::compare_reduction() {
         mirror.compare(text(routes[i].array->name, ", by the values of ", witness->name, ","), results[i],
                        routes[i].expected(results[turn]));
 }
+
+// Here nothing else reads the sums, but one result has several copies of each, in different pieces or parts
+// of its kernel. The mirror moves their numbers in place of their values, which tells the copies.
+void Actor::compare_copies() {
+    const dim_t length = std::array<dim_t, 6>{3, 4, 9, 33, 257, 1000}.at(below(6));
+    const Dims dims(4 + below(5), 4 + below(3));
+    const int axis = chance(50) ? 0 : 2;
+    Var x = mirror.data(
+        random_tensor(f32, axis ? dims.with(2, length) : Dims(length, dims[0], dims[1]), detail(), 0.1, 1));
+    x = mirror.reshape(mirror.sum(x, axis), dims);
+    x->expected = generate(f32, dims, [](dim_t i) { return Real(i); });
+    for (dim_t count = 1 + below(3); count > 0; count--) {
+        if (chance(60)) x = mirror.binary(Mirror::Binary::max, x, x);
+        const int along = int(below(2));
+        const Dims own = x->dims(), origin(0, 0, 0, 0), edge = own.with(along, 1);
+        if (chance(40)) {
+            x = mirror.join(along, {mirror.shift(x, along, int(below(2))), mirror.shift(x, 1 - along, 1)});
+            continue;
+        }
+        for (dim_t end : {dim_t(0), own[along] - 1})
+            mirror.assign(x, box(x, origin.with(along, end), edge),
+                          mirror.index(x, box(x, origin.with(along, end ? end - 1 : 1), edge)));
+    }
+    const Tensor actual = mirror.read(x);
+    std::vector<Value> sums(dims.count());
+    auto sum_at = [&](dim_t i) -> Value & { return sums[size_t(x->expected[i].real())]; };
+    for (dim_t i = 0; i < actual.size(); i++) sum_at(i) = actual[i];
+    mirror.compare(x->name + ", by its own copies,", actual, generate(f32, actual.dims, sum_at));
+}

@@ -50,10 +50,14 @@ struct Program {
     std::vector<Step> steps;
     bool read_backwards = false;
     int max_jit_len = 100;
+    bool short_of_memory = false; // each value that is read gets hardly more memory than it needs
 };
 
 // The same seed gives the same program on every backend that has the types.
 Program random_program(unsigned seed, const Types &types);
+// A program of the kinds that solvers are: rounds of stencils, boundary conditions, recurrences and the like.
+// The variants of a seed make the same calls at other offsets, so that they meet each other's schedules.
+Program random_solver(unsigned seed, unsigned variant, const Types &types);
 std::ostream &operator<<(std::ostream &stream, const Program &program);
 
 struct Coverage {
@@ -85,6 +89,7 @@ struct Function {
     Ball apply(af_dtype first, Ball a, af_dtype second, Ball b) const;
 };
 const std::vector<Function> &functions();
+const Function &function_named(const std::string &name);
 
 enum class Reduction { sum, product, min, max, count, any_true, all_true, imin, imax };
 af_dtype promote(af_dtype a, af_dtype b);

@@ -111,6 +111,17 @@ std::vector<int> released_by(const Program &program, size_t step) {
     return released;
 }
 
+// Raises the limit until it is enough. A failure for want of memory must leave every value as it was.
+void evaluate_frugally(af_array x) {
+    af_err error = AF_ERR_NO_MEM;
+    for (size_t limit = 64; error == AF_ERR_NO_MEM && limit < size_t(1) << 32; limit += limit / 4) {
+        EXPECT_OK(afx_set_memory_limit(limit));
+        error = af_eval(x);
+    }
+    EXPECT_OK(error);
+    EXPECT_OK(afx_set_memory_limit(0));
+}
+
 Fault run_lazily(const Program &program, const Results &results, Coverage &coverage) {
     std::vector<Array> arrays(results.size());
     EXPECT_OK(af_set_max_jit_len(program.max_jit_len));
@@ -120,6 +131,10 @@ Fault run_lazily(const Program &program, const Results &results, Coverage &cover
         coverage.elements += count;
         coverage.to_the_bit += radii.empty() ? count : std::count(radii.begin(), radii.end(), 0);
         coverage.unchecked += std::count(radii.begin(), radii.end(), INFINITY);
+        if (program.short_of_memory) {
+            EXPECT_OK(af_device_gc());
+            evaluate_frugally(arrays[variable]);
+        }
         return compare(variable, download(arrays[variable]), results[variable], true);
     };
     for (size_t i = 0; i < program.steps.size(); i++) {
@@ -185,6 +200,7 @@ void shrink(Program &program, const Results &results, Fault &fault) {
 std::ostream &operator<<(std::ostream &stream, const Program &program) {
     if (program.max_jit_len != Program().max_jit_len)
         stream << "  set_max_jit_len " << program.max_jit_len << '\n';
+    if (program.short_of_memory) stream << "  each read is short of memory\n";
     for (size_t i = 0; i < program.steps.size(); i++) {
         const Step &step = program.steps[i];
         stream << "  ";

@@ -150,6 +150,10 @@ const std::vector<Function> &functions() {
     return table;
 }
 
+const Function &function_named(const std::string &name) {
+    return *std::find_if(functions().begin(), functions().end(), [&](const F &f) { return f.name == name; });
+}
+
 bool Function::accepts(af_dtype type) const {
     // The references for arithmetic are those of integers, and ~1 is not 0.
     if (type == b8 && gives == same) return false;

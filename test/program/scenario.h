@@ -85,8 +85,16 @@ class Actor {
     void fail();
     void recover();
 
+    // patterns.cpp
+    Region box(const Var &x, const Dims &begin, const Dims &dims);
+    void set_edges(const Var &x, const Var &other);
+    Var rejoined(const Var &x);
+    void recur(const Var &x, const Var &other);
+    void advance(Var &x, const Var &other);
+
     // one_value.cpp
     void compare_reduction();
+    void compare_copies();
 
     Setting setting;
     Types types;
