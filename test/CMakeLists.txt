@@ -107,6 +107,7 @@ foreach(name program scenario)
     target_link_libraries(gpuarray_${name}s PRIVATE gpuarray_harness)
     target_link_libraries(${name}_test PRIVATE gpuarray_${name}s)
 endforeach()
+target_link_libraries(whole_programs_test PRIVATE gpuarray_scenarios)
 
 # Tests of the inner parts. NAME_test.c and NAME_test.cpp, either or both, make one program.
 file(GLOB tests CONFIGURE_DEPENDS internal/*_test.c internal/*_test.cpp)
