@@ -33,6 +33,8 @@ class Builder {
     int recent();
     int partner(int x, af_dtype type);
     Selection some_selection(const Dims &dims);
+    // For a constant or a draw. They drift more seldom than selections, as a loop has many of them.
+    bool drifts() { return detail() % 1000 < drift_percent; }
     Selection drifted(Selection selection, const Dims &dims);
 
     af_dtype type_of(int x) const { return program.variables[x].type; }
@@ -87,6 +89,7 @@ class Builder {
     int coefficient(af_dtype type);
     int mix(int x, int other);
     int work_on(int x);
+    Reduction some_fold(int x);
     int spread_back(int x);
     int stencil(int x, const Selection &centre, dim_t reach);
     int periodic_stencil(int x);
@@ -108,6 +111,7 @@ class Builder {
     void keyed_update(Fields &fields);
     void elementwise_step(Fields &fields);
     void small_product(Fields &fields);
+    void some_step(Fields &fields);
     void run_rounds(Fields &fields);
 
     std::mt19937 engine;
@@ -122,7 +126,7 @@ class Builder {
     std::mt19937 detail;
     unsigned drift_percent = 0; // of the selections, which begin elsewhere than `engine` chose
     dim_t round = 0;
-    std::vector<int> parameters; // that broadcast with the fields, and never change
+    std::vector<int> parameters; // that broadcast with the fields
 };
 
 template <class... Parts> std::string text(const Parts &...parts) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <map>
 
 #include "program/program.h"
 
@@ -49,7 +50,9 @@ Fault compare(int variable, const Tensor &actual, const Known &known, bool signe
     return wrong ? std::to_string(wrong) + " elements of " + name(variable) + " differ:" + text.str() : "";
 }
 
-Fault call(const Step &step, std::vector<Array> &arrays) {
+using Arrays = std::map<int, Array>;
+
+Fault call(const Step &step, Arrays &arrays) {
     std::vector<af_array> in, out(step.out.size());
     in.reserve(step.in.size());
     for (int variable : step.in) in.push_back(arrays[variable]);
@@ -70,7 +73,7 @@ Known reference(const Step &step, size_t output, const Variable &variable, const
 }
 
 Fault run_alone(const Program &program, const Step &step, Results &results) {
-    std::vector<Array> arrays(results.size());
+    Arrays arrays;
     Inputs inputs{{}, true};
     bool uncertain = false;
     for (int variable : step.in) {
@@ -96,19 +99,16 @@ Fault run_alone(const Program &program, const Step &step, Results &results) {
 
 bool uses(const Step &step, int variable) { return std::count(step.in.begin(), step.in.end(), variable) > 0; }
 
-bool used_after(const Program &program, size_t step, int variable) {
-    for (step++; step < program.steps.size(); step++)
-        if (uses(program.steps[step], variable)) return true;
-    return false;
-}
-
-// The handles that the lazy run lets go of after a step.
-std::vector<int> released_by(const Program &program, size_t step) {
-    std::vector<int> released;
-    for (int variable : program.steps[step].in)
-        if (!program.variables[variable].held && !used_after(program, step, variable))
-            released.push_back(variable);
-    return released;
+// For each step, the handles that the lazy run lets go of after it.
+std::vector<std::vector<int>> releases_of(const Program &program) {
+    std::vector<std::vector<int>> releases(program.steps.size());
+    std::vector<bool> used_later(program.variables.size());
+    for (size_t i = program.steps.size(); i-- > 0;)
+        for (int variable : program.steps[i].in) {
+            if (!program.variables[variable].held && !used_later[variable]) releases[i].push_back(variable);
+            used_later[variable] = true;
+        }
+    return releases;
 }
 
 // Raises the limit until it is enough. A failure for want of memory must leave every value as it was.
@@ -123,7 +123,7 @@ void evaluate_frugally(af_array x) {
 }
 
 Fault run_lazily(const Program &program, const Results &results, Coverage &coverage) {
-    std::vector<Array> arrays(results.size());
+    Arrays arrays;
     EXPECT_OK(af_set_max_jit_len(program.max_jit_len));
     auto read = [&](int variable) {
         const std::vector<Real> &radii = results[variable].radii;
@@ -137,12 +137,13 @@ Fault run_lazily(const Program &program, const Results &results, Coverage &cover
         }
         return compare(variable, download(arrays[variable]), results[variable], true);
     };
+    const auto releases = releases_of(program);
     for (size_t i = 0; i < program.steps.size(); i++) {
         const Step &step = program.steps[i];
         if (Fault fault = step.reads ? read(step.in[0]) : call(step, arrays); !fault.empty()) return fault;
-        for (int variable : released_by(program, i)) arrays[variable].reset();
+        for (int variable : releases[i]) arrays[variable].reset();
     }
-    for (int i = 0, count = int(arrays.size()); i < count; i++) {
+    for (int i = 0, count = int(results.size()); i < count; i++) {
         int variable = program.read_backwards ? count - 1 - i : i;
         if (Fault fault = arrays[variable] ? read(variable) : ""; !fault.empty()) return fault;
     }
@@ -201,6 +202,7 @@ std::ostream &operator<<(std::ostream &stream, const Program &program) {
     if (program.max_jit_len != Program().max_jit_len)
         stream << "  set_max_jit_len " << program.max_jit_len << '\n';
     if (program.short_of_memory) stream << "  each read is short of memory\n";
+    const auto releases = releases_of(program);
     for (size_t i = 0; i < program.steps.size(); i++) {
         const Step &step = program.steps[i];
         stream << "  ";
@@ -209,7 +211,7 @@ std::ostream &operator<<(std::ostream &stream, const Program &program) {
                    << (v == step.out.back() ? " = " : ", ");
         stream << step.text;
         for (size_t k = 0; k < step.in.size(); k++) stream << (k ? ", " : " of ") << name(step.in[k]);
-        for (int v : released_by(program, i)) stream << "; release " << name(v);
+        for (int v : releases[i]) stream << "; release " << name(v);
         stream << '\n';
     }
     return stream << "  read what is left, " << (program.read_backwards ? "last" : "first") << " first\n";

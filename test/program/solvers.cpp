@@ -11,9 +11,9 @@ Program random_solver(unsigned seed, unsigned variant, const Types &types) {
 
 // Arithmetic. It keeps its first operand's type, and mostly adds or subtracts, which hides no wrong element.
 
-// The same in every round, or not.
+// Mostly the same in every round.
 int Builder::coefficient(af_dtype type) {
-    dim_t fixed = below(7), value = 1 + (chance(70) ? fixed : dim_t(detail() % 7));
+    dim_t fixed = below(7), value = 1 + (chance(8) || drifts() ? dim_t(detail() % 7) : fixed);
     return constant(type, 1, double(value) / (is_floating(type) ? 4 : 1));
 }
 
@@ -29,6 +29,11 @@ int Builder::work_on(int x) {
     if (is_floating(type) && !is_complex(type) && chance(8)) return apply(function_named("tanh"), {x});
     if (type == b8 || is_complex(type) || chance(40)) return mix(x, coefficient(type));
     return apply(function_named("mul"), {x, coefficient(type)});
+}
+
+// A reduction with one result.
+Reduction Builder::some_fold(int x) {
+    return chance(60) || is_complex(type_of(x)) ? Reduction::sum : Reduction(below(dim_t(Reduction::imin)));
 }
 
 // Mixes in one of its own reductions.
@@ -197,7 +202,7 @@ void Builder::streaming(Fields &fields) {
     const bool joined = fields.size() == 1 || chance(50);
     std::vector<int> parts = joined ? parts_of(fields[0], axis, count) : fields;
     int common = joined && count == dims_of(fields[0])[axis] && chance(30)
-                     ? reduction(fields[0], Reduction::sum, axis)
+                     ? reduction(fields[0], some_fold(fields[0]), axis)
                      : std::accumulate(parts.begin() + 1, parts.end(), parts[0],
                                        [&](int a, int b) { return mix(a, b); });
     common = work_on(common);
@@ -277,8 +282,7 @@ void Builder::all_pairs(Fields &fields) {
     int points = slice(x, corner), difference = mix(points, reorder(points, turn));
     int squares = is_floating(type_of(x)) ? apply(function_named("mul"), {difference, difference})
                                           : work_on(difference);
-    Reduction kind = chance(70) || is_complex(type_of(x)) ? Reduction::sum : Reduction(below(7));
-    int weight = work_on(reduction(squares, kind, across));
+    int weight = work_on(reduction(squares, some_fold(x), across));
     int force = convert(reduction(mix(difference, weight), Reduction::sum, 2), type_of(x));
     x = dims_of(force) == dims ? mix(x, force) : assign(x, corner, force);
 }
@@ -313,17 +317,18 @@ void Builder::small_product(Fields &fields) {
 void Builder::elementwise_step(Fields &fields) {
     const Fields old = fields;
     const bool in_turn = chance(50);
+    if (chance(15)) parameters[0] = work_on(parameters[0]);
     for (int &x : fields) {
         if (fields.size() > 1 && chance(10)) continue;
         x = mix(x, pick(in_turn ? fields : old));
         if (chance(50)) x = work_on(x);
         if (chance(30)) x = mix(x, pick(parameters));
-        if (chance(20)) x = mix(x, random(type_of(x), dims_of(x), round));
+        if (chance(20)) x = mix(x, random(type_of(x), chance(80) ? dims_of(x) : Dims(1), round + drifts()));
     }
+    if (chance(20)) std::rotate(fields.begin(), fields.end() - 1, fields.end());
 }
 
-// Every round makes the same calls. A few also hold or read a field, or evaluate them all.
-void Builder::run_rounds(Fields &fields) {
+void Builder::some_step(Fields &fields) {
     using Pattern = void (Builder::*)(Fields &);
     static const std::vector<Pattern> patterns = {
         &Builder::bounded_step,    &Builder::bounded_step,  &Builder::large_update,
@@ -332,32 +337,44 @@ void Builder::run_rounds(Fields &fields) {
         &Builder::recurrence,      &Builder::keyed_update,  &Builder::all_pairs,
         &Builder::normalisation,   &Builder::small_product, &Builder::elementwise_step,
         &Builder::shared_flux};
-    const bool elementwise = chance(15), small = dims_of(fields[0]).count() <= 300;
-    const dim_t rounds = 1 + below(elementwise && small ? 40 : small ? 4 : 2);
-    const dim_t period = chance(70) ? rounds : 1 + below(rounds), watched = below(4 * rounds);
+    for (dim_t count = 1 + chance(30); count > 0; count--) {
+        (this->*pick(patterns))(fields);
+        std::rotate(fields.begin(), fields.end() - chance(50), fields.end());
+    }
+}
+
+// Every round makes the same calls. One may also read or hold a field, or keep it for the end.
+void Builder::run_rounds(Fields &fields) {
+    const dim_t elements = dims_of(fields[0]).count();
+    const bool elementwise = chance(elements <= 3000 ? 25 : 50), sums = elementwise && chance(30);
+    const dim_t rounds = 1 + below(!elementwise                    ? (elements <= 300 ? 4 : 2)
+                                   : elements <= 300 && chance(20) ? 120
+                                                                   : 20);
+    const dim_t period = chance(70) ? rounds : 1 + below(rounds), watched = below(3 * rounds),
+                watch = below(3);
+    int total = sums ? source(some_type(), 1) : -1;
+    Fields kept;
     const std::mt19937 body = engine;
     for (round = 0; round < rounds; round++) {
         engine = body;
-        for (dim_t count = elementwise ? 1 : 1 + chance(30); count > 0; count--) {
-            (this->*(elementwise ? &Builder::elementwise_step : pick(patterns)))(fields);
-            if (!elementwise || chance(20))
-                std::rotate(fields.begin(), fields.end() - chance(50), fields.end());
-        }
-        const bool reads = chance(50);
-        if (round == watched && reads) {
+        elementwise ? elementwise_step(fields) : some_step(fields);
+        if (sums) total = mix(total, fields[0]);
+        if (round == watched && watch == 0) {
             program.steps.push_back({"read", {fields[0]}, {}, nullptr, nullptr});
             program.steps.back().reads = true;
-        } else if (round == watched) {
-            share(fields[0]);
         }
+        if (round == watched && watch == 1) share(fields[0]);
+        if (round == watched && watch == 2) kept.push_back(elementwise ? fields[0] : share(fields[0]));
         if (round % period == period - 1 && round < rounds - 1) evaluate_all(fields);
     }
+    if (sums) kept.push_back(total);
+    for (int x : kept) fields.back() = mix(fields.back(), x);
 }
 
 Program Builder::build_solver(unsigned variant) {
     detail.seed(engine() + variant);
-    // The largest have edges that are more than a launch's worth, and are cut up between the CPU's threads.
-    most_elements = chance(2) ? 60000 : chance(20) ? 3000 : 300;
+    // The largest are cut up between the CPU's threads, and their buffers are worth reusing.
+    most_elements = chance(1) ? 100000 : chance(20) ? 3000 : 300;
     held_percent = pick(std::array{0, 0, 0, 0, 0, 2, 10, 100});
     const unsigned drift = pick(std::array{2, 10, 40});
     drift_percent = variant ? drift : 0;
@@ -374,6 +391,9 @@ Program Builder::build_solver(unsigned variant) {
     for (dim_t loops = 1 + chance(30); loops > 0; loops--) run_rounds(fields);
 
     // The fields are read whole, or only by what is made of them.
+    if (chance(20))
+        fields = {std::accumulate(fields.begin() + 1, fields.end(), fields[0],
+                                  [&](int a, int b) { return mix(a, b); })};
     if (chance(20)) {
         for (int &x : fields) x = chance(50) ? move(x) : reduction(x);
     }
