@@ -192,6 +192,8 @@ static bool is_compact(const ga_planner *p, int v) {
     return (small || cost->run >= LONG_RUN) && ga_bytes(x) <= p->snapshot->device->memory / MEMORY_SHARE;
 }
 
+bool ga_may_store_for_speed(const ga_planner *p, int v) { return !p->snapshot->frugal && is_compact(p, v); }
+
 // A sum or product of floats rounds differently in each order, and an array has one value. So one that may be
 // computed twice is either computed in order every time, or stored.
 static bool must_be_stored_for_one_value(ga_planner *p, int v) {
@@ -284,7 +286,7 @@ static bool is_burden(const ga_planner *p, int v) {
 
 ga_reason ga_reason_to_store(ga_planner *p, int v, bool crowded) {
     if (must_be_stored_for_one_value(p, v)) return GA_ONE_VALUE;
-    if (p->snapshot->frugal || p->of[v].can_alias || !is_compact(p, v)) return GA_FUSED;
+    if (p->of[v].can_alias || !ga_may_store_for_speed(p, v)) return GA_FUSED;
     // Where many values are kept, most are the temporaries of code that releases them late.
     // A scope's value that has gone into a result is such a temporary too.
     bool spent = ga_has(p, v, GA_COMPUTED) && !ga_has(p, v, GA_KEPT);

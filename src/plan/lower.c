@@ -227,12 +227,15 @@ static void lower_by_kind(pass *s, int v) {
     }
 }
 
-// Stores what is needed of a loop's last round. False if all of it was stored already.
+// Stores what is needed of a loop's last round. False if all of it was stored already, or it must stay fused.
 static bool store_results(ga_planner *p, const ga_rounds_of_loop *loop) {
+    const int *last = loop->nodes + (ptrdiff_t)(loop->count - 1) * loop->period;
+    for (int i = 0; i < loop->period; i++)
+        if (loop->outlives[i] && !ga_may_store_for_speed(p, last[i])) return false;
     bool stored = false;
     p->cuts++;
     for (int i = 0; i < loop->period; i++) {
-        int v = loop->nodes[(loop->count - 1) * loop->period + i];
+        int v = last[i];
         if (!loop->outlives[i] || ga_kind_of(p, v) == GA_CONSTANT) continue;
         stored |= !p->of[v].reason;
         ga_store_at_cut(p, v);

@@ -187,6 +187,8 @@ bool ga_has_fused_base(const ga_planner *p, int v);
 // For an element, leaving out its inputs.
 float ga_own_work(const ga_planner *p, int v);
 void ga_estimate_costs(ga_planner *p);
+// False if memory is short, or if the node would take too much of it.
+bool ga_may_store_for_speed(const ga_planner *p, int v);
 // Why a node that nothing needs in memory should be stored all the same, or GA_FUSED.
 ga_reason ga_reason_to_store(ga_planner *p, int v, bool crowded);
 // Stores the kept nodes that are not needed but belong with those that are. False if there are none.

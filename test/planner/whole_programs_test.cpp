@@ -11,6 +11,8 @@ namespace {
 constexpr dim_t rows = 20, columns = 14, cells = rows * columns, inner_cells = (rows - 2) * (columns - 2);
 // It keeps the elements small, so that sums and products are exact.
 constexpr int modulus = 97;
+// Elements, from which a result may take over the buffer of an input.
+constexpr dim_t worth_reusing = 1 << 16;
 
 Key span(dim_t first, dim_t count, dim_t step = 1) {
     Key key;
@@ -195,20 +197,26 @@ struct Case {
     Shapes shapes;
     int launches;
     dim_t written; // elements
+    // A compiled kernel may have only 1 KiB of arguments, which is too little for many pieces.
+    int more_if_compiled = 0;
+
+    int most_launches() const {
+        return launches + (active_backend() == AF_BACKEND_CPU ? 0 : more_if_compiled);
+    }
 };
 
 const Dims grid(rows, columns);
 const std::vector<Case> cases = {
-    {"EdgesAfterAnInterior", edges_after_an_interior, {grid}, 1, cells},
-    {"FacesAfterAnInterior", edges_after_an_interior, {{12, 11, 10}}, 1, dim_t(12) * 11 * 10},
-    {"WideEdgesAfterAnInterior", wide_edges_after_an_interior, {grid}, 1, cells},
+    {"EdgesAfterAnInterior", edges_after_an_interior, {grid}, 1, cells, 1},
+    {"FacesAfterAnInterior", edges_after_an_interior, {{12, 11, 10}}, 1, dim_t(12) * 11 * 10, 4},
+    {"WideEdgesAfterAnInterior", wide_edges_after_an_interior, {grid}, 1, cells, 1},
     {"ConstantEdgesOfAnExpression", constant_edges_of_an_expression, {grid}, 1, cells},
     {"MostOfAnArray", most_of_an_array, {grid}, 1, cells},
     {"MidpointRule", midpoint_rule, {{3, cells}}, 1, 3 * cells},
     {"PartsThatShareWork", parts_that_share_work, {grid.with(2, 2)}, 1, 2 * cells},
     {"StreamingIntoAJoin", streaming_into_a_join, {grid.with(2, 4)}, 1, 4 * cells},
     {"StreamingApart", streaming_apart, Shapes(4, grid), 1, 4 * cells},
-    {"RecurrenceOverColumns", recurrence, {grid, grid}, 1, links *rows},
+    {"RecurrenceOverColumns", recurrence, {grid, grid}, 1, rows *links},
     {"RecurrenceOverElements", recurrence, {rows, rows}, 1, links},
     {"CoupledFields", coupled_fields, {grid, grid}, 1, 2 * inner_cells},
     {"SharedFlux", shared_flux, {grid, grid}, 1, 2 * inner_cells},
@@ -242,7 +250,7 @@ TEST_P(Steps, WriteOnlyTheirResults) {
     Meter meter;
     run(1);
     solver.evaluate();
-    EXPECT_EQ(meter.launched(), program.launches);
+    EXPECT_LE(meter.launched(), program.most_launches());
     EXPECT_EQ(meter.written(), program.written * sizeof(float));
     solver.expect_values();
 }
@@ -258,7 +266,7 @@ TEST_P(Steps, PlanNothingInASteadyLoop) {
     // The rounds that were pending at the start run too. Without afx_carry, each trim may fall inside a
     // round.
     const size_t split_rounds = solver.scoped ? 0 : meter.hits();
-    EXPECT_LE(meter.launched(), program.launches * (rounds + rounds / 8) + 2 * split_rounds);
+    EXPECT_LE(meter.launched(), program.most_launches() * (rounds + rounds / 8) + 2 * split_rounds);
     solver.expect_values();
 }
 
@@ -279,7 +287,7 @@ TEST_P(Fractions, ForcesBetweenAllPairsStoreOnlyTheirSums) {
     d = squares = nullptr;
     Meter meter;
     ASSERT_OK(af_eval(forces.get()));
-    EXPECT_EQ(meter.launched(), 1);
+    EXPECT_LE(meter.launched(), 2); // a second may combine partial sums
     EXPECT_EQ(meter.written(), positions.size() * sizeof(float));
 
     Tensor expected = generate(f32, positions.dims, [&](dim_t place) {
@@ -295,6 +303,24 @@ TEST_P(Fractions, ForcesBetweenAllPairsStoreOnlyTheirSums) {
     });
     // No term is over 4, and each is off by a few roundings.
     EXPECT_SAME(forces.get(), expected, {8, 4 * points});
+}
+
+// The rounds are work enough to be worth a kernel of their own, but not at the price of failing.
+TEST_P(Fractions, ALoopOverAllPairsRunsWhereItsStateWouldNotFit) {
+    constexpr dim_t points = 300;
+    constexpr int rounds = 24;
+    const Tensor positions = random_tensor(f32, points, 1, 0, 1);
+    Calls call(GetParam());
+    Handle x = call.data(positions), d = call(af_add, x, call(af_transpose, x, false), true);
+    for (int i = 0; i < rounds; i++) d = call(af_sqrt, call.plus(d, 0.5));
+    Handle sums = call(af_sum, d, 1);
+    d = nullptr;
+    ASSERT_OK(af_device_gc());
+    ASSERT_OK(afx_set_memory_limit(points * points * sizeof(float) / 2));
+    EXPECT_OK(af_eval(sums.get()));
+    ASSERT_OK(afx_set_memory_limit(0));
+    // Every element has come to the fixed point.
+    EXPECT_SAME(sums.get(), filled(points, points * (1 + std::sqrt(3.0L)) / 2), {16});
 }
 
 TEST_P(Fractions, NormalisingOneColumnIsOneKernel) {
@@ -323,9 +349,33 @@ TEST_P(Fractions, NormalisingOneColumnIsOneKernel) {
                 {16, 1});
 }
 
+// Written out, a kernel would hold 32 of these rounds.
+TEST(WholePrograms, ACountedLoopHoldsManyRounds) {
+    constexpr int rounds = 1000;
+    Solver s(Style::plain, {grid, grid});
+    Meter meter;
+    for (int i = 0; i < rounds; i++) s.state[0] = s.blend(s.state[0], s.state[1]);
+    s.evaluate();
+    EXPECT_LE(meter.launched(), rounds / 100);
+    s.expect_values();
+}
+
+// The start is still held, so the only buffer to take over is that of the input which every round reads.
+TEST(WholePrograms, ACountedLoopMayOverwriteWhatEveryRoundReads) {
+    Solver s(Style::plain, Shapes(2, worth_reusing));
+    Var step = s.state[0], x = s.state[1], start = x;
+    for (int i = 0; i < 20; i++) x = s.blend(x, step);
+    s.state = {x};
+    step = nullptr;
+    Meter meter;
+    s.evaluate();
+    EXPECT_EQ(meter.launched(), 1);
+    s.state.push_back(start);
+    s.expect_values();
+}
+
 TEST(WholePrograms, SeveralResultsTakeOverTheirInputsBuffers) {
-    // A smaller buffer is not worth reusing.
-    Solver s(Style::plain, Shapes(2, 1 << 18));
+    Solver s(Style::plain, Shapes(2, worth_reusing));
     auto pool_bytes = [] {
         size_t bytes = 0;
         EXPECT_OK(af_device_mem_info(&bytes, nullptr, nullptr, nullptr));
