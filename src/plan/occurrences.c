@@ -54,7 +54,7 @@ static void add_occurrence(ga_planner *p, int v, ga_occurrence whole) {
     ga_coordinate *c = &point.at[seam.axis];
     dim_t length = ga_node_of(p, v)->dims[seam.axis] / seam.parts;
     if (length == 1) *c = (ga_coordinate){.base = c->base};
-    whole.unrolled = true;
+    whole.unrolled = seam.parts;
     whole.elements = ga_div_up(whole.elements, seam.parts);
     for (int k = 0; k < seam.parts; k++, c->base += length) {
         whole.point = add_point(p, &point);
@@ -65,7 +65,7 @@ static void add_occurrence(ga_planner *p, int v, ga_occurrence whole) {
 static void lose_track(ga_occurrence *o, int v) {
     o->route = ((o->route ^ (uint32_t)o->point) * 0x9e3779b1U + (uint32_t)v) * 0x85ebca6bU + 1;
     o->point = OWN_POSITION;
-    o->unrolled = false;
+    o->unrolled = 0;
 }
 
 static void through_map(ga_planner *p, ga_occurrence *o, int v) {
@@ -95,7 +95,9 @@ static bool into_part(ga_planner *p, ga_occurrence *o, int v, int k) {
     int axis = ga_node_of(p, v)->op;
     dim_t length = ga_node_of(p, ga_input(p, v, k))->dims[axis];
     ga_point inner = *point_at(p, o->point);
-    if (inner.formulas[axis] || (inner.at[axis].step && !o->unrolled)) return true;
+    // One part of a coarser seam may cover several of these.
+    bool spans = inner.at[axis].step && o->unrolled != ga_state_of(p, v)->input_count;
+    if (inner.formulas[axis] || spans) return true;
     inner.at[axis].base -= k * length;
     if (inner.at[axis].base < 0 || inner.at[axis].base >= length) return false;
     o->point = add_point(p, &inner);

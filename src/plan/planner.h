@@ -48,9 +48,9 @@ typedef struct {
     int group, nest, point;
     uint32_t route; // a hash of the nodes on the way at which the point was lost
     dim_t elements;
-    bool few;      // a slice on the way takes few of its input's elements
-    bool unrolled; // it is one part of a seam
-    bool weighed;  // with a consumer that is cheaper to repeat than to store
+    int unrolled; // it is one of so many parts of a seam, unless that is 0
+    bool few;     // a slice on the way takes few of its input's elements
+    bool weighed; // with a consumer that is cheaper to repeat than to store
     int next;
 } ga_occurrence;
 // No kernel should hold a value more often.

@@ -290,6 +290,42 @@ PLAN_TEST(Groups, OfAJoinWriteStraightIntoItsParts) {
     CHECK(plan.schedule->bytes_written == (size_t)2 * MATRIX_BYTES && new_buffers() == 1);
 }
 
+PLAN_TEST(Groups, OfAJoinShareANestOnlyIfThePartsFit) {
+    enum { PARTS = 3, LONG = 200 };
+    for (int length = 1; length <= LONG; length *= LONG) {
+        ga_array *shared = sine(matrix()), *parts[PARTS];
+        for (int k = 0; k < PARTS; k++) {
+            parts[k] = shared;
+            // With no period, they are not the rounds of a loop.
+            for (int i = 0; i < length; i++)
+                parts[k] = __builtin_parity(i) ? sine(parts[k]) : add(parts[k], shared);
+        }
+        PLAN(1, ga_join(1, PARTS, parts));
+        int nests = 0;
+        for (int i = 0; i < plan.schedule->commands.count; i++) {
+            nests += command(i)->reason == GA_ASKED_FOR;
+            CHECK(command(i)->reason != GA_TOO_LARGE);
+        }
+        CHECK_THAT(nests == (length == 1 ? 1 : PARTS), "%d nests", nests);
+    }
+}
+
+// An array has one value, even in a kernel that holds joins of two and of four parts.
+PLAN_TEST(Groups, ComputeASumOnceInWhicheverPartItLies) {
+    ga_array *total = sum(matrix(), 1), *row = ga_part(matrix(), 0, 0, 1);
+    ga_array *four = ga_join(0, 4, (ga_array *[]){sine(row), total, sine(row), sine(row)});
+    ga_array *two =
+        ga_join(0, 2, (ga_array *[]){sine(ga_part(matrix(), 0, 0, 2)), sine(ga_part(matrix(), 0, 0, 2))});
+    ga_array *both = add(ga_flip(four, 1), two);
+    PLAN(2, both, sine(total));
+    int sums = 0;
+    for (int i = 0; i < plan.schedule->commands.count; i++)
+        for (int k = 0; k < command(i)->nest.step_count; k++)
+            sums +=
+                command(i)->nest.steps[k].action == GA_DO_REDUCE && command(i)->nest.steps[k].op == ga_op_add;
+    CHECK_THAT(sums == 1, "%d sums", sums);
+}
+
 // Updates.
 
 PLAN_TEST(Updates, AreInPlaceIfTheyReadOtherElementsOrTheVerySame) {
