@@ -51,8 +51,9 @@ target_precompile_headers(gpuarray_harness_header PRIVATE <gtest/gtest.h> <compl
 set(options_linear_bounds HEAVY)
 set(options_regression HEAVY)
 set(options_sort HEAVY)
-# For its many rounds.
+# For their many rounds.
 set(options_scenario HEAVY)
+set(options_whole_programs HEAVY)
 
 # Each AREA/NAME_test.cpp is a program, which runs on every backend.
 set(areas core planner data reduce linear sparse signal image vision io)

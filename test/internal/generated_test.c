@@ -6,6 +6,7 @@
 #include "core/gate.h"
 #include "exec/eval.h"
 #include "graph/gather.h"
+#include "graph/updates.h"
 #include "ops/data/index.h"
 #include "ops/data/layout.h"
 #include "ops/reduce/statistics.h"
@@ -25,10 +26,10 @@ static void begin(void) {
 static ga_array *stored(af_dtype type, ga_shape shape) { return ga_eval(ga_new(type, shape)); }
 static ga_array *input(af_dtype type) { return stored(type, GA_SHAPE(ROWS, COLUMNS)); }
 
-static size_t compiled_bytes(const ga_nest *nest) {
+static size_t compiled_bytes(const ga_nest *nests, int count) {
     ga_text source = {0};
     size_t bytes = 0;
-    ga_nest_source(&source, &ga_cuda_offline_device, nest, 1);
+    ga_nest_source(&source, &ga_cuda_offline_device, nests, count);
     if (source.data && ga_vendor_enter()) {
         free(ga_cuda_backend.compile(&ga_cuda_offline_device, NULL, source.data, &bytes));
         ga_vendor_leave();
@@ -37,20 +38,29 @@ static size_t compiled_bytes(const ga_nest *nest) {
     return bytes;
 }
 
-// Plans the values, compiles their kernels and ends the call. One of them must be as `expected`, unless that
-// is null. False if the test should stop.
+// Of the kernels that compile_such() has compiled last.
+static int most_nests;
+
+// Plans the values, compiles their kernels and ends the call. One nest must be as `expected`, unless that is
+// null. False if the test should stop.
 static bool compile_such(int count, ga_array *const *values, const char *what,
                          bool (*expected)(const ga_nest *)) {
+    static ga_nest nests[GA_MAX_NESTS];
     ga_array *pending[GA_MAX_OUTPUTS];
     for (int i = 0; i < count; i++) pending[i] = ga_is_pending(values[i]) ? values[i] : ga_copy(values[i]);
     test_plan plan;
     size_t bytes = 0;
     bool found = !expected;
+    most_nests = 0;
     test_plan_values(&plan, &ga_cuda_offline_device, count, pending);
-    for (int i = 0; !ga_failed() && i < plan.schedule->commands.count; i++) {
-        const ga_nest *nest = &plan.schedule->commands.at[i].nest;
-        bytes += compiled_bytes(nest);
-        found = found || expected(nest);
+    for (int first = 0, end = 0; !ga_failed() && first < plan.schedule->commands.count; first = end) {
+        end = ga_launch_end(plan.schedule, first);
+        for (int i = first; i < end; i++) {
+            nests[i - first] = plan.schedule->commands.at[i].nest;
+            found = found || expected(&nests[i - first]);
+        }
+        bytes += compiled_bytes(nests, end - first);
+        most_nests = (int)ga_max(most_nests, end - first);
     }
     CHECK_THAT(found || ga_failed(), "no kernel has %s", what);
     test_drop_plan(&plan);
@@ -237,6 +247,68 @@ TEST(Nvrtc, CompilesRowsThatAlsoStoreTheirReduction) {
         if (!compile_such(1, (ga_array *[]){ga_binary(ga_op_div, x, sums)}, "stores in both loops",
                           stores_in_both_loops))
             return;
+    }
+}
+
+// The call holds every array that it has built, which would keep them from fusing as a program's do.
+static bool compile_alone(size_t mark, int count, ga_array *const *values, const char *what,
+                          bool (*expected)(const ga_nest *)) {
+    ga_scope_end_many(mark, count, (void *const *)values);
+    return compile_such(count, values, what, expected);
+}
+
+// The nests differ in their types, their lanes and the way that their threads are laid out.
+TEST(Nvrtc, CompilesSeveralNestsAsOneKernel) {
+    begin();
+    size_t mark = ga_scope();
+    ga_array *values[] = {
+        ga_swap_axes(stored(u8, GA_SHAPE(64, 48)), 0, 1), ga_unary(ga_op_sqrt, stored(f16, GA_SHAPE(ROWS))),
+        ga_random(f32, GA_SHAPE(4096), (ga_draw){.normal = true}), narrow_check(input(c64))};
+    if (compile_alone(mark, GA_LENGTH(values), values, "several nests", checks))
+        CHECK_THAT(most_nests == GA_LENGTH(values), "%d nests", most_nests);
+}
+
+static bool shifts_stores(const ga_nest *nest) {
+    for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
+        if (step->action == GA_DO_STORE && nest->accesses[step->item].terms[0].boundary) return true;
+    return false;
+}
+
+TEST(Nvrtc, CompilesShiftedStores) {
+    begin();
+    size_t mark = ga_scope();
+    ga_array *a = input(f32), *b = input(f32), *shared = ga_binary(ga_op_mul, a, b);
+    ga_array *values[] = {ga_shift(ga_binary(ga_op_add, a, shared), GA_STEPS(1, 0)),
+                          ga_shift(ga_binary(ga_op_add, b, shared), GA_STEPS(-1, 1))};
+    compile_alone(mark, GA_LENGTH(values), values, "shifted stores", shifts_stores);
+}
+
+static bool repeats(const ga_nest *nest) { return nest->repeats; }
+
+TEST(Nvrtc, CompilesACountedLoop) {
+    begin();
+    size_t mark = ga_scope();
+    ga_array *x = input(f32), *count = input(u8);
+    for (unsigned round = 0; round < 16; round++) {
+        x = ga_binary(ga_op_add, x, ga_random(f32, x->shape, (ga_draw){.counter = round, .normal = true}));
+        count = ga_binary(ga_op_add, count, ga_cast(x, u8));
+    }
+    compile_alone(mark, 2, (ga_array *[]){x, count}, "a counted loop", repeats);
+}
+
+static bool scatters(const ga_nest *nest) { return ga_scatters(&nest->steps[nest->step_count - 1]); }
+
+// Those of one type share a kernel. Only setting takes the narrow and the complex types.
+TEST(Nvrtc, CompilesEveryScatter) {
+    static const int ops[] = {GA_REPLACE, ga_op_add, ga_op_min, ga_op_max};
+    for (af_dtype type = 0; type < GA_TYPES; type++) {
+        begin();
+        size_t mark = ga_scope();
+        ga_array *values[GA_LENGTH(ops)];
+        int count = ga_can_combine(type) ? GA_LENGTH(ops) : 1;
+        for (int i = 0; i < count; i++)
+            values[i] = ga_scatter(ops[i], input(type), input(i % 2 ? s32 : s64), input(f32));
+        if (!compile_alone(mark, count, values, ga_types[type].name, scatters)) return;
     }
 }
 

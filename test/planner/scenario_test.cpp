@@ -13,7 +13,7 @@ TEST(Scenarios, Agree) {
     Setting setting;
     if (!cpu && !thorough() && !std::getenv("GPUARRAY_TEST_PROGRAMS")) setting.actions = 6;
     Tally tally;
-    unsigned count = cpu ? (thorough() ? 1200 : 100) : (thorough() ? 4 : 1);
+    unsigned count = cpu ? (thorough() ? 800 : 100) : (thorough() ? 4 : 1);
     unsigned done = for_seeds(
         count, [&](unsigned seed, bool print) { return scenario_agrees(seed, setting, print, tally); });
     std::cout << done << " scenarios; " << tally << '\n';

@@ -60,12 +60,13 @@ class Teams : public testing::Test {
     void SetUp() override { afx_begin(); }
     void TearDown() override { EXPECT_EQ(afx_end(), AF_SUCCESS) << afx_error_message(); }
 
-    // Evaluates x, and returns the number of launches.
-    int evaluate(af_array x) {
+    // These return the number of launches.
+    int evaluate(af_array x) { return evaluate(std::vector{x}); }
+    int evaluate(const std::vector<af_array> &arrays) {
         KernelCounter counter;
         setenv("AF_JIT_KERNEL_TRACE", "stderr", 1);
         testing::internal::CaptureStderr();
-        afx_eval(x);
+        EXPECT_OK(afx_eval_all(arrays.size(), arrays.data()));
         sources += testing::internal::GetCapturedStderr();
         unsetenv("AF_JIT_KERNEL_TRACE");
         return counter.launched();
@@ -248,6 +249,24 @@ TEST_F(Teams, MoveVectorsOnlyWhereTheyAreWholeAndAligned) {
                     << name_of(type) << ' ' << dims << ' ' << name_of(form);
             }
     EXPECT_TRUE(compiled("ga_word16"));
+}
+
+// Each nest has several groups and a ragged end, and one goes in tiles. The last overwrites what it reads.
+TEST_F(Teams, RunSeveralNestsInOneLaunch) {
+    const Tensor bytes = random_integers(u8, 9001), matrix = random_integers(f32, {70, 45}),
+                 pairs = random_integers(c64, 700);
+    Array updated(pairs);
+    af_array doubled = afx_mul(af_array(Array(bytes)), 2), turned = afx_transpose(Array(matrix), false);
+    const af_seq most{0, 698, 1};
+    afx_begin();
+    afx_assign_seq(updated, 1, &most, afx_mul(afx_index(updated, 1, &most), 2));
+    afx_end();
+    EXPECT_EQ(evaluate({doubled, turned, updated}), 1);
+    EXPECT_SAME(doubled, generate(u8, bytes.dims, [&](dim_t i) { return Real(2) * bytes[i]; }));
+    EXPECT_SAME(turned, generate(f32, {45, 70}, [&](dim_t i) { return matrix[i / 45 + i % 45 * 70]; }));
+    EXPECT_SAME(updated,
+                generate(c64, pairs.dims, [&](dim_t i) { return Real(i < 699 ? 2 : 1) * pairs[i]; }));
+    EXPECT_TRUE(compiled("ga_nest2(") && compiled("GA_IN_TILES("));
 }
 
 TEST_F(Teams, ScanAlongAndAcrossLines) {
