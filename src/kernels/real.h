@@ -110,8 +110,9 @@ GA_FN T OP(atanh)(T x) { return MATH(atanh)(x); }
 // An angle in turns is brought within a quarter exactly. There Taylor's series up to the 13th power is right
 // to a float's last digit, and far shorter than a library's sine, which must allow for any angle.
 GA_FN T OP(sin_turns)(T x) {
-    T angle = 2 * PI * (x > 0.75f ? x - 1 : x > 0.25f ? 0.5f - x : x), square = angle * angle;
+    T angle = 2 * PI * (x > 0.75f ? x - 1 : x > 0.25f ? 0.5f - x : x);
     if (sizeof(T) > 4) return MATH(sin)(angle);
+    T square = angle * angle;
     T high =
         LITERAL(1.0) / 362880 - square * (LITERAL(1.0) / 39916800 - square * (1 / LITERAL(6227020800.0)));
     T rest =

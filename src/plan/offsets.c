@@ -64,7 +64,7 @@ dim_t ga_fixed_offset(ga_planner *p, int offset) {
     return value;
 }
 
-bool ga_offset_is_within(ga_planner *p, int offset, dim_t low, dim_t high) {
+static bool is_within(ga_planner *p, int offset, dim_t low, dim_t high) {
     bool within = p->offsets.at[offset] >= low && p->offsets.at[offset] <= high;
     assume(p, (ga_guard){within ? GA_WITHIN : GA_WITHOUT, offset, 0, low, high});
     return within;
@@ -118,6 +118,18 @@ int ga_begin_of(const ga_planner *p, int v, int axis, dim_t length) {
     const ga_selection *selection = ga_node_of(p, v)->selection;
     bool whole = selection->dims[axis] == length && selection->steps[axis] == 1;
     return whole ? 0 : ga_state_of(p, v)->first_offset + axis;
+}
+
+bool ga_lies_near_ends(ga_planner *p, int v, const ga_array *whole, dim_t margin) {
+    const ga_selection *selection = ga_node_of(p, v)->selection;
+    for (int d = 0; d < whole->rank; d++) {
+        dim_t span = (selection->dims[d] - 1) * selection->steps[d];
+        dim_t first = ga_max(-span, 0), last = whole->dims[d] - 1 - ga_max(span, 0); // that it can begin at
+        if (first + margin + 1 < last - margin &&
+            is_within(p, ga_begin_of(p, v, d, whole->dims[d]), first + margin + 1, last - margin - 1))
+            return false;
+    }
+    return true;
 }
 
 ga_place ga_selected_place(ga_planner *p, const ga_place *whole, int v) {

@@ -196,11 +196,13 @@ static void arrange_parts(ga_planner *p, int v) {
 }
 
 // Overlapping slices of one value compute the same elements of it, which only their beginnings can tell.
-static bool should_fix(const ga_planner *p, int v) {
+static bool should_fix(ga_planner *p, int v) {
     int input = ga_input(p, v, 0);
-    return !ga_is_in_memory(p, input) &&
-           (p->of[input].cost.seam.parts ||
-            (p->of[input].stencil_input && !ga_has_few_of(ga_node_of(p, v), ga_node_of(p, input))));
+    const ga_array *whole = ga_node_of(p, input);
+    if (ga_is_in_memory(p, input)) return false;
+    return p->of[input].cost.seam.parts ||
+           (p->of[input].stencil_input && !ga_has_few_of(ga_node_of(p, v), whole) &&
+            ga_lies_near_ends(p, v, whole, GA_WIDEST_HALO));
 }
 
 static void visit(sweep *s, int v) {

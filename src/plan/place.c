@@ -132,18 +132,21 @@ static double written_bytes(const ga_array *x) {
     return (double)ga_count(x->selection->shape) * (double)ga_size(x->type);
 }
 
-// Its pieces are planned for where it begins, and a small update is likely to move from round to round.
-bool ga_is_piecewise(const ga_planner *p, int v) {
-    enum { LARGE_SHARE = 4 };
+// Its pieces are planned for where it begins. If it may move, it must be large enough to pay for a plan each
+// time.
+bool ga_is_piecewise(ga_planner *p, int v) {
+    enum { LARGE_SHARE = 4, PLAN_LAUNCHES = 8 };
     const ga_array *x = ga_node_of(p, v);
     int base = ga_input(p, v, 0);
     bool at_hand = p->of[base].loaded || ga_kind_of(p, base) == GA_CONSTANT;
     if (!p->of[base].reason && (ga_kind_of(p, base) == GA_UPDATE || ga_has_fused_base(p, v))) return true;
-    return at_hand && ga_selects_box(x) && written_bytes(x) * LARGE_SHARE >= (double)ga_bytes(x);
+    return at_hand && ga_selects_box(x) && written_bytes(x) * LARGE_SHARE >= (double)ga_bytes(x) &&
+           (written_bytes(x) >= PLAN_LAUNCHES * (double)p->snapshot->device->launch_bytes ||
+            ga_lies_near_ends(p, v, x, GA_WIDEST_HALO));
 }
 
 // Staging copies what is written, in one more launch. A new buffer has the rest copied.
-static bool is_staging_cheaper(const ga_planner *p, int v) {
+static bool is_staging_cheaper(ga_planner *p, int v) {
     const ga_array *x = ga_node_of(p, v);
     double written = written_bytes(x), rest = (double)ga_bytes(x) - written;
     return rest &&

@@ -14,7 +14,6 @@
 // Commands run in the order of their groups, and a group has the number of its last node.
 #pragma once
 
-#include "plan/points.h"
 #include "plan/schedule.h"
 
 // After every command.
@@ -42,6 +41,15 @@ typedef struct {
     uint64_t arrays, orphans;   // that it reads: a bit for each, by its number modulo 64
     size_t bytes, orphan_bytes; // of the largest
 } ga_cost;
+
+// Where in a node a kernel's loops are: a coordinate for each of the node's axes, in terms of the nest's
+// axes, to whose base the offset with the number formulas[d] is added.
+typedef struct {
+    ga_coordinate at[GA_RANK];
+    int formulas[GA_RANK];
+    int flat;    // nonzero if they are to be added up, into a place in the node read flat
+    int reshape; // the node that made them so
+} ga_point;
 
 // One computation of a node: in one of a group's nests, at a point.
 typedef struct {
@@ -119,7 +127,7 @@ typedef struct {
     bool survives;
 } ga_value_buffer;
 
-typedef struct ga_planner {
+typedef struct {
     const ga_snapshot *snapshot;
     int count;
     ga_decision *of;
@@ -174,6 +182,16 @@ void ga_cut_group(ga_planner *p, int group);
 // Stores a node at the latest cut.
 void ga_store_at_cut(ga_planner *p, int v);
 
+// points.c
+// Drops what x does not vary along. False if there was nothing to drop.
+bool ga_project(ga_point *point, const ga_array *x);
+// The point in the input of map or slice v, from that in v. False if that would take two boundaries.
+bool ga_point_through(ga_planner *p, ga_point *inner, const ga_point *outer, int v);
+// The other way, for a shift: where the input's element at a point goes.
+void ga_point_after_shift(ga_planner *p, ga_point *outer, const ga_point *inner, int v);
+// Whether a map only moves its input's elements round, so that each has one place.
+bool ga_is_shift(const ga_array *x, const ga_array *input);
+
 // occurrences.c
 void ga_start_occurrences(ga_planner *p);
 // Adds to node v's inputs those that follow from its own, once it is known whether it is stored.
@@ -197,7 +215,6 @@ bool ga_store_siblings(ga_planner *p, bool crowded);
 // offsets.c. An offset goes by its number. Planning learns its value only through those that add a guard.
 int ga_formula_of(ga_planner *p, int a, dim_t factor, int b);
 dim_t ga_fixed_offset(ga_planner *p, int offset);
-bool ga_offset_is_within(ga_planner *p, int offset, dim_t low, dim_t high);
 // Whether two accesses of one nest have the same place in every round. It may miss that, and false needs no
 // guard.
 bool ga_guarded_same_places(ga_planner *p, const ga_access *a, const ga_access *b);
@@ -208,6 +225,11 @@ bool ga_repeats(const ga_array *first, const ga_array *second, const ga_array *t
 void ga_assume_repeats(ga_planner *p, int first, int second, int third);
 // The offset that is where node v's selection begins along an axis of `length`.
 int ga_begin_of(const ga_planner *p, int v, int axis, dim_t length);
+// Whether node v's selection of an array is within `margin` elements of an end along every axis. One that is
+// not is likely to move from round to round, so a schedule that was planned for its beginning would not serve
+// again.
+bool ga_lies_near_ends(ga_planner *p, int v, const ga_array *whole, dim_t margin);
+enum { GA_WIDEST_HALO = 8 }; // the margin of a stencil's slices
 // Where node v's selection of an array lies, given where that does.
 ga_place ga_selected_place(ga_planner *p, const ga_place *whole, int v);
 
@@ -219,4 +241,4 @@ void ga_place_apart(ga_planner *p, int v);
 // Where an evaluated node lies before anything runs.
 ga_place ga_input_place(const ga_planner *p, int v);
 // Whether an update that gets a new buffer is written piece by piece, rather than over a copy of its base.
-bool ga_is_piecewise(const ga_planner *p, int v);
+bool ga_is_piecewise(ga_planner *p, int v);

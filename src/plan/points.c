@@ -1,3 +1,4 @@
+// Follows points through maps and slices, for both partitioning and lowering.
 #include "plan/planner.h"
 
 #define GA_INDEX dim_t

@@ -76,7 +76,7 @@ static void find_aliases(ga_planner *p) {
 // computed, and each of them would cost a launch.
 
 enum {
-    EDGE_WIDTH = 2, // elements from an end, within which an update is taken to stay put from round to round
+    EDGE_WIDTH = 2, // elements from an end, within which an edge begins
     EDGE_SHARE = 4, // an edge is at most this part of its array
     RIM_SHARE = 16, // the part of a large array that may be copied to spare the edges' launches
 };
@@ -91,11 +91,8 @@ static bool is_interior(const ga_planner *p, const ga_array *x) {
 
 static bool is_edge(ga_planner *p, int v) {
     const ga_array *x = ga_node_of(p, v);
-    bool edge = ga_selects_box(x) && ga_count(x->selection->shape) * EDGE_SHARE <= x->count;
-    for (int d = 0; d < x->rank && edge; d++)
-        edge = !ga_offset_is_within(p, ga_begin_of(p, v, d, x->dims[d]), EDGE_WIDTH + 1,
-                                    x->dims[d] - x->selection->dims[d] - EDGE_WIDTH - 1);
-    return edge;
+    return ga_selects_box(x) && ga_count(x->selection->shape) * EDGE_SHARE <= x->count &&
+           ga_lies_near_ends(p, v, x, EDGE_WIDTH);
 }
 
 // Whether all of an update's base is new, and would be computed just before it.
