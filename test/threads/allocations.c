@@ -255,12 +255,20 @@ static int settle(const struct workload *w, af_backend backend) {
     return live;
 }
 
+static unsigned long long kernels_built(void) { return counts().kernels_compiled + counts().kernels_loaded; }
+
 // Returns whether an allocation failed, and nothing else went wrong.
-static bool fail_one(const struct workload *w, af_backend backend, long passes, int expected) {
+static bool fail_one(const struct workload *w, af_backend backend, long passes, int *expected) {
+    unsigned long long built = kernels_built();
     bool good = attempt(w, backend, passes), reached = refused;
     int left = settle(w, backend);
-    return CHECK_THAT(left <= expected, "%s with allocation %ld failed left %d blocks, not %d", w->name,
-                      passes, left, expected) &&
+    // The plan for little memory has kernels of its own, which stay in the cache. A leak would show again.
+    if (good && kernels_built() > built) {
+        *expected = left;
+        return fail_one(w, backend, passes, expected);
+    }
+    return CHECK_THAT(left <= *expected, "%s with allocation %ld failed left %d blocks, not %d", w->name,
+                      passes, left, *expected) &&
            good && reached;
 }
 
@@ -284,7 +292,7 @@ TEST(Allocations, FailInTurnOnFirstUse) {
         long passes = 0;
         for (; status == GO_ON; passes++) {
             if (!(child = fork())) {
-                bool more = fail_one(w, AF_BACKEND_CPU, passes, expected);
+                bool more = fail_one(w, AF_BACKEND_CPU, passes, &expected);
                 fflush(NULL);
                 _exit(test_failed() ? FAILED : more ? GO_ON : FINISHED);
             }
@@ -304,7 +312,7 @@ TEST(Allocations, FailInTurn) {
         long passes = 0;
         for (int lasting = 0; lasting < 2; lasting++) {
             for_good = lasting;
-            for (passes = 0; fail_one(w, backend, passes, expected);) passes++;
+            for (passes = 0; fail_one(w, backend, passes, &expected);) passes++;
             CHECK(passes > 0);
         }
         printf("%s: %ld allocations\n", w->name, passes);
