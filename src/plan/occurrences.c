@@ -139,7 +139,7 @@ static void pass_on(ga_planner *p, ga_occurrence own, int v) {
             ga_reads_from_memory(p, v, k) || !pass_to(p, &o, v, k))
             continue;
         o.elements = ga_min(o.elements, ga_node_of(p, input)->count);
-        o.weighed = (o.weighed || p->of[v].repeated) && !p->of[input].stencil_input &&
+        o.weighed = (o.weighed || p->of[v].recomputed) && !p->of[input].stencil_input &&
                     ga_node_of(p, input)->count >= ga_node_of(p, v)->count;
         // What an edge reads of the array that it updates is too little to count.
         if (p->of[input].under_edge && !p->of[input].cost.stage && !ga_starts_from(p, v, k)) continue;
@@ -151,7 +151,7 @@ void ga_pass_occurrences(ga_planner *p, int v) {
     ga_decision *d = &p->of[v];
     if (d->reason) {
         ga_occurrence own = {.point = OWN_POSITION, .group = d->group, .elements = ga_node_of(p, v)->count};
-        d->repeated = false;
+        d->recomputed = false;
         d->first_occurrence = GA_NONE;
         d->occurrences = 0;
         (ga_is_owed(ga_kind_of(p, v)) ? record : add_occurrence)(p, v, own);

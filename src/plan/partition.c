@@ -241,7 +241,7 @@ static void sweep_nodes(ga_planner *p, bool crowded) {
         d->uses = unused();
         d->first_occurrence = GA_NONE;
         d->occurrences = 0;
-        d->shifts_store = d->repeated = false;
+        d->shifts_store = d->recomputed = false;
     }
     ga_estimate_costs(p);
     ga_start_occurrences(p);

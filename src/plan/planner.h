@@ -58,7 +58,7 @@ typedef struct {
     dim_t elements;
     int unrolled; // it is one of so many parts of a seam, unless that is 0
     bool few;     // a slice on the way takes few of its input's elements
-    bool weighed; // with a consumer that is cheaper to repeat than to store
+    bool weighed; // with a consumer that is cheaper to recompute than to store
     int next;
 } ga_occurrence;
 // No kernel should hold a value more often.
@@ -96,7 +96,7 @@ typedef struct {
     bool one_nest;     // a stored join whose parts share their work
     bool parts_apart;  // they did not fit in one
     bool shifts_store; // a shift whose input is computed where it lies, and stored where it goes
-    bool repeated;     // in one kernel, which is cheaper than storing it
+    bool recomputed;   // in one kernel, which is cheaper than storing it
     bool elided;       // it has a reason, but all its readers have it from a register
     int first_occurrence, occurrences;
     ga_reason reason;
@@ -197,7 +197,11 @@ void ga_start_occurrences(ga_planner *p);
 // Adds to node v's inputs those that follow from its own, once it is known whether it is stored.
 void ga_pass_occurrences(ga_planner *p, int v);
 
-// cost.c
+// estimate.c
+// An input with this many times fewer elements stays in a cache, and costs nothing.
+enum { GA_FAR_SMALLER = 16 };
+// Whether it may be computed once more without a thought.
+bool ga_is_light(const ga_cost *cost);
 // Whether it is known to be stored, however its consumers use it.
 bool ga_is_in_memory(const ga_planner *p, int v);
 // Whether the base of an update along an edge is computed in the same kernel.
@@ -205,6 +209,8 @@ bool ga_has_fused_base(const ga_planner *p, int v);
 // For an element, leaving out its inputs.
 float ga_own_work(const ga_planner *p, int v);
 void ga_estimate_costs(ga_planner *p);
+
+// cost.c
 // False if memory is short, or if the node would take too much of it.
 bool ga_may_store_for_speed(const ga_planner *p, int v);
 // Why a node that nothing needs in memory should be stored all the same, or GA_FUSED.

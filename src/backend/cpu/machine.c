@@ -241,7 +241,7 @@ static void run_steps(ga_machine *m, int from, int to) {
             if (!run_loop(m, i)) return;
             i = step->in[0];
         } else if (step->action == GA_DO_REPEAT) {
-            for (m->repeated = 0; m->repeated < m->p->nest->repeats; m->repeated++)
+            for (m->counted_round = 0; m->counted_round < m->p->nest->repeats; m->counted_round++)
                 run_steps(m, i + 1, step->in[0]);
             i = step->in[0];
         } else if (step->action == GA_DO_CARRY || step->action == GA_DO_NEXT) {
@@ -272,7 +272,7 @@ void ga_run_rounds(const ga_program *p, char *memory, dim_t first, dim_t end, di
     m.strips = (ga_strips *)ga_register_at(&m, p->registers);
     m.values = (const char **)(m.strips + p->nest->step_count);
     m.part = part;
-    m.repeated = 0;
+    m.counted_round = 0;
     m.ahead.first = m.ahead.end = 0;
     m.chain.count = m.chain_lines = m.fold_count = 0;
     m.count[0] = p->tile[0];

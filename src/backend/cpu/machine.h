@@ -9,7 +9,7 @@ typedef struct {
     const ga_program *p;
     char *registers;
     dim_t part, at[GA_MAX_AXES], round[GA_MAX_LOOPS];
-    int repeated;               // the round of the counted loop
+    int counted_round;          // that of the counted loop
     int count[2];               // along each side, in this round
     bool again[GA_MAX_LOOPS];   // the loop is past its first round
     bool shrinks[GA_MAX_LOOPS]; // it runs its shrunk sums, which otherwise follow from plain ones

@@ -94,7 +94,7 @@ static void fetch_patch(const ga_machine *m, const ga_step *step, af_dtype eleme
     const ga_loops *loops = m->p->loops;
     size_t size = ga_size(step->gives);
     ga_draw draw = access->draw;
-    draw.counter += (uint64_t)m->repeated * access->advance;
+    draw.counter += (uint64_t)m->counted_round * access->advance;
     if (step->action == GA_DO_LOAD && needs_two_moves(step, patch)) {
         ga_patch in_array, in_spare;
         split_move(patch, &in_array, &in_spare);
