@@ -82,6 +82,7 @@ class Builder {
     int assign(int x);
     int assign(int x, const Selection &wanted, int value);
     int assign_by_key(int x, int axis, int key, const std::vector<dim_t> &positions, int value);
+    int scatter(int x, int axis, int key, const std::vector<dim_t> &positions, int value);
     int overwrite(int x);
 
     // solvers.cpp. A pattern replaces some of the fields, which all have one shape.

@@ -300,6 +300,32 @@ int Builder::assign_by_key(int x, int axis, int key, const std::vector<dim_t> &p
     return add_in_place(text("assign in place by a key along ", axis), {x, key, value}, call, reference);
 }
 
+// Likewise, but the positions may repeat.
+int Builder::scatter(int x, int axis, int key, const std::vector<dim_t> &positions, int value) {
+    const af_dtype type = type_of(x);
+    auto op = afx_scatter_op(below(AFX_SCATTER_ADD_ANY_ORDER + 1));
+    bool extreme = op == AFX_SCATTER_MIN || op == AFX_SCATTER_MAX;
+    if (extreme && is_complex(type)) op = AFX_SCATTER_ADD, extreme = false;
+    const Reduction kind = op == AFX_SCATTER_MIN   ? Reduction::min
+                           : extreme || type == b8 ? Reduction::max
+                                                   : Reduction::sum;
+    std::vector<std::vector<dim_t>> sources(dims_of(x)[axis]);
+    for (size_t i = 0; i < positions.size(); i++) sources[positions[i]].push_back(dim_t(i));
+    auto call = [=](af_array *out, const af_array *in) {
+        return afx_scatter(out, in[0], in[1], in[2], op, axis);
+    };
+    auto reference = [=](const Inputs &in, size_t, const Dims &at) {
+        std::vector<Ball> terms = {in.at(0, at)};
+        for (dim_t source : sources[at[axis]]) terms.push_back(in.at(2, at.with(axis, source)));
+        return op == AFX_SCATTER_SET || terms.size() == 1 ? terms.back() : reduce(kind, type, terms)[0];
+    };
+    key = reshape(key, Dims(1).with(axis, dim_t(positions.size())));
+    int result =
+        add_in_place(text("scatter in place by op ", op, " along ", axis), {x, key, value}, call, reference);
+    program.steps.back().reorders = true;
+    return result;
+}
+
 int Builder::overwrite(int x) {
     Dims dims = dims_of(x);
     dim_t count = 1 + below(dims.count());

@@ -250,6 +250,9 @@ void Builder::keyed_update(Fields &fields) {
     std::shuffle(positions.begin(), positions.end(), detail);
     positions.resize(chance(30) ? dims[axis] : 1 + below(dims[axis]));
     const auto count = dim_t(positions.size());
+    const bool repeats = chance(50);
+    if (repeats)
+        for (dim_t &position : positions) position = position / 3 * 3;
     int key = data(
         generate(pick(std::array{s32, s32, u32, s64}), count, [&](dim_t i) { return Real(positions[i]); }));
     if (chance(25)) {
@@ -264,7 +267,8 @@ void Builder::keyed_update(Fields &fields) {
         for (int &piece : pieces) piece = work_on(piece);
         value = join(seam, pieces);
     }
-    x = assign_by_key(x, axis, key, positions, convert(value, type_of(x)));
+    x = (this->*(repeats ? &Builder::scatter : &Builder::assign_by_key))(x, axis, key, positions,
+                                                                         convert(value, type_of(x)));
 }
 
 // Reductions.
@@ -331,12 +335,12 @@ void Builder::elementwise_step(Fields &fields) {
 void Builder::some_step(Fields &fields) {
     using Pattern = void (Builder::*)(Fields &);
     static const std::vector<Pattern> patterns = {
-        &Builder::bounded_step,    &Builder::bounded_step,  &Builder::large_update,
-        &Builder::coupled_updates, &Builder::red_black,     &Builder::stencil_of_stencil,
-        &Builder::stages,          &Builder::stages,        &Builder::streaming,
-        &Builder::recurrence,      &Builder::keyed_update,  &Builder::all_pairs,
-        &Builder::normalisation,   &Builder::small_product, &Builder::elementwise_step,
-        &Builder::shared_flux};
+        &Builder::bounded_step,     &Builder::bounded_step,  &Builder::large_update,
+        &Builder::coupled_updates,  &Builder::red_black,     &Builder::stencil_of_stencil,
+        &Builder::stages,           &Builder::stages,        &Builder::streaming,
+        &Builder::recurrence,       &Builder::keyed_update,  &Builder::keyed_update,
+        &Builder::all_pairs,        &Builder::normalisation, &Builder::small_product,
+        &Builder::elementwise_step, &Builder::shared_flux};
     for (dim_t count = 1 + chance(30); count > 0; count--) {
         (this->*pick(patterns))(fields);
         std::rotate(fields.begin(), fields.end() - chance(50), fields.end());
