@@ -90,7 +90,8 @@ endforeach()
 
 # PoCL takes half a second a kernel, so these run only on request. Their code is the same on every backend, or a
 # call of a vendor's library.
-foreach(name blas data features fft image image_file image_filter lapack layout match signal sparse statistics)
+foreach(name blas data features fft image image_file image_filter lapack layout match signal sparse statistics
+        whole_programs)
     set_property(TEST ${name}.opencl APPEND PROPERTY LABELS slow)
 endforeach()
 

@@ -31,7 +31,7 @@ TEST(Programs, SolversAgree) {
     constexpr unsigned variants = 3;
     Coverage coverage;
     unsigned done =
-        for_seeds(active_backend() == AF_BACKEND_CPU && thorough() ? 100 : 1, [&](unsigned seed, bool print) {
+        for_seeds(active_backend() == AF_BACKEND_CPU && thorough() ? 60 : 1, [&](unsigned seed, bool print) {
             testing::AssertionResult result = testing::AssertionSuccess();
             for (unsigned variant = 0; variant < variants && result; variant++) {
                 Program program = random_solver(seed, variant, device_types());

@@ -404,7 +404,8 @@ Program Builder::build_solver(unsigned variant) {
     for (int x : fields) program.variables[x].held = true;
     if (chance(60)) evaluate_all(fields);
     if (chance(5)) program.max_jit_len = int(1 + below(30));
-    program.short_of_memory = chance(12);
+    // Reading every step's result so would take too long.
+    program.short_of_memory = chance(14) && held_percent < 100;
     program.read_backwards = chance(60);
     return program;
 }

@@ -22,7 +22,7 @@ endfunction()
 
 simulated_test(teams teams_test)
 simulated_test(scatter scatter_test)
-simulated_test(whole_programs whole_programs_test --gtest_filter=*_plain)
+simulated_test(whole_programs whole_programs_test)
 simulated_test(program program_test --gtest_filter=-Programs.SolversAgree)
 set_property(TEST program.simulated APPEND PROPERTY ENVIRONMENT GPUARRAY_TEST_PROGRAMS=1,40)
 simulated_test(solvers program_test --gtest_filter=Programs.SolversAgree)
