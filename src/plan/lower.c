@@ -119,7 +119,7 @@ static void add_pieces(pass *s, int v) {
     int base = ga_input(s->p, v, 0);
     l->overlaps = !s->p->of[base].loaded && ga_kind_of(s->p, base) != GA_CONSTANT;
     if (boxes) boxes[0] = (ga_box){.shape = ga_node_of(s->p, v)->shape};
-    for (int done = 0, count = 1; done < count && !ga_failed() && !s->regroups;) {
+    for (int done = 0, count = boxes ? 1 : 0; done < count && !ga_failed() && !s->regroups;) {
         ga_box *box = &boxes[done];
         if (ga_lower_kernel(l, v, &store, 1, box)) {
             add_command(s, GA_WRITE, v, false);
