@@ -1,8 +1,7 @@
 // What the passes of ga_plan() share. Nodes go by their numbers in the snapshot.
 //
-//     simplify         finds the nodes that are only another layout of their input's memory, *aliases*, and
-//     the
-//                      updates and joins that may *dissolve* into their consumer's kernel
+//     simplify         finds the nodes that are only another layout of their input's memory, *aliases*,
+//                      and the updates and joins that may *dissolve* into their consumer's kernel
 //     partition        chooses the nodes to store, and forms them into fusion groups
 //     place            gives each a place, which for an update is its base's wherever nobody can tell
 //     lower            turns each group into loop nests
@@ -200,7 +199,7 @@ void ga_pass_occurrences(ga_planner *p, int v);
 // estimate.c
 // An input with this many times fewer elements stays in a cache, and costs nothing.
 enum { GA_FAR_SMALLER = 16 };
-// Whether it may be computed once more without a thought.
+// Whether it has so little work, and no reduction, that a second kernel may compute it too.
 bool ga_is_light(const ga_cost *cost);
 // Whether it is known to be stored, however its consumers use it.
 bool ga_is_in_memory(const ga_planner *p, int v);
