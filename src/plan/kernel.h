@@ -11,9 +11,6 @@ typedef struct {
     dim_t before;
 } ga_division;
 
-// The most elements along an axis that is unrolled for its shortness, as of a point in space.
-enum { GA_SHORT_AXIS = 4 };
-
 // A node at a point, whose operands are being lowered.
 typedef struct {
     int node, point;

@@ -1,12 +1,16 @@
 // Brings neighbouring kernels into one launch. Two maps over the same loops become one nest, if each element
 // that both touch is touched in the same round: a value then passes from one to the other in a register.
 // Maps that have nothing to do with each other run side by side.
+#include <math.h>
+
 #include "ir/builder.h"
 #include "plan/planner.h"
 
 enum {
     MERGED_STEPS = 192, // about what compiles in a tenth of a second
-    SMALL_LAUNCHES = 4, // a kernel that takes longer than so many launches gains little by sharing one
+    // A map is small if it takes less time than so many launches, or than this part of its neighbour.
+    SMALL_LAUNCHES = 4,
+    SMALL_SHARE = 16,
 };
 
 typedef struct {
@@ -193,20 +197,21 @@ static bool is_map(const ga_command *command) {
     return command->role != GA_CALL && command->nest.loop_count == 1;
 }
 
-static bool is_small(const combiner *c, const ga_nest *nest) {
+static double bytes_moved(const ga_nest *nest) {
     double bytes = 0;
     for (const ga_step *step = nest->steps; step < end_of(nest); step++)
         if (ga_moves_memory(step) && access_of(nest, step)->like == step->item)
             bytes += (double)ga_size(step->type);
-    return bytes * (double)ga_rounds(nest, 0, 1) <
-           SMALL_LAUNCHES * (double)c->p->snapshot->device->launch_bytes;
+    return bytes * (double)ga_rounds(nest, 0, 1);
 }
 
+// Two large maps would gain nothing, and might contend for the same cache lines.
 static bool can_run_beside(const combiner *c, ga_command *next) {
-    bool small = true;
-    for (int i = c->first; i < c->end && small; i++) small = is_small(c, &c->commands[i].nest);
-    return c->end - c->first < GA_MAX_NESTS &&
-           (next->node == c->latest || small || is_small(c, &next->nest)) && has_room(c, &next->nest, NULL) &&
+    double own = bytes_moved(&next->nest), largest = 0;
+    for (int i = c->first; i < c->end; i++) largest = fmax(largest, bytes_moved(&c->commands[i].nest));
+    double small =
+        fmax(SMALL_LAUNCHES * (double)c->p->snapshot->device->launch_bytes, fmax(own, largest) / SMALL_SHARE);
+    return c->end - c->first < GA_MAX_NESTS && fmin(own, largest) < small && has_room(c, &next->nest, NULL) &&
            read_from_before(c, &next->nest, false);
 }
 

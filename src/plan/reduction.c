@@ -7,6 +7,7 @@
 enum {
     LARGE = 1 << 18,        // elements, past which a launch costs less than a pass that few threads share
     LONE_SHARE = 4,         // of the longest line, that one team passes over sooner than launches would
+    SHORT_AXIS = 4,         // elements, as of a point in space
     ELEMENT_BYTES = 4,      // of the usual type
     COLUMN_NEIGHBOURS = 64, // lines along a later axis that pass through the cache together
 };
@@ -38,8 +39,7 @@ static int obstruct_repeated(ga_lowering *l, int v, uint32_t missing, dim_t leng
     if (d != GA_NONE && !l->builder.store_loop) {
         if (ga_max(length, nest->extents[axis]) <= longest_line(l, axis == 0) / (lone ? LONE_SHARE : 1))
             l->row_axis = d;
-        if (inner && nest->extents[axis] <= GA_SHORT_AXIS)
-            l->unrolling = (ga_seam){d, (int)nest->extents[axis]};
+        if (inner && nest->extents[axis] <= SHORT_AXIS) l->unrolling = (ga_seam){d, (int)nest->extents[axis]};
     }
     return ga_obstruct(l, v, GA_BROADCAST_REDUCTION);
 }
@@ -70,7 +70,8 @@ static int loop_for(ga_lowering *l, int v, int parent, const dim_t *extents, int
     return loop;
 }
 
-// Written out, its terms are values like any other, which the rest of the kernel can share.
+// A reduction as long as the axis that its kernel unrolls is written out. Its terms are then values like any
+// other, which the parts can share.
 static int enter_term(ga_lowering *l, const ga_visit *visit, int k) {
     ga_point inner = l->points.at[visit->point];
     inner.at[__builtin_ctz(ga_node_of(l->planner, visit->node)->reduce.axes)].base = k;
@@ -104,8 +105,7 @@ int ga_enter_reduction(ga_lowering *l, ga_visit *visit, int k) {
     int parent = ga_innermost_loop(&l->builder, visit->axes);
     uint32_t missing = (axes_around(&l->builder.nest, parent) & ~visit->axes) | repeating;
     if (missing) return obstruct_repeated(l, visit->node, missing, length, parent);
-    bool brief = length == l->parts || (parent && length <= GA_SHORT_AXIS);
-    if (brief && count == 1 && !x->reduce.search && !x->reduce.shrunk) {
+    if (length == l->parts && count == 1 && !x->reduce.search && !x->reduce.shrunk) {
         visit->terms = (int)length;
         return enter_term(l, visit, 0);
     }

@@ -155,6 +155,8 @@ static layout layout_for(const ga_nest *nest, const reductions *r) {
     bool wide = r->alike && !ga_has_inner_loops(nest) && r->width >= GA_STRIP_LANES &&
                 r->width * r->length >= r->lanes / 2;
     if (wide && r->rows && r->length < TURNED_ROW) return TRANSPOSED_ROWS;
+    // That way and this take the rounds from first to last.
+    if (nest->in_order) return ONLY_OUTPUTS;
 
     // A fold for each row pays if rows are long, or longer than the outputs are many. Unlike rows cannot be
     // stacked, so each must be worth a loop.
@@ -226,9 +228,7 @@ void ga_choose_block(ga_program *p, int scale) {
     p->folded = 0;
     p->side_axes[0] = 1U << nest->loops[0].axes[0];
     p->side_axes[1] = nest->top_loops ? 0 : transposed_axis(nest, p->side_axes[0]);
-    if (nest->in_order)
-        stack_outputs(p, lanes);
-    else if (nest->top_loops)
+    if (nest->top_loops)
         lay_out_reductions(p, lanes, scale);
     else if (p->side_axes[1])
         tile_transposed(p, lanes * TRANSPOSED_BLOCKS);
