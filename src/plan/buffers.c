@@ -146,7 +146,11 @@ void ga_assign_buffers(ga_planner *p) {
     ga_schedule *schedule = p->schedule;
     assigner a = {.p = p};
     find_lifetimes(&a);
-    for (int v = 0; v < p->snapshot->data_count; v++) assign(&a, &v);
+    for (int v = 0; v < p->snapshot->data_count && !ga_failed(); v++) {
+        assign(&a, &v);
+        // No element of it is needed, as when a chain of updates replaces them all.
+        if (!p->buffers.at[v].survives && p->buffers.at[v].last_launch == GA_NONE) (void)ga_push(a.free, v);
+    }
     int group = 0;
     for (a.end = 0; next_launch(&a);) {
         ga_command *last = &schedule->commands.at[a.end - 1];

@@ -2,6 +2,7 @@
 // what it writes. A mirror (program/mirror.h) computes what the values should be.
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "program/mirror.h"
 #include "support/calls.h"
@@ -349,6 +350,12 @@ TEST_P(Fractions, NormalisingOneColumnIsOneKernel) {
                 {16, 1});
 }
 
+size_t pool_bytes() {
+    size_t bytes = 0;
+    EXPECT_OK(af_device_mem_info(&bytes, nullptr, nullptr, nullptr));
+    return bytes;
+}
+
 // Written out, a kernel would hold 32 of these rounds.
 TEST(WholePrograms, ACountedLoopHoldsManyRounds) {
     constexpr int rounds = 1000;
@@ -374,13 +381,38 @@ TEST(WholePrograms, ACountedLoopMayOverwriteWhatEveryRoundReads) {
     s.expect_values();
 }
 
+// The casts change no bit, so each state is simply the last value of another.
+TEST(WholePrograms, ACountedLoopChangesAllItsStateAtOnce) {
+    constexpr int rounds = 20;
+    Calls call(Style::plain);
+    Handle a = call.data(column(s32, {1, 2})), b = call.data(column(u32, {3, 4}));
+    std::array<int, 2> x = {1, 2}, y = {3, 4};
+    for (int i = 0; i < rounds; i++) {
+        Handle sum = call(af_cast, call(af_add, a, call(af_cast, b, s32), true), u32);
+        a = call(af_cast, b, s32);
+        b = sum;
+        for (int k = 0; k < 2; k++) x[k] = std::exchange(y[k], x[k] + y[k]);
+    }
+    const af_array both[] = {a.get(), b.get()};
+    ASSERT_OK(afx_eval_all(2, both));
+    EXPECT_SAME(a.get(), column(s32, {Real(x[0]), Real(x[1])}));
+    EXPECT_SAME(b.get(), column(u32, {Real(y[0]), Real(y[1])}));
+}
+
+TEST(WholePrograms, AChainThatReplacesEveryElementTakesOverItsBase) {
+    constexpr dim_t side = 256;
+    Solver s(Style::plain, Shapes(2, Dims(side, side)));
+    ASSERT_OK(af_device_gc());
+    const size_t before = pool_bytes();
+    s.assign(s.state[0], interior(s.state[0]), s.stencil(s.state[1], interior(s.state[1])));
+    s.set_edges(s.state[0], 1, true);
+    s.evaluate();
+    EXPECT_EQ(pool_bytes(), before);
+    s.expect_values();
+}
+
 TEST(WholePrograms, SeveralResultsTakeOverTheirInputsBuffers) {
     Solver s(Style::plain, Shapes(2, worth_reusing));
-    auto pool_bytes = [] {
-        size_t bytes = 0;
-        EXPECT_OK(af_device_mem_info(&bytes, nullptr, nullptr, nullptr));
-        return bytes;
-    };
     ASSERT_OK(af_device_gc());
     const size_t before = pool_bytes();
     s.state = {s.add(s.state[0], s.state[1]), s.binary(Mirror::Binary::mul, s.state[0], s.state[1])};

@@ -30,16 +30,17 @@ static af_dtype element_type(const ga_nest *nest, int index) {
     return becomes_truth ? b8 : s8;
 }
 
-// Passes over a step that changes no bit which `reader` sees.
-static int source_of(const ga_program *p, const ga_step *reader, int index) {
+// Passes over a step that changes no bit which `reader` sees in its operand k. A next value must not come
+// straight from a carried one, which may have changed already.
+static int source_of(const ga_program *p, const ga_step *reader, int k, int index) {
     const ga_nest *nest = p->nest;
     const ga_step *step = &nest->steps[index];
-    if (step->action != GA_DO_APPLY) return index;
+    if (step->action != GA_DO_APPLY || reader->action == GA_DO_NEXT) return index;
     if (step->op == ga_op_is_nonzero && ga_reads_memory(&nest->steps[step->in[0]]) &&
         p->instructions[step->in[0]].element == b8)
         return step->in[0];
     if (step->op < ga_op_to_s32) return index;
-    size_t stored = reader->action == GA_DO_STORE ? ga_size(reader->type) : SIZE_MAX;
+    size_t stored = reader->action == GA_DO_STORE && !k ? ga_size(reader->type) : SIZE_MAX;
     bool idle = false;
     switch (step->op) {
     case ga_op_as_s8:
@@ -53,7 +54,7 @@ static int source_of(const ga_program *p, const ga_step *reader, int index) {
     case ga_op_to_u64: idle = ga_is_integer(step->type) && ga_size(step->type) == ga_size(step->gives); break;
     default: break;
     }
-    return idle ? source_of(p, reader, step->in[0]) : index;
+    return idle ? source_of(p, reader, k, step->in[0]) : index;
 }
 
 static void find_sides(ga_program *p) {
@@ -77,7 +78,7 @@ static void find_sides(ga_program *p) {
         int sides = ga_sides_of(p, own->axes);
         for (int k = 0; k < 3; k++) {
             if (step->in[k] == GA_NONE) continue;
-            int in = k && ga_scatters(step) ? step->in[k] : source_of(p, step, step->in[k]);
+            int in = source_of(p, step, k, step->in[k]);
             own->in[k] = (short)(2 * in);
             own->axes |= p->instructions[in].axes;
             sides |= p->instructions[in].sides;
@@ -303,6 +304,29 @@ static void assign_registers(ga_program *p) {
     p->registers += file.count;
 }
 
+// Whether a step between two others reads a value.
+static bool is_read_between(const ga_program *p, int value, int after, int before) {
+    for (int i = after + 1; i < before; i++)
+        for (int k = 0; k < 3; k++)
+            if (p->instructions[i].in[k] == 2 * value && !(k && p->nest->steps[i].action == GA_DO_NEXT))
+                return true;
+    return false;
+}
+
+// A carried value's next one is computed straight into its register, if nothing reads it afterwards.
+static void coalesce_carried(ga_program *p) {
+    const ga_step *steps = p->nest->steps;
+    for (int i = 0, repeat = 0; i < p->nest->step_count; i++) {
+        if (steps[i].action == GA_DO_REPEAT) repeat = i;
+        if (steps[i].action != GA_DO_NEXT) continue;
+        int entry = p->instructions[i].in[0], value = entry / 2, carried = steps[i].in[1];
+        ga_instruction *next = &p->instructions[value];
+        if (entry % 2 == 0 && value > repeat && steps[value].action == GA_DO_APPLY && !next->once &&
+            next->own == next->second && !is_read_between(p, carried, value, i))
+            next->own = p->instructions[carried].own;
+    }
+}
+
 void ga_make_instructions(ga_program *p) {
     p->registers = SPARE_REGISTERS;
     p->held_bytes = 0;
@@ -314,4 +338,5 @@ void ga_make_instructions(ga_program *p) {
         if (p->instructions[i].live) connect_operands(p, i);
     ga_find_chains(p);
     assign_registers(p);
+    if (p->nest->repeats) coalesce_carried(p);
 }

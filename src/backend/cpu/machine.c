@@ -224,8 +224,10 @@ static bool run_loop(ga_machine *m, int open) {
 static void carry(ga_machine *m, int carried, const ga_instruction *from) {
     const ga_instruction *own = &m->p->instructions[carried];
     size_t lanes = (size_t)GROUP * ga_groups(ga_lanes_of(m, own->sides));
-    m->values[2 * carried] = memcpy(ga_register_at(m, own->own), ga_input_of(m, from, 0),
-                                    lanes * ga_size(m->p->nest->steps[carried].gives));
+    char *out = ga_register_at(m, own->own);
+    if (ga_input_of(m, from, 0) != out)
+        memcpy(out, ga_input_of(m, from, 0), lanes * ga_size(m->p->nest->steps[carried].gives));
+    m->values[2 * carried] = out;
 }
 
 static void run_steps(ga_machine *m, int from, int to) {
