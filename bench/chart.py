@@ -2,7 +2,7 @@
 
 from html import escape
 
-from report import Results, Rows, value
+from report import Rows, value
 
 ACROSS, PANEL, LABEL, BAR, LINE, MARGIN, TOP = 3, 290, 104, 118, 14, 16, 58
 
@@ -36,10 +36,10 @@ def panel(name: str, columns: dict[str, Rows], x: int, y: int) -> list[str]:
     return parts
 
 
-def draw(results: Results) -> str:
-    panel_height = (len(results.columns) + 2) * LINE + 4
+def draw(names: list[str], columns: dict[str, Rows], note: str) -> str:
+    panel_height = (len(columns) + 2) * LINE + 4
     width = ACROSS * PANEL + MARGIN
-    height = TOP + -(-len(results.names) // ACROSS) * panel_height
+    height = TOP + -(-len(names) // ACROSS) * panel_height
     title = "Time a step; shorter is faster, and each panel has its own scale"
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" role="img"'
@@ -47,9 +47,9 @@ def draw(results: Results) -> str:
         f"<title>{title}</title>",
         '<rect width="100%" height="100%" fill="#fff"/>',
         text(MARGIN, 22, title, ' font-size="14"'),
-        text(MARGIN, 38, next(iter(results.notes.values()), ""), ' fill="#59636e"'),
+        text(MARGIN, 38, note, ' fill="#59636e"'),
     ]
-    for i, name in enumerate(results.names):
+    for i, name in enumerate(names):
         x, y = MARGIN + i % ACROSS * PANEL, TOP + 6 + i // ACROSS * panel_height
-        parts += panel(name, results.columns, x, y)
+        parts += panel(name, columns, x, y)
     return "\n".join([*parts, "</svg>\n"])

@@ -223,7 +223,8 @@ def main() -> int:
         results, all_ran = run.results, run.all_ran
     print_report(results)
     if args.chart:
-        args.chart.write_text(chart.draw(results), encoding="utf-8")
+        note = next(iter(results.notes.values()), "")
+        args.chart.write_text(chart.draw(results.names, results.columns, note), encoding="utf-8")
     return 0 if all_ran else 1
 
 

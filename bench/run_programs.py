@@ -15,6 +15,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import chart
 from report import Rows, cell, print_mean, print_table, value
 from run import HERE, Child
 
@@ -199,6 +200,7 @@ def arguments() -> argparse.Namespace:
     add("--peers", help="a list with commas, or none; default: all that are installed")
     add("--baseline", type=Path, metavar="FOLDER", help="has another build of libgpuarray.so.1 to time too")
     add("--rounds", type=int, default=3, help="runs of each build, of which the fastest counts; default: 3")
+    add("--chart", type=Path, metavar="FILE", help="draw the results as SVG")
     add("--timeout", type=float, default=600, metavar="SECONDS", help="for each process; default: 600")
     add("--bin", type=Path, default=HERE.parent / "build" / "bin", help="the folder of the built programs")
     args = parser.parse_intermixed_args()
@@ -237,6 +239,10 @@ def main() -> int:
         for peer in args.peers:
             run.time_peer(peer)
     agreed = [run.report(group) for group in run.names]
+    if args.chart:
+        columns = {column: run.columns.get(column, {}) for column in ("gpuarray", *args.peers)}
+        note = f"Whole programs on {args.backend}, at size {args.size}"
+        args.chart.write_text(chart.draw(args.names, columns, note), encoding="utf-8")
     return 0 if all(agreed) and run.all_ran else 1
 
 
