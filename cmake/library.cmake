@@ -6,7 +6,7 @@ if(NOT GPUARRAY_WITH_CUDA)
     list(FILTER sources EXCLUDE REGEX "/src/backend/cuda/")
 endif()
 
-# The GPU backends compile the folders named kernels at run time, so their text goes into the library.
+# The backends compile the folders named kernels at run time, so their text goes into the library.
 set(embedded ${PROJECT_BINARY_DIR}/generated/sources.c)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS src/*.h src/*.cl src/*.def)
 list(FILTER kernels INCLUDE REGEX "/src/(ops/[a-z]+/)?kernels/")
@@ -46,7 +46,8 @@ if(loops)
         if(NOT GPUARRAY_SANITIZE)
             target_compile_options(gpuarray_${isa} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
         endif()
-        target_compile_definitions(gpuarray_${isa} PRIVATE GA_ISA=${isa})
+        list(JOIN flags_${isa} " " flags)
+        target_compile_definitions(gpuarray_${isa} PRIVATE GA_ISA=${isa} GA_ISA_FLAGS="${flags}")
         target_link_libraries(gpuarray_${isa} PRIVATE gpuarray_dependencies)
         target_sources(gpuarray_objects INTERFACE $<TARGET_OBJECTS:gpuarray_${isa}>)
     endforeach()

@@ -4,4 +4,5 @@
 #include <af/dlpack.h>
 #include <af/expr.h>
 #include <af/extensions.h>
+#include <af/kernel.h>
 #include <arrayfire.h>

@@ -21,6 +21,8 @@ function(gpuarray_add_test name)
     cmake_parse_arguments(arg "HEAVY" "BACKEND" "LABELS;COMMAND" ${ARGN})
     add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
     set(environment AF_VERIFY_SCHEDULES=1 AF_JIT_KERNEL_CACHE_DIRECTORY=${PROJECT_BINARY_DIR}/kernel-cache)
+    # A compiler in the background would make tests differ from run to run. Those of native code say otherwise.
+    list(APPEND environment AF_CPU_JIT=off)
     if(GPUARRAY_SANITIZE AND arg_HEAVY)
         list(APPEND environment GPUARRAY_TEST_QUICK=1)
     endif()

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/entry.h"
-#include "codegen/disk.h"
+#include "core/disk_cache.h"
 #include "core/handle.h"
 #include "core/lease.h"
 #include "core/settings.h"
@@ -64,6 +64,14 @@ af_err af_get_device_id(int *device, af_array in) {
     return ga_return_value(device, x.context->number);
 }
 
+static void add_indented(ga_text *report, const char *lines) {
+    for (const char *line = lines; line && *line; line += strspn(line, "\n")) {
+        int length = (int)strcspn(line, "\n");
+        ga_printf(report, "  %.*s\n", length, line);
+        line += length;
+    }
+}
+
 af_err afx_backend_report(char **text, af_backend backend) {
     GA_BEGIN();
     const ga_platform *platform =
@@ -76,12 +84,14 @@ af_err afx_backend_report(char **text, af_backend backend) {
         const ga_device *device = ga_device_of(platform, i);
         if (device) ga_printf(&report, "  device %d: %s, %zu MiB\n", i, device->name, device->memory >> 20);
     }
-    for (const char *line = platform->report.data; line && *line; line += strspn(line, "\n")) {
-        int length = (int)strcspn(line, "\n");
-        ga_printf(&report, "  %.*s\n", length, line);
-        line += length;
+    add_indented(&report, platform->report.data);
+    if (platform->backend && platform->backend->host) {
+        ga_text tier = {0};
+        platform->backend->host->describe_compiler(&tier);
+        add_indented(&report, tier.data);
+        free(tier.data);
     }
-    if (platform->count && platform->backend && !platform->backend->host) {
+    if (platform->count) {
         ga_printf(&report, "  kernel cache: ");
         size_t start = report.length;
         ga_disk_folder(&report);

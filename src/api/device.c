@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "api/entry.h"
-#include "codegen/disk.h"
+#include "core/disk_cache.h"
 #include "core/lease.h"
 #include "exec/faults.h"
 #include "exec/trim.h"

@@ -5,7 +5,7 @@
 #include "core/buffer.h"
 #include "exec/trim.h"
 
-enum { MOST_RESULTS = 8 };
+enum { MOST_RESULTS = 16 };
 
 // Arguments.
 

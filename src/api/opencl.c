@@ -5,7 +5,7 @@
 
 #include "api/entry.h"
 #include "backend/opencl/driver.h"
-#include "codegen/cache.h"
+#include "core/kernel_cache.h"
 #include "core/lease.h"
 #include "core/lifecycle.h"
 #include "core/manager.h"

@@ -94,7 +94,8 @@ static int lanes_for(const ga_grid *grid) {
     for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
         depth += (step->action == GA_DO_OPEN) - (step->action == GA_DO_CLOSE);
         widest = ga_max(widest, (dim_t)ga_size(step->gives));
-        costly += step->lanes && step->action == GA_DO_APPLY && ga_ops[step->op].costly;
+        costly += step->lanes &&
+                  (step->action == GA_DO_CUSTOM || (step->action == GA_DO_APPLY && ga_ops[step->op].costly));
         stores += step->action == GA_DO_STORE;
         // A line's wide sum must not halve the vectors in which its elements move.
         dim_t most = !depth && line >= LONG_LINE ? GA_WIDEST_MOVE / USUAL_LANES : GA_WIDEST_MOVE;

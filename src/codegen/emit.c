@@ -6,7 +6,6 @@
 enum {
     SUM_BLOCK = 32,   // rounds: the square root of the most in a part, which makes the rounding error least
     SHORT_ROUND = 24, // steps of a counted loop, up to which the compiler may unroll it
-    NAME_BYTES = 48,  // of a kernel's name, past which a profiler's list is hard to read
 };
 
 static void put_coordinates(const ga_writer *w, int loop) {
@@ -37,12 +36,6 @@ static ga_phrase partial(const ga_writer *w, int index, const char *part) {
     sprintf(p.s + start, step->lanes ? "[(%s * rounds0 + round0) * GA_LANES + l]" : "[%s + round0 * parts]",
             part);
     return p;
-}
-
-// The accumulations of the loop that step `close` ends come just before it.
-static int first_accumulation(const ga_nest *nest, int close) {
-    while (ga_accumulates(&nest->steps[close - 1])) close--;
-    return close;
 }
 
 // A lone thread would add up all of a long sum in a row, and lose digits that a team keeps.
@@ -87,25 +80,13 @@ static void put_total(const ga_writer *w, int i) {
     put("ga_team%d(v%d, %s, room, member, team, spacing);\n", i, i, step->lanes ? "GA_LANES" : "1");
 }
 
-// For a row's shrunk sum, the plain sum of the same terms among these steps; else GA_NONE.
-static int plain_sum_of(const ga_nest *nest, int index, int from, int to) {
-    const ga_step *step = &nest->steps[index];
-    for (int i = from; i < to && nest->row && ga_is_shrunk(step); i++) {
-        const ga_step *other = &nest->steps[i];
-        if (other->action == GA_DO_REDUCE && other->op == step->op && other->in[0] == step->in[0] &&
-            !ga_is_shrunk(other))
-            return i;
-    }
-    return GA_NONE;
-}
-
 // Combines the accumulations of a top loop. A shrunk sum follows from a plain one that is finite.
 static void put_combining(const ga_writer *w, int from, int to) {
     const ga_nest *nest = w->nest;
     for (int i = from; i < to; i++)
-        if (plain_sum_of(nest, i, from, to) == GA_NONE) put_total(w, i);
-    for (int i = from; i < to; i++) {
-        int plain = plain_sum_of(nest, i, from, to);
+        if (!nest->row || ga_plain_sum_of(nest, i) == GA_NONE) put_total(w, i);
+    for (int i = from; i < to && nest->row; i++) {
+        int plain = ga_plain_sum_of(nest, i);
         if (plain == GA_NONE) continue;
         put("if (ga_anyone(v%d[0] * 0 != 0, team)) {\n", plain);
         put_total(w, i);
@@ -126,7 +107,7 @@ static void put_body(const ga_writer *w, int from, int to, int loop);
 static void put_loop(const ga_writer *w, int open) {
     const ga_nest *nest = w->nest;
     int loop = nest->steps[open].item, close = nest->steps[open].in[0],
-        first = first_accumulation(nest, close);
+        first = ga_first_accumulation(nest, close);
     for (int i = first; i < close; i++) {
         const ga_step *step = &nest->steps[i];
         put("%s v%d[GA_LANES];\nGA_EACH v%d[l] = ", ga_accumulator_type(step).s, i, i);
@@ -217,7 +198,12 @@ static void put_common_definitions(ga_text *text, const ga_grids *grids) {
     if (class->held)
         ga_printf(text, "#define GA_HELD %d\n#define GA_HELD_WHOLE %d\n", class->held, class->whole);
     ga_printf(text, "#include \"kernels/fused.h\"\n%s", draws ? "#include \"kernels/counter.h\"\n" : "");
-    for (int i = 0; i < grids->count; i++) put_atomics(text, grids->of[i].nest, atomics);
+    for (int i = 0; i < grids->count; i++) {
+        const ga_nest *nest = grids->of[i].nest;
+        put_atomics(text, nest, atomics);
+        for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
+            if (step->action == GA_DO_CUSTOM) ga_printf(text, "%s", ga_custom_of(nest, step)->text);
+    }
 }
 
 static void put_definitions(const ga_writer *w) {
@@ -284,13 +270,7 @@ void ga_name_kernel(ga_text *name, const void *data) {
               : !nest->top_loops ? "map"
               : nest->row        ? "rows"
                                  : "columns");
-    bool named[GA_OPS] = {false};
-    for (const ga_step *step = nest->steps;
-         step < nest->steps + nest->step_count && name->length < NAME_BYTES; step++) {
-        if ((step->action != GA_DO_APPLY && !ga_accumulates(step)) || named[step->op]) continue;
-        named[step->op] = true;
-        ga_printf(name, "_%s", ga_ops[step->op].name);
-    }
+    ga_name_operations(name, nest);
 }
 
 // The body of a function whose threads are those of group number `group`.

@@ -17,8 +17,6 @@ static ga_phrase value(const ga_writer *w, int index) {
 
 // An access's place for lane l, or for the first lane.
 static ga_phrase place(const ga_writer *w, int item, bool first) {
-    static const char *const boundaries[] = {
-        [GA_WRAP] = "wrap", [GA_CLAMP] = "clamp", [GA_MIRROR] = "mirror"};
     const ga_access *access = &w->nest->accesses[item];
     ga_phrase p;
     char *end = p.s + sprintf(p.s, "base%d", item);
@@ -28,10 +26,10 @@ static ga_phrase place(const ga_writer *w, int item, bool first) {
         end += sprintf(end, " + ");
         if (!ga_is_unit(w->grid, item, term)) end += sprintf(end, "stride%d * ", shared);
         if (term->boundary)
-            end +=
-                sprintf(end, "ga_%s(",
-                        term->boundary == GA_WRAP && w->grid->class.wraps_once ? "wrap_once"
-                                                                               : boundaries[term->boundary]);
+            end += sprintf(end, "ga_%s(",
+                           term->boundary == GA_WRAP && w->grid->class.wraps_once
+                               ? "wrap_once"
+                               : ga_boundary_name(term->boundary));
         end += sprintf(end, ga_is_vector(w->nest, term->axis) && !first ? "GA_LANE(%d)" : "i%d", term->axis);
         if (term->boundary) end += sprintf(end, " + shift%d, period%d)", own, shared);
     }
@@ -106,8 +104,13 @@ static void put_expression(const ga_writer *w, int index) {
         const char *lane = step->lanes ? "l" : "0";
         put("v%d[%s].place != %uU ? v%d[%s].place : 0", step->in[0], lane,
             ga_no_place(&w->nest->steps[step->in[0]]), step->in[0], lane);
-    } else if (step->action == GA_DO_CARRY) {
+    } else if (step->action == GA_DO_CARRY || step->action == GA_DO_PASS) {
         put("%s", value(w, step->in[0]).s);
+    } else if (step->action == GA_DO_CUSTOM) {
+        int passes[GA_MAX_CUSTOM_ARRAYS], count = ga_passes_to(w->nest, step, passes);
+        put("%s(", ga_custom_of(w->nest, step)->symbol);
+        for (int i = 0; i < count; i++) put(i ? ", %s" : "%s", value(w, passes[i]).s);
+        put(").out%d", step->op);
     } else if (step->action == GA_DO_APPLY) {
         put("ga_%s_%s(%s", ga_ops[step->op].name, name_of(step->type), value(w, step->in[0]).s);
         for (int i = 1; i < ga_ops[step->op].operands; i++) put(", %s", value(w, step->in[i]).s);

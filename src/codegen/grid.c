@@ -107,7 +107,9 @@ static void lay_out(ga_grid *grid, const ga_nest *nest, const ga_device *device)
 enum { HEADER_WORDS = 4, ACCESS_BYTES = 3 }; // of a key
 
 static size_t most_key_bytes(const ga_nest *nest) {
-    return HEADER_WORDS * sizeof(int) + sizeof(ga_class) + nest->step_count * sizeof(ga_step) + nest->loop_count * sizeof(ga_loop) + (size_t)nest->access_count * (ACCESS_BYTES + GA_RANK);
+    return HEADER_WORDS * sizeof(int) + sizeof(ga_class) + nest->step_count * sizeof(ga_step) +
+           nest->value_count * sizeof(uint64_t) + nest->loop_count * sizeof(ga_loop) +
+           (size_t)nest->access_count * (ACCESS_BYTES + GA_RANK);
 }
 
 static unsigned char *add_to_key(unsigned char *key, const void *bytes, size_t length) {
@@ -118,11 +120,14 @@ static unsigned char *add_to_key(unsigned char *key, const void *bytes, size_t l
 static unsigned char *make_key(unsigned char *key, const ga_grid *grid) {
     const ga_nest *nest = grid->nest;
     int header[HEADER_WORDS] = {nest->step_count, nest->loop_count, (int)nest->vector,
-                    nest->splits << 1 | nest->in_order};
+                                nest->splits << 1 | nest->in_order};
     key = add_to_key(key, header, sizeof header);
     key = add_to_key(key, &grid->class, sizeof grid->class);
     key = add_to_key(key, nest->steps, nest->step_count * sizeof *nest->steps);
     key = add_to_key(key, nest->loops, nest->loop_count * sizeof *nest->loops);
+    for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
+        if (step->action == GA_DO_CUSTOM)
+            key = add_to_key(key, &ga_custom_of(nest, step)->serial, sizeof(uint64_t));
     for (int a = 0; a < nest->access_count; a++) {
         const ga_access *access = &nest->accesses[a];
         *key++ = (unsigned char)(access->count << 3 | grid->patterns[a] << 1 | access->draw.threefry);

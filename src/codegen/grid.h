@@ -7,7 +7,7 @@
 // Nests without top loops may share a kernel. Each is then a function, which some of the groups call.
 #pragma once
 
-#include "codegen/cache.h"
+#include "core/kernel_cache.h"
 #include "ir/nest.h"
 
 // The most threads that share a held column. More would leave too few neighbours to fill a sector.

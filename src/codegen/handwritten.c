@@ -2,9 +2,11 @@
 
 #include <stdio.h>
 
-#include "codegen/cache.h"
+#include "core/custom.h"
+#include "core/kernel_cache.h"
 #include "core/lease.h"
 #include "core/libraries.h"
+#include "core/spin.h"
 
 enum { MAX_ARRAYS = 16 };
 
@@ -12,30 +14,57 @@ enum { MAX_ARRAYS = 16 };
 typedef struct {
     const ga_item *item;
     intptr_t type;
+    uint64_t serial; // of a custom one, whose address may have been another's
 } item_key;
 
 static item_key key_of(const ga_item *item, af_dtype type) {
     static const af_dtype by_size[] = {[1] = u8, [2] = u16, [4] = u32, [8] = u64, [16] = c64};
-    return (item_key){item, item->types & GA_BY_SIZE ? by_size[ga_size(type)] : type};
+    return (item_key){item, item->types & GA_BY_SIZE ? by_size[ga_size(type)] : type,
+                      item->custom ? item->custom->serial : 0};
 }
 
 static void name_item(ga_text *name, const void *key) {
     ga_printf(name, "%s", ((const item_key *)key)->item->name);
 }
 
+// Defines GA_ITEM as its function.
+static void put_function(ga_text *text, const item_key *key) {
+    const ga_item *item = key->item;
+    const char *type = item->types & GA_BY_SIZE && key->type == c64 ? "u128" : ga_types[key->type].name;
+    if (item->custom)
+        ga_printf(text, "#define GA_USED 0\n#include \"kernels/scalars.h\"\n%s#define GA_ITEM %s_%s\n",
+                  item->custom->text, item->custom->symbol, type);
+    else
+        ga_printf(
+            text,
+            "#include \"kernels/scalars.h\"\n#define GA_TYPE %s\n#include \"%s\"\n#define GA_ITEM OP(%s)\n",
+            type, item->file, item->name);
+}
+
 static void write_item(ga_text *text, const void *data) {
     const item_key *key = data;
-    const char *name = key->item->name, *type = ga_types[key->type].name;
     int arrays = key->item->outputs + key->item->inputs, numbers = key->item->numbers;
-    if (key->item->types & GA_BY_SIZE && key->type == c64) type = "u128";
-    ga_printf(text, "#include \"kernels/scalars.h\"\n#define GA_TYPE %s\n#include \"%s\"\n", type,
-              key->item->file);
+    put_function(text, key);
     ga_printf(text, "GA_KERNEL(");
     for (int i = 0; i < arrays; i++) ga_printf(text, "GA_BUFFER(char, a%d), ", i);
     for (int i = 0; i < numbers; i++) ga_printf(text, "ga_s64 n%d, ", i);
     ga_printf(text, "ga_s64 count) {\n    ga_s64 i = GA_GROUP * GA_GROUP_SIZE + GA_THREAD;\n");
-    ga_printf(text, "    if (i < count) OP(%s)(i", name);
+    ga_printf(text, "    if (i < count) GA_ITEM(i");
     for (int i = 0; i < arrays; i++) ga_printf(text, ", GA_ANY_POINTER(GA_FIRST(a%d))", i);
+    for (int i = 0; i < numbers; i++) ga_printf(text, ", n%d", i);
+    ga_printf(text, ");\n}\n");
+}
+
+// The ga_item_loop of a custom one.
+static void write_item_loop(ga_text *text, const void *data) {
+    const item_key *key = data;
+    int arrays = key->item->outputs + key->item->inputs, numbers = key->item->numbers;
+    put_function(text, key);
+    ga_printf(text, "void ga_main(ga_s64 from, ga_s64 to, void *const *arrays, const ga_s64 *numbers) {\n");
+    for (int i = 0; i < arrays; i++) ga_printf(text, "    void *a%d = arrays[%d];\n", i, i);
+    for (int i = 0; i < numbers; i++) ga_printf(text, "    ga_s64 n%d = numbers[%d];\n", i, i);
+    ga_printf(text, "    for (ga_s64 i = from; i < to; i++) GA_ITEM(i");
+    for (int i = 0; i < arrays; i++) ga_printf(text, ", a%d", i);
     for (int i = 0; i < numbers; i++) ga_printf(text, ", n%d", i);
     ga_printf(text, ");\n}\n");
 }
@@ -77,7 +106,34 @@ static void *primitive_kernel(const ga_primitive *kernel) {
                : NULL;
 }
 
+static void load_item_loop(ga_custom *custom) {
+    item_key key = key_of(&custom->item, f32);
+    ga_recipe recipe = {&key, sizeof key, name_item, write_item_loop, &key};
+    ga_cached_kernel *cached = ga_find_kernel(&recipe);
+    const ga_host_kernel *kernel = ga_build_kernel(cached, &recipe);
+    ga_lock(&custom->object.lock);
+    if (kernel && !custom->compiled) {
+        custom->compiled = ga_retain(cached);
+        custom->item.loops[f32] = (ga_item_loop *)kernel->function;
+    }
+    ga_unlock(&custom->object.lock);
+}
+
+static void prepare_custom(ga_custom *custom) {
+    const ga_context *context = ga_current();
+    if (context && context->backend->host)
+        load_item_loop(custom);
+    else if (context)
+        item_kernel(&custom->item, f32);
+    // A GPU's compiler takes the rest of the text, so the mistake is the user's.
+    if (ga_call.error == AF_ERR_INTERNAL) ga_call.error = AF_ERR_ARG;
+}
+
 void ga_prepare_item(const ga_item *item, af_dtype type) {
+    if (item->custom) {
+        prepare_custom(item->custom);
+        return;
+    }
     bool taken = ga_check(item->loops[key_of(item, type).type], AF_ERR_INTERNAL,
                           "the kernel %s does not take %s", item->name, ga_types[type].name);
     if (taken && !ga_call.context->backend->host) item_kernel(item, type);

@@ -9,7 +9,7 @@
 #include "core/text.h"
 
 enum { GA_MAX_DEVICES = 32 };
-// For any device with a compiler: a multiprocessor's share of the caches, what a few microseconds move, and a
+// For any GPU: a multiprocessor's share of the caches, what a few microseconds move, and a
 // little under an H100's 29 * 10^12 operations for its 3 * 10^12 bytes.
 enum { GA_GPU_CACHE_BYTES = 64 << 10, GA_GPU_LAUNCH_BYTES = 8 << 20, GA_GPU_OPERATIONS_PER_BYTE = 8 };
 
@@ -17,17 +17,17 @@ typedef struct ga_backend ga_backend;
 
 typedef struct {
     char name[64], platform[64], toolkit[64], compute[10];
-    char compiler[256];  // all that a binary depends on but its source: device, versions and options
-    size_t memory;       // in bytes
-    int units;           // multiprocessors or cores
-    int group_size;      // threads in a group of a kernel: a power of two, at most 256
-    int warp;            // threads that may exchange registers, or 0
-    int argument_bytes;  // the most that a kernel takes, or 0 for no limit
-    size_t cache_bytes;  // that the threads which share a row can keep near between passes over it
-    size_t launch_bytes; // that it moves in the time of one launch
+    char compiler[256];      // all that a binary depends on but its source: device, versions and options
+    size_t memory;           // in bytes
+    int units;               // multiprocessors or cores
+    int group_size;          // threads in a group of a kernel: a power of two, at most 256
+    int warp;                // threads that may exchange registers, or 0
+    int argument_bytes;      // the most that a kernel takes, or 0 for no limit
+    size_t cache_bytes;      // that the threads which share a row can keep near between passes over it
+    size_t launch_bytes;     // that it moves in the time of one launch
     int operations_per_byte; // plain ones, that take as long as moving it
     bool gpu, doubles;
-    bool wide_atomics; // a scatter can combine elements of 64 bits
+    bool wide_atomics;      // a scatter can combine elements of 64 bits
     bool scatters_in_order; // so its sums repeat to the bit
     bool coalesces;   // neighbouring threads should take neighbouring elements; else each a run of its own
     bool addressable; // memory is a pointer, not an opaque object
@@ -60,12 +60,20 @@ typedef struct {
 
 struct ga_nest;
 
-// How a backend without a compiler runs work. All of it has ended on return.
+// How a backend that can do without a compiler runs work. All of it has ended on return.
 typedef struct {
     void (*run_nests)(const struct ga_nest *nests, int count); // which are independent
     void (*run_item)(const ga_item *item, af_dtype type, dim_t count, void *const *buffers,
                      const dim_t *numbers);
+    // A line on whether it compiles, and why not. It tries the compiler, which takes a while.
+    void (*describe_compiler)(ga_text *report);
 } ga_host;
+
+// What such a backend's load() gives.
+typedef struct {
+    void (*function)(void); // of whatever type its source gave it
+    void *library;
+} ga_host_kernel;
 
 // How a GPU backend meets the user's own code. A `native` stream is a CUstream or a cl_command_queue.
 typedef struct {
@@ -116,7 +124,7 @@ struct ga_backend {
     bool (*download)(void *stream, void *to, void *memory, size_t offset, size_t bytes);
     bool (*copy)(void *stream, void *to, size_t to_offset, void *from, size_t from_offset, size_t bytes);
 
-    // A backend has either `host` or everything down to `launch`.
+    // A backend has either everything down to `launch`, or `host` with `compile`, `load` and `unload`.
     const ga_host *host;
     bool (*clear)(void *stream, void *memory, size_t bytes);
 

@@ -20,7 +20,7 @@ struct ga_context {
     ga_lease *_Atomic leases;   // only grows
     ga_lease *_Atomic shared;   // for when all threads use one stream
     struct ga_pools *pools;     // core/inventory.h
-    struct ga_kernel_table *_Atomic kernels; // codegen/cache.c
+    struct ga_kernel_table *_Atomic kernels; // core/kernel_cache.c
     struct ga_faults *_Atomic faults;        // exec/faults.c
 };
 

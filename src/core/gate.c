@@ -9,6 +9,7 @@
 #include <unwind.h>
 
 #include "core/call.h"
+#include "core/clock.h"
 
 // glibc's: what C++ runs thread_local destructors with. exit() runs these before any exit handler.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -51,11 +52,7 @@ static atomic_bool closed, vendor_used, forked;
 static atomic_int background;
 static pthread_mutex_t forking = PTHREAD_MUTEX_INITIALIZER;
 
-static int64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
-}
+static int64_t now(void) { return ga_nanoseconds() / 1000000; }
 
 static void nap(void) { nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL); }
 
@@ -173,6 +170,11 @@ void ga_gate_call_end(void) {
 
 void ga_wait_a_little(void) {
     nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+    resume();
+}
+
+void ga_wait_for_compiler(void) {
+    nap();
     resume();
 }
 

@@ -11,6 +11,8 @@ void ga_gate_call_end(void);
 // Between looks at what another thread has claimed or pinned. That one may be paused by a fork, so this
 // pauses too, and the caller holds no lock.
 void ga_wait_a_little(void);
+// The same, between looks at a compiler, which takes far longer.
+void ga_wait_for_compiler(void);
 
 // Around each use of a GPU library; they nest. Once the gate has closed, and in a forked child of a process
 // that used a GPU, entering fails the call and returns false. While exit is under way it first parks other

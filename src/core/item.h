@@ -34,6 +34,7 @@ typedef struct {
     const char *name, *file;
     int types, outputs, inputs, numbers;
     ga_item_loop *loops[GA_TYPES]; // for the host; null for a type that it does not take
+    struct ga_custom *custom;      // that it is part of, and that has its text; or null
 } ga_item;
 
 #define GA_ITEM(name, types, outputs, inputs, numbers) extern const ga_item ga_item_##name;

@@ -1,5 +1,7 @@
 #include "core/ops.h"
 
+#include <math.h>
+
 enum { SAME = GA_TYPES, TRUTH, PART, PAIR };
 
 #define TAKES_s32 (1U << s32)
@@ -41,3 +43,15 @@ bool ga_op_holds(ga_op op, int order) {
 }
 
 bool ga_op_compares(ga_op op) { return ga_op_holds(op, -1) || ga_op_holds(op, 0) || ga_op_holds(op, 1); }
+
+ga_value ga_identity(ga_op op, af_dtype type) {
+    if (op == ga_op_add || op == ga_op_mul) return ga_value_from(type, op == ga_op_mul, 0);
+    return ga_is_floating(type) ? ga_value_from(type, NAN, 0) : ga_worst(op, type);
+}
+
+ga_value ga_worst(ga_op op, af_dtype type) {
+    bool least = op == ga_op_max;
+    if (ga_is_complex(type)) return ga_value_from(type, least ? 0 : INFINITY, 0);
+    // A b8 may hold any byte.
+    return ga_value_from(type == b8 ? s8 : type, least ? -INFINITY : INFINITY, 0);
+}

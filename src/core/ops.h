@@ -31,3 +31,8 @@ af_dtype ga_op_result(ga_op op, af_dtype type);
 bool ga_op_compares(ga_op op);
 // Whether such a comparison holds if the first operand is less (-1), equal (0) or greater (1).
 bool ga_op_holds(ga_op op, int order);
+
+// What a reduction or scan by `op` starts from. For min or max of floats it is NaN, which numbers replace.
+ga_value ga_identity(ga_op op, af_dtype type);
+// The largest value of a type for min, and the smallest for max.
+ga_value ga_worst(ga_op op, af_dtype type);

@@ -52,3 +52,7 @@ ga_shape_text ga_describe(ga_shape shape);
 
 // What a coordinate outside 0..period-1 becomes. A mirror repeats the edge: -1 is 0.
 typedef enum { GA_STRAIGHT, GA_WRAP, GA_CLAMP, GA_MIRROR } ga_boundary;
+// As in the functions of kernels/boundaries.h.
+static inline const char *ga_boundary_name(ga_boundary boundary) {
+    return boundary == GA_WRAP ? "wrap" : boundary == GA_CLAMP ? "clamp" : "mirror";
+}

@@ -44,3 +44,9 @@ void ga_printf(ga_text *text, const char *format, ...) {
     uselocale(usual);
     freelocale(plain);
 }
+
+const char *ga_from_first_error(const char *messages) {
+    const char *line = strstr(messages, "error");
+    while (line && line > messages && line[-1] != '\n') line--;
+    return line ? line : messages;
+}

@@ -29,7 +29,9 @@ void ga_call_item(const ga_item *item, af_dtype type, dim_t count, ga_array **ar
     double operations = item->types & GA_HEAVY ? (double)count * HEAVY_OPERATIONS : 0;
     for (int i = item->outputs; i < item->outputs + item->inputs; i++)
         arrays[i] = arrays[i]->count ? ga_packed(arrays[i]) : arrays[i];
-    ga_invoke((ga_opaque_call){&callee, &call, offsetof(item_call, numbers) + item->numbers * sizeof *numbers,
-                               item->outputs, item->inputs, operations},
-              arrays);
+    ga_opaque *invoked = ga_invoke(
+        (ga_opaque_call){&callee, &call, offsetof(item_call, numbers) + item->numbers * sizeof *numbers,
+                         item->outputs, item->inputs, operations},
+        arrays);
+    if (invoked) invoked->kept = ga_retain(item->custom);
 }

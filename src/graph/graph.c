@@ -52,21 +52,37 @@ ga_array *ga_random(af_dtype type, ga_shape shape, ga_draw draw) {
     return ga_reserve_buffer(x);
 }
 
+// False on failure.
+static bool broadcast_shape(ga_shape *shape, int count, ga_array *const *inputs) {
+    *shape = inputs[0]->shape;
+    for (int i = 1; i < count; i++) {
+        const ga_array *own = inputs[i];
+        for (int d = 0; d < own->rank; d++)
+            if (own->dims[d] != shape->dims[d] && own->dims[d] != 1 && shape->dims[d] != 1)
+                return ga_fail(AF_ERR_SIZE, "the shapes %s and %s do not broadcast", GA_TEXT_OF(*shape),
+                               GA_TEXT_OF(own->shape));
+        for (int d = 0; d < own->rank; d++)
+            if (own->dims[d] != 1) shape->dims[d] = own->dims[d];
+    }
+    return true;
+}
+
+ga_array *ga_apply_custom(struct ga_custom *custom, int output, af_dtype type, int count,
+                          ga_array *const *inputs) {
+    ga_shape shape;
+    if (!broadcast_shape(&shape, count, inputs)) return ga_none();
+    ga_array *x = ga_node(GA_CUSTOM, type, &shape, count, inputs, 0);
+    if (x->count) x->op = output, x->custom = ga_retain(custom);
+    return x;
+}
+
 static ga_array *apply(ga_op op, af_dtype type, int count, ga_array **inputs) {
     const ga_op_info *info = &ga_ops[op];
     ga_assert(count == info->operands);
     if (!ga_op_takes(op, type))
         return ga_reject(AF_ERR_TYPE, "%s does not take %s", info->name, ga_types[type].name);
-    ga_shape shape = inputs[0]->shape;
-    for (int i = 1; i < count; i++) {
-        const ga_array *own = inputs[i];
-        for (int d = 0; d < own->rank; d++)
-            if (own->dims[d] != shape.dims[d] && own->dims[d] != 1 && shape.dims[d] != 1)
-                return ga_reject(AF_ERR_SIZE, "the shapes %s and %s do not broadcast", GA_TEXT_OF(shape),
-                                 GA_TEXT_OF(own->shape));
-        for (int d = 0; d < own->rank; d++)
-            if (own->dims[d] != 1) shape.dims[d] = own->dims[d];
-    }
+    ga_shape shape;
+    if (!broadcast_shape(&shape, count, inputs)) return ga_none();
     for (int i = op == ga_op_select; i < count; i++) inputs[i] = ga_cast(inputs[i], type);
     ga_array *x = ga_node(GA_APPLY, ga_op_result(op, type), &shape, count, inputs, 0);
     if (x->count) x->op = op;
@@ -160,18 +176,6 @@ ga_array *ga_cast(ga_array *x, af_dtype type) {
     if (ga_is_floating(x->type) && ga_is_integer(type) && type != ga_types[type].compute)
         return ga_unary(narrowings[type], ga_cast(x, ga_types[x->type].part));
     return ga_node(GA_CAST, type, &x->shape, 1, &x, 0);
-}
-
-ga_value ga_identity(ga_op op, af_dtype type) {
-    if (op == ga_op_add || op == ga_op_mul) return ga_value_from(type, op == ga_op_mul, 0);
-    return ga_is_floating(type) ? ga_value_from(type, NAN, 0) : ga_worst(op, type);
-}
-
-ga_value ga_worst(ga_op op, af_dtype type) {
-    bool least = op == ga_op_max;
-    if (ga_is_complex(type)) return ga_value_from(type, least ? 0 : INFINITY, 0);
-    // A b8 may hold any byte.
-    return ga_value_from(type == b8 ? s8 : type, least ? -INFINITY : INFINITY, 0);
 }
 
 ga_value ga_reduction_of_nothing(ga_op op, af_dtype type) {

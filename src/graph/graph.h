@@ -34,6 +34,9 @@ ga_array *ga_random(af_dtype type, ga_shape shape, ga_draw draw);
 ga_array *ga_unary(ga_op op, ga_array *x);
 ga_array *ga_binary(ga_op op, ga_array *a, ga_array *b);
 ga_array *ga_select(ga_array *condition, ga_array *a, ga_array *b);
+// One output of a user's element-wise kernel. The inputs have the types that it takes, and broadcast.
+ga_array *ga_apply_custom(struct ga_custom *custom, int output, af_dtype type, int count,
+                          ga_array *const *inputs);
 // To b8 it tests for non-zero, and from b8 it takes the byte. Floats saturate in an integer type, and NaN
 // gives 0. Integers wrap. Complex to real is the magnitude.
 ga_array *ga_cast(ga_array *x, af_dtype type);
@@ -52,9 +55,5 @@ ga_array *ga_shrunk_sum(ga_array *x, unsigned axes);
 ga_array *ga_product_in_range(ga_array *x, unsigned axes);
 // min or max, and its u32 place among those reduced: the last of equal minima, the first of equal maxima.
 ga_array *ga_reduce_indexed(ga_op op, ga_array *x, unsigned axes, ga_array **index);
-// What a reduction or scan by `op` starts from. For min or max of floats it is NaN, which numbers replace.
-ga_value ga_identity(ga_op op, af_dtype type);
-// The largest value of a type for min, and the smallest for max.
-ga_value ga_worst(ga_op op, af_dtype type);
 // The result over no elements: 0, 1 or the worst value.
 ga_value ga_reduction_of_nothing(ga_op op, af_dtype type);

@@ -75,6 +75,8 @@ void ga_array_destroy(ga_object *object) {
             orphaned_by->orphan_bytes -= (long)x->orphan_bytes;
         }
         finish(x);
+        if (x->kind == GA_CUSTOM) ga_release(x->custom);
+        if (x->kind == GA_OPAQUE) ga_release(x->opaque->kept);
         ga_release(x->reserved);
         free(x);
     }

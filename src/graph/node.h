@@ -20,6 +20,7 @@ typedef enum {
     GA_POSITION,
     GA_RANDOM,
     GA_APPLY,
+    GA_CUSTOM,
     GA_CAST,
     GA_CHECK,
     GA_COPY,
@@ -42,6 +43,11 @@ typedef enum {
 static inline bool ga_is_owed(ga_kind kind) {
     return kind == GA_UPDATE || kind == GA_SCATTER || kind == GA_JOIN || kind == GA_OPAQUE ||
            kind == GA_OUTPUT;
+}
+
+// These compute each element from their inputs' at the same place.
+static inline bool ga_is_arithmetic(ga_kind kind) {
+    return kind == GA_APPLY || kind == GA_CUSTOM || kind == GA_CAST;
 }
 
 // These are their first input, with some of its elements changed.
@@ -88,6 +94,7 @@ struct ga_array {
     union {
         ga_value value;
         ga_draw draw;
+        struct ga_custom *custom; // a reference
         struct {
             unsigned axes; // a bit for each
             bool search;   // finds the place of the extreme too, or keeps a product in range

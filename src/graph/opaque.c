@@ -4,10 +4,10 @@
 // That is some microseconds on a GPU, which has time for so many operations beside each byte.
 enum { URGENT_BYTES = 16 << 20, OPERATIONS_PER_BYTE = 16 };
 
-void ga_invoke(ga_opaque_call call, ga_array **arrays) {
+ga_opaque *ga_invoke(ga_opaque_call call, ga_array **arrays) {
     int total = call.outputs + call.inputs, first = 0, count = 0;
     while (first < call.outputs && !arrays[first]->count) first++;
-    if (first == call.outputs || !ga_assert(total <= GA_MAX_PORTS)) return;
+    if (first == call.outputs || !ga_assert(total <= GA_MAX_PORTS)) return NULL;
 
     ga_array *inputs[GA_MAX_PORTS];
     int input_of[GA_MAX_PORTS];
@@ -22,8 +22,8 @@ void ga_invoke(ga_opaque_call call, ga_array **arrays) {
     ga_array *x = ga_node(GA_OPAQUE, arrays[first]->type, &arrays[first]->shape, count, inputs,
                           port_bytes + call.parameter_bytes);
     if (x->count) {
-        *x->opaque = (ga_opaque){call.callee, (char *)x->opaque + port_bytes, call.outputs, call.inputs,
-                                 bytes > URGENT_BYTES};
+        *x->opaque = (ga_opaque){call.callee, (char *)x->opaque + port_bytes, call.outputs,
+                                 call.inputs, bytes > URGENT_BYTES,           NULL};
         ga_refresh(x, count, inputs);
         if (call.parameter_bytes) memcpy(x->opaque->parameters, call.parameters, call.parameter_bytes);
         for (int i = 0; i < total; i++) {
@@ -43,4 +43,5 @@ void ga_invoke(ga_opaque_call call, ga_array **arrays) {
         if (output->input_bytes < ga_bytes(output)) output->input_bytes = ga_bytes(output);
         if (output != x) x->opaque->ports[i].node = output;
     }
+    return x->count ? x->opaque : NULL;
 }

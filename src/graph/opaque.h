@@ -22,7 +22,8 @@ typedef struct ga_callee {
 
 typedef struct {
     const ga_callee *callee;
-    const void *parameters; // copied into the node; they point to nothing that may go
+    const void
+        *parameters; // copied into the node; they point to nothing that may go, but what the call keeps
     size_t parameter_bytes;
     int outputs, inputs;
     double operations; // of arithmetic, roughly, where that takes longer than reading and writing
@@ -33,5 +34,5 @@ enum { GA_MAX_PORTS = 16 };
 // `arrays` has the outputs, then the inputs. An output is given as what it holds before the call, which is
 // ga_new() if the call writes all that is read afterwards, and is replaced by what it holds after: the array
 // that was given does not change. Outputs are packed, and overlap nothing. Inputs lie as ga_laid_out() asked,
-// or else in any way.
-void ga_invoke(ga_opaque_call call, ga_array **arrays);
+// or else in any way. Returns the record of the call, or null if none is needed or it failed.
+ga_opaque *ga_invoke(ga_opaque_call call, ga_array **arrays);

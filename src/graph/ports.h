@@ -20,5 +20,6 @@ typedef struct ga_opaque {
     void *parameters;
     int outputs, inputs;
     bool urgent;
+    void *kept; // a reference to an object that the parameters point to, or null
     ga_port ports[];
 } ga_opaque;

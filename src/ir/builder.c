@@ -144,6 +144,23 @@ static int apply(ga_builder *builder, ga_op op, af_dtype type, int a, int b, int
     return ga_add_step(builder, step, 0);
 }
 
+// Each pass has all the axes, so that it runs beside the step that it is for.
+int ga_add_custom(ga_builder *builder, int source, int output, af_dtype type, int count,
+                  const int *operands) {
+    uint32_t axes = 0;
+    int last = GA_NONE;
+    for (int k = 0; k < count; k++) axes |= builder->added[operands[k]].axes;
+    for (int k = 0; k < count; k++) {
+        ga_step pass = step_of(GA_DO_PASS, builder->added[operands[k]].step.gives, operands[k], GA_NONE);
+        pass.in[1] = (short)last;
+        last = ga_add_step(builder, pass, axes);
+    }
+    ga_step step = step_of(GA_DO_CUSTOM, ga_types[type].compute, last, GA_NONE);
+    step.op = (unsigned char)output;
+    step.in[1] = (short)ga_add_parameter(builder, u64, source);
+    return ga_add_step(builder, step, axes);
+}
+
 static int unary(ga_builder *builder, ga_op op, af_dtype type, int x) {
     return apply(builder, op, type, x, GA_NONE, GA_NONE);
 }

@@ -53,6 +53,8 @@ int ga_add_copy(ga_builder *builder, const ga_nest *nest, const ga_step *step, c
 int ga_add_scatter(ga_builder *builder, int op, af_dtype type, const ga_access *access, int value, int place);
 // The result is rounded or wrapped to what `op` gives for `type`.
 int ga_add_op(ga_builder *builder, ga_op op, af_dtype type, int a, int b, int c);
+// One output of the custom kernel of one of the snapshot's nodes.
+int ga_add_custom(ga_builder *builder, int source, int output, af_dtype type, int count, const int *operands);
 int ga_add_rounding(ga_builder *builder, af_dtype type, int step);
 int ga_add_cast(ga_builder *builder, af_dtype from, af_dtype to, int step);
 // The access counts real numbers, of which a complex element has two.

@@ -15,6 +15,22 @@ dim_t ga_rounds(const ga_nest *nest, int loop, dim_t lanes) {
     return rounds;
 }
 
+int ga_passes_to(const ga_nest *nest, const ga_step *step, int passes[GA_MAX_CUSTOM_ARRAYS]) {
+    int count = 0;
+    for (int i = step->in[0]; i != GA_NONE; i = nest->steps[i].in[1]) count++;
+    for (int i = step->in[0], k = count; k; i = nest->steps[i].in[1]) passes[--k] = i;
+    return count;
+}
+
+int ga_plain_sum_of(const ga_nest *nest, int index) {
+    const ga_step *steps = nest->steps, *step = &steps[index];
+    for (int i = ga_first_accumulation(nest, index); ga_is_shrunk(step) && ga_accumulates(&steps[i]); i++)
+        if (steps[i].action == GA_DO_REDUCE && steps[i].op == step->op && steps[i].in[0] == step->in[0] &&
+            !ga_is_shrunk(&steps[i]))
+            return i;
+    return GA_NONE;
+}
+
 ga_region ga_reached_region(const ga_nest *nest, const ga_step *step) {
     const ga_access *access = &nest->accesses[step->item];
     ga_region region = ga_packed_region(step->type, GA_SHAPE(ga_is_indirect(step) ? access->length : 1));
@@ -85,14 +101,26 @@ bool ga_nest_detach(ga_nest *nest) {
 }
 
 void ga_nest_free(ga_nest *nest) {
-    if (nest->memo) free(*nest->memo);
+    if (nest->memo) ga_release(*nest->memo);
     free(nest->memo);
+}
+
+void ga_name_operations(ga_text *name, const ga_nest *nest) {
+    enum { NAME_BYTES = 48 }; // past which a profiler's list is hard to read
+    bool named[GA_OPS] = {false};
+    for (const ga_step *step = nest->steps;
+         step < nest->steps + nest->step_count && name->length < NAME_BYTES; step++) {
+        if ((step->action != GA_DO_APPLY && !ga_accumulates(step)) || named[step->op]) continue;
+        named[step->op] = true;
+        ga_printf(name, "_%s", ga_ops[step->op].name);
+    }
 }
 
 void ga_print_nest(ga_text *text, const ga_nest *nest) {
     static const char *const actions[GA_ACTIONS] = {
         [GA_DO_PLACE] = "position", [GA_DO_LOAD] = "load",   [GA_DO_GATHER] = "gather",
-        [GA_DO_CHECK] = "check",    [GA_DO_DRAW] = "random", [GA_DO_STORE] = "store"};
+        [GA_DO_CHECK] = "check",    [GA_DO_DRAW] = "random", [GA_DO_STORE] = "store",
+        [GA_DO_CUSTOM] = "custom"};
     const ga_step *end = nest->steps + nest->step_count;
     int depth = 1;
     ga_printf(text, "  for each of %lld:", ga_rounds(nest, 0, 1));

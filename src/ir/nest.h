@@ -1,4 +1,5 @@
-// A loop nest: one kernel, as loops around scalar steps. The GPUs turn it into text, and the CPU runs it.
+// A loop nest: one kernel, as loops around scalar steps. Compilers get it as text, and the CPU also
+// interprets it.
 //
 // Loop 0 covers the outputs. Each reduction has a loop inside it, and its children are the *top* loops, which
 // several threads may share. Neighbouring elements along one axis, the vector axis, are *lanes* of one
@@ -11,6 +12,7 @@
 #pragma once
 
 #include "core/backend.h"
+#include "core/custom.h"
 #include "core/ops.h"
 #include "core/region.h"
 
@@ -38,6 +40,8 @@ typedef enum {
     GA_DO_CHECK,  // in[0]; if that is negative, it also writes the u32 in[1] to accesses[item]
     GA_DO_DRAW,   // the random bits for the place; `op` is a ga_slot
     GA_DO_APPLY,
+    GA_DO_PASS,   // in[0], as an operand of a custom step. in[1] passes the operand before it
+    GA_DO_CUSTOM, // output `op` of the custom kernel in the value in[1]. in[0] passes its last operand
     GA_DO_CARRY,  // in[0], until a GA_DO_NEXT changes it
     GA_DO_REDUCE, // accumulates in[0] by `op` over loops[item], starting from in[1]; see ga_is_shrunk()
     GA_DO_SEARCH, // the same, keeping the winner's in[2] too; by mul, an exponent: see kernels/product.h
@@ -105,7 +109,7 @@ typedef struct ga_nest {
     ga_access *accesses;
     ga_value *values;
     int *value_sources; // the snapshot's node that binding takes each value from, or GA_NONE
-    // In a detached nest: a place where a backend may keep one block of what no binding changes.
+    // In a detached nest: a place where a backend may keep one ga_object, for what no binding changes.
     void **memo;
 } ga_nest;
 
@@ -142,8 +146,27 @@ static inline bool ga_reads_memory(const ga_step *step) {
 static inline bool ga_moves_memory(const ga_step *step) {
     return ga_reads_memory(step) || step->action == GA_DO_STORE;
 }
+static inline ga_draw ga_draw_in_round(const ga_access *access, int round) {
+    ga_draw draw = access->draw;
+    draw.counter += (uint64_t)round * access->advance;
+    return draw;
+}
 // The place that a search starts from, which loses every tie.
 static inline uint32_t ga_no_place(const ga_step *step) { return step->op == ga_op_max ? UINT32_MAX : 0; }
+
+// The accumulations of the loop that step `close` ends come just before it.
+static inline int ga_first_accumulation(const ga_nest *nest, int close) {
+    while (ga_accumulates(&nest->steps[close - 1])) close--;
+    return close;
+}
+// Of a bound nest's custom step.
+static inline ga_custom *ga_custom_of(const ga_nest *nest, const ga_step *step) {
+    return ga_custom_in(&nest->values[nest->steps[step->in[1]].item]);
+}
+// Lists the steps that pass it its operands, and returns their number.
+int ga_passes_to(const ga_nest *nest, const ga_step *step, int passes[GA_MAX_CUSTOM_ARRAYS]);
+// For a shrunk sum, the plain sum of the same terms in its loop; else GA_NONE.
+int ga_plain_sum_of(const ga_nest *nest, int index);
 
 // A loop's rounds, when each takes `lanes` of the vector axis.
 dim_t ga_rounds(const ga_nest *nest, int loop, dim_t lanes);
@@ -162,6 +185,8 @@ bool ga_nest_detach(ga_nest *nest);
 size_t ga_nest_bytes(const ga_nest *nest);
 void ga_nest_free(ga_nest *nest);
 
+// Adds the first few to a kernel's name.
+void ga_name_operations(ga_text *name, const ga_nest *nest);
 // A line for each loop, for people.
 void ga_print_nest(ga_text *text, const ga_nest *nest);
 // Fails the call, with AF_ERR_INTERNAL, unless the nest is well formed.

@@ -50,6 +50,8 @@ static void verify_operands(const verifier *v, int index) {
     if (step->action == GA_DO_NEXT)
         ga_assert(steps[step->in[1]].action == GA_DO_CARRY && steps[step->in[0]].action != GA_DO_CARRY &&
                   ga_size(steps[step->in[0]].gives) == ga_size(step->type) && index < v->again);
+    if (step->action == GA_DO_CUSTOM)
+        ga_assert(steps[step->in[0]].action == GA_DO_PASS && steps[step->in[1]].action == GA_DO_VALUE);
     if (step->action != GA_DO_APPLY) return;
     ga_assert(ga_op_takes(step->op, step->type));
     for (int k = 0; k < ga_ops[step->op].operands; k++)

@@ -65,7 +65,11 @@ struct ga_any_pointer {
 #define NAN __int_as_float(0x7fc00000)
 
 #else
+#ifdef GA_AT_RUN_TIME
+#include "kernels/math.h"
+#else
 #include <math.h>
+#endif
 typedef long long ga_s64;
 typedef unsigned long long ga_u64;
 #define GA_FN static inline __attribute__((always_inline, unused))
@@ -105,9 +109,7 @@ GA_FN unsigned ga_atomic_min(unsigned *place, unsigned x) {
 #define GA_PASTE(a, b) a##b
 #define GA_JOIN(a, b) GA_PASTE(a, b)
 
-// Code that is written once for several types takes GA_TYPE, such as f32, and names things through these.
-#define T GA_JOIN(ga_, GA_TYPE)
-#define OP(name) GA_JOIN(ga_##name##_, GA_TYPE)
+#include "kernels/generic.h"
 
 // The powers of two that product.h moves out of a value at a time, given the bytes of its parts.
 #define GA_PRODUCT_UNIT(bytes) ((bytes) == 4 ? 32 : 256)

@@ -59,8 +59,14 @@ GA_FN T OP(sign)(T x) { return MATH(copysign)((T)1, x) < 0 ? 1 : 0; }
 GA_FN T OP(rsqrt)(T x) { return 1 / MATH(sqrt)(x); }
 GA_FN T OP(arg)(T x) { return x != x ? x : OP(sign)(x) * PI; }
 
+#if GA_OWN_EXP
+GA_FN T OP(exp)(T x) { return sizeof(T) == 4 ? ga_own_exp((float)x) : MATH(exp)(x); }
+#else
+GA_FN T OP(exp)(T x) { return MATH(exp)(x); }
+#endif
+
 GA_FN T OP(sigmoid)(T x) {
-    T small = MATH(exp)(-MATH(fabs)(x));
+    T small = OP(exp)(-MATH(fabs)(x));
     return (x < 0 ? small : 1) / (1 + small);
 }
 
@@ -86,7 +92,6 @@ GA_FN T OP(trunc)(T x) { return MATH(trunc)(x); }
 GA_FN T OP(floor)(T x) { return MATH(floor)(x); }
 GA_FN T OP(ceil)(T x) { return MATH(ceil)(x); }
 GA_FN T OP(sqrt)(T x) { return MATH(sqrt)(x); }
-GA_FN T OP(exp)(T x) { return MATH(exp)(x); }
 GA_FN T OP(expm1)(T x) { return MATH(expm1)(x); }
 GA_FN T OP(log)(T x) { return MATH(log)(x); }
 GA_FN T OP(log1p)(T x) { return MATH(log1p)(x); }

@@ -5,6 +5,8 @@
 
 #include "kernels/prelude.h"
 
+#include "kernels/exp.h"
+
 #ifndef GA_USED
 #define GA_USED 0xffff
 #endif

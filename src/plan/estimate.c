@@ -1,4 +1,5 @@
 // Estimates what computing each node takes, from the first node to the last, given what is stored so far.
+#include "core/custom.h"
 #include "graph/maps.h"
 #include "plan/planner.h"
 
@@ -62,6 +63,7 @@ float ga_own_work(const ga_planner *p, int v) {
             x->op == ga_op_rsqrt)
             return DIVISION_WORK;
         return ga_ops[x->op].costly ? COSTLY_WORK : 1;
+    case GA_CUSTOM: return 1 + (float)x->custom->operations;
     case GA_CAST:
     case GA_POSITION: return 1;
     case GA_RANDOM: return DRAW_WORK;
@@ -94,8 +96,8 @@ static float work_of(const ga_planner *p, int v) {
 static ga_seam seam_of(const ga_planner *p, int v) {
     const ga_array *x = ga_node_of(p, v);
     if (x->kind == GA_JOIN) return (ga_seam){x->op, ga_state_of(p, v)->input_count};
-    bool in_place = x->kind == GA_APPLY || x->kind == GA_CAST || x->kind == GA_COPY || x->kind == GA_CHECK ||
-                    x->kind == GA_SLICE;
+    bool in_place =
+        ga_is_arithmetic(x->kind) || x->kind == GA_COPY || x->kind == GA_CHECK || x->kind == GA_SLICE;
     for (int k = 0; k < ga_state_of(p, v)->input_count && in_place; k++) {
         int input = ga_input(p, v, k);
         ga_seam seam = p->of[input].cost.seam;
@@ -147,7 +149,7 @@ void ga_estimate_costs(ga_planner *p) {
             cost.depth++;
             cost.run++;
             cost.stage += x->kind == GA_REDUCE;
-            cost.costly += x->kind == GA_APPLY && ga_ops[x->op].costly;
+            cost.costly += ga_is_arithmetic(x->kind) && ga_own_work(p, v) >= COSTLY_WORK;
             cost.irregular |= x->kind == GA_REDUCE || x->kind == GA_RANDOM || x->kind == GA_GATHER ||
                               x->kind == GA_SLICE || (x->kind == GA_MAP && x->op == GA_MOVES);
             cost.repeated |= ga_has(p, v, GA_COMPUTED);

@@ -105,8 +105,8 @@ static void climb(ga_lowering *l) {
          i-- > 0 && l->why == GA_BROADCAST_REDUCTION && !is_member(l, l->obstacle);) {
         int v = l->stack.at[i].node;
         ga_kind kind = ga_kind_of(p, v);
-        if ((kind != GA_APPLY && kind != GA_CAST) ||
-            ga_node_of(p, v)->count > ga_node_of(p, l->obstacle)->count || is_member(l, v))
+        if (!ga_is_arithmetic(kind) || ga_node_of(p, v)->count > ga_node_of(p, l->obstacle)->count ||
+            is_member(l, v))
             break;
         l->obstacle = v;
     }

@@ -1,4 +1,5 @@
 // The rules of each kind of node: what of it goes into a schedule's key, and how it is lowered.
+#include "core/custom.h"
 #include "graph/checks.h"
 #include "graph/graph.h"
 #include "graph/opaque.h"
@@ -96,6 +97,15 @@ static int lower_apply(ga_lowering *l, const ga_visit *visit) {
     int operands = ga_ops[op].operands;
     return ga_add_op(&l->builder, op, input_of(l, visit, operands - 1)->type, visit->steps[0],
                      operands > 1 ? visit->steps[1] : GA_NONE, operands > 2 ? visit->steps[2] : GA_NONE);
+}
+
+static void describe_custom(ga_snapshot *s, const ga_state *state) { put(s, state->node->custom->serial); }
+
+static int lower_custom(ga_lowering *l, const ga_visit *visit) {
+    _Static_assert(GA_MAX_CUSTOM_ARRAYS <= (int)GA_MAX_OUTPUTS, "a visit has a step for each input");
+    const ga_array *x = visited(l, visit);
+    return ga_add_custom(&l->builder, visit->node, x->op, x->type,
+                         ga_state_of(l->planner, visit->node)->input_count, visit->steps);
 }
 
 static int lower_cast(ga_lowering *l, const ga_visit *visit) {
@@ -207,6 +217,7 @@ const ga_rules ga_kinds[GA_KINDS] = {
     [GA_POSITION] = {"position", describe_selection, NULL, NULL, lower_position},
     [GA_RANDOM] = {"random", describe_random, NULL, NULL, lower_random},
     [GA_APPLY] = {"apply", NULL, NULL, enter_apply, lower_apply},
+    [GA_CUSTOM] = {"custom", describe_custom, NULL, enter_apply, lower_custom},
     [GA_CAST] = {"cast", NULL, NULL, NULL, lower_cast},
     [GA_CHECK] = {"check", describe_check, NULL, NULL, lower_check},
     [GA_COPY] = {"copy", NULL, NULL, NULL, NULL},
@@ -236,7 +247,7 @@ void ga_describe_snapshot(ga_snapshot *s) {
         put(s, (uint64_t)state->input_count << 40 | (uint64_t)state->facts << 24 | op << 16 |
                    (uint64_t)state->kind << 8 | x->type << 4 | x->rank);
         // The shape of an element-wise operation follows from its inputs'.
-        if (state->kind != GA_APPLY && state->kind != GA_CAST) put_all(s, x->dims, x->rank);
+        if (!ga_is_arithmetic(state->kind)) put_all(s, x->dims, x->rank);
         for (int k = 0; k < state->input_count; k++) put(s, (uint64_t)s->edges.at[state->first_input + k]);
         state->first_offset = s->offsets.count;
         if (ga_kinds[state->kind].describe) ga_kinds[state->kind].describe(s, state);

@@ -32,7 +32,7 @@ static void add_command(pass *s, ga_role_of_command role, int v, bool overwrites
 static int end_of_arithmetic(const ga_planner *p, int v, int group) {
     for (int next = v + 1; next < group; next++) {
         ga_kind kind = ga_kind_of(p, next);
-        if ((kind != GA_APPLY && kind != GA_CAST) || p->of[next].reason || !ga_is_used(p, next) ||
+        if (!ga_is_arithmetic(kind) || p->of[next].reason || !ga_is_used(p, next) ||
             ga_node_of(p, next)->count != ga_node_of(p, v)->count)
             continue;
         for (int k = 0; k < ga_state_of(p, next)->input_count && v != next; k++)

@@ -23,6 +23,7 @@ int ga_formula_of(ga_planner *p, int a, dim_t factor, int b) {
 bool ga_repeats(const ga_array *first, const ga_array *second, const ga_array *third) {
     if (first->kind == GA_CONSTANT)
         return !memcmp(&first->value, &second->value, ga_size(ga_types[first->type].compute));
+    if (first->kind == GA_CUSTOM) return first->custom == second->custom;
     if (first->kind != GA_RANDOM) return true;
     ga_draw a = first->draw, b = second->draw;
     return a.seed == b.seed && a.threefry == b.threefry && a.normal == b.normal &&

@@ -43,9 +43,8 @@ static void pass_through(const ga_planner *p, int v, int k, ga_uses *uses) {
     ga_kind kind = x->kind;
     bool moves = kind == GA_SLICE || (kind == GA_MAP && x->op == GA_MOVES);
     dim_t covered = kind == GA_UPDATE && k ? ga_count(x->selection->shape) : x->count;
-    bool elementwise = kind == GA_APPLY || kind == GA_CAST || kind == GA_CHECK || kind == GA_COPY ||
-                       kind == GA_LAID_OUT || (kind == GA_GATHER && !k) ||
-                       (kind == GA_UPDATE && k && p->of[v].reason);
+    bool elementwise = ga_is_arithmetic(kind) || kind == GA_CHECK || kind == GA_COPY || kind == GA_LAID_OUT ||
+                       (kind == GA_GATHER && !k) || (kind == GA_UPDATE && k && p->of[v].reason);
     if (!elementwise || input->count != covered) uses->first_aligned = uses->last_aligned = false;
     uses->inside = kind == GA_REDUCE || (uses->inside && input->count >= x->count);
     uses->in_memory = ga_reads_from_memory(p, v, k);

@@ -53,7 +53,7 @@ static bool find_cone(cone *c, int group) {
 // Matching.
 
 static bool can_repeat(ga_kind kind) {
-    return kind == GA_APPLY || kind == GA_CAST || kind == GA_CONSTANT || kind == GA_RANDOM;
+    return ga_is_arithmetic(kind) || kind == GA_CONSTANT || kind == GA_RANDOM;
 }
 
 // Leaving their inputs aside.

@@ -101,7 +101,7 @@ static bool has_fresh_base(const ga_planner *p, int v) {
     ga_kind kind = ga_kind_of(p, base);
     if (kind == GA_UPDATE)
         return is_interior(p, ga_node_of(p, base)) || p->of[ga_input(p, base, 0)].under_edge;
-    return kind == GA_APPLY || kind == GA_CAST || kind == GA_CONSTANT || kind == GA_MAP;
+    return ga_is_arithmetic(kind) || kind == GA_CONSTANT || kind == GA_MAP;
 }
 
 static void find_chains(ga_planner *p) {

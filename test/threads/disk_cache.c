@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "codegen/disk.h"
+#include "core/disk_cache.h"
 #include "threads/folder.h"
 
 enum { SMALL = 40, LARGE = 50000, NOBODY = 65534 };
@@ -39,13 +39,13 @@ static const kernel *kernel_of(int number) {
 
 static void store(int number, size_t bytes) {
     const kernel *k = kernel_of(number);
-    ga_disk_write("compiler", k->source, k->binary, bytes);
+    ga_disk_write(&(ga_disk_key){"compiler", k->source, false}, k->binary, bytes);
 }
 
 static bool is_stored(int number, size_t bytes) {
     const kernel *k = kernel_of(number);
     size_t size = 0;
-    void *binary = ga_disk_read("compiler", k->source, &size);
+    void *binary = ga_disk_read(&(ga_disk_key){"compiler", k->source, false}, &size);
     bool found =
         binary && CHECK_THAT(size == bytes && !memcmp(binary, k->binary, bytes), "entry %d is wrong", number);
     free(binary);
@@ -63,7 +63,8 @@ TEST(DiskCache, KeepsAPrivateEntryUnderItsWholeKey) {
     CHECK(!is_stored(1, SMALL));
     store(1, SMALL);
     size_t size = 0;
-    CHECK(is_stored(1, SMALL) && !is_stored(2, SMALL) && !ga_disk_read("another", "kernel 1", &size));
+    CHECK(is_stored(1, SMALL) && !is_stored(2, SMALL) &&
+          !ga_disk_read(&(ga_disk_key){"another", "kernel 1", false}, &size));
     CHECK(each_file("new/*", is_private) == 1 && each_file("new/*/*.kernel", is_private) == 1);
     remove_folder();
 }

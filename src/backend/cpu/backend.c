@@ -10,6 +10,7 @@
 #include "backend/cpu/caches.h"
 #include "backend/cpu/libraries.h"
 #include "backend/cpu/loops.h"
+#include "backend/cpu/native/compiler.h"
 #include "backend/cpu/parallel.h"
 #include "core/libraries.h"
 #include "core/primitives.h"
@@ -72,6 +73,7 @@ static int probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
     };
     read_model(devices[0].name);
     snprintf(devices[0].toolkit, sizeof devices[0].toolkit, "%s", ga_cpu_loops()->name);
+    ga_identify_compiler(&devices[0]);
     ga_printf(report, "%d threads, %s vector loops\n", ga_team_size(), ga_cpu_loops()->name);
     ga_cpu_library_versions(report);
     return 1;
@@ -127,7 +129,7 @@ static bool download(void *stream, void *to, void *memory, size_t offset, size_t
     return copy(stream, to, 0, memory, offset, bytes);
 }
 
-static const ga_host host = {ga_cpu_run_nests, ga_cpu_run_item};
+static const ga_host host = {ga_cpu_run_nests, ga_cpu_run_item, ga_describe_compiler};
 
 const ga_backend ga_cpu_backend = {
     .id = AF_BACKEND_CPU,
@@ -143,5 +145,8 @@ const ga_backend ga_cpu_backend = {
     .download = download,
     .copy = copy,
     .host = &host,
+    .compile = ga_cpu_compile,
+    .load = ga_cpu_load,
+    .unload = ga_cpu_unload,
     .libraries = &ga_cpu_libraries,
 };

@@ -151,8 +151,8 @@ typedef enum {
 } layout;
 
 static layout layout_for(const ga_nest *nest, const reductions *r) {
-    // A row of outputs is worth a strip of its own, and the rounds stacked on it fill half a block.
-    bool wide = r->alike && !ga_has_inner_loops(nest) && r->width >= GA_STRIP_LANES &&
+    // A row of outputs is worth a loop of its own, and the rounds stacked on it fill half a block.
+    bool wide = r->alike && !ga_has_inner_loops(nest) && r->width >= GA_FEW_LANES &&
                 r->width * r->length >= r->lanes / 2;
     if (wide && r->rows && r->length < TURNED_ROW) return TRANSPOSED_ROWS;
     // That way and this take the rounds from first to last.
@@ -176,26 +176,25 @@ static void stack_rounds(ga_program *p, const reductions *r) {
     p->side_axes[1] = r->axes;
 }
 
-static void lay_out_reductions(ga_program *p, dim_t lanes, int scale) {
+static void lay_out_reductions(ga_program *p, dim_t lanes) {
     const ga_nest *nest = p->nest;
     reductions r = describe_reductions(nest, lanes);
     switch (layout_for(nest, &r)) {
     case TRANSPOSED_ROWS:
         stack_rounds(p, &r);
-        p->tile[0] =
-            whole_groups(ga_max(r.lanes * TRANSPOSED_BLOCKS / r.length, 2 * GA_STRIP_LANES), r.width);
+        p->tile[0] = whole_groups(ga_max(r.lanes * TRANSPOSED_BLOCKS / r.length, 2 * GA_FEW_LANES), r.width);
         p->tile[1] = (int)r.length;
         break;
     case FOLDED_ROWS:
         p->folded = GA_ALONG;
         p->side_axes[0] = r.axes;
         p->side_axes[1] = r.alike ? axis_of(nest, 0, 0, STACKED_LANES / r.length) : 0;
-        tile_rows(p, r.lanes * scale);
+        tile_rows(p, r.lanes);
         break;
     case WIDE_COLUMNS:
         stack_rounds(p, &r);
         p->tile[0] = (int)ga_min(r.width, narrowed(nest, r.lanes, r.length));
-        p->tile[1] = (int)ga_div_up(r.length, ga_div_up(r.length, r.lanes * scale / p->tile[0]));
+        p->tile[1] = (int)ga_div_up(r.length, ga_div_up(r.length, r.lanes / p->tile[0]));
         break;
     case NARROW_COLUMNS:
         stack_rounds(p, &r);
@@ -219,7 +218,7 @@ static void count_rounds(ga_program *p) {
     }
 }
 
-void ga_choose_block(ga_program *p, int scale) {
+void ga_choose_block(ga_program *p) {
     const ga_nest *nest = p->nest;
     size_t size = LEAST_LANE_BYTES;
     for (int i = 0; i < nest->step_count; i++)
@@ -228,12 +227,13 @@ void ga_choose_block(ga_program *p, int scale) {
     p->folded = 0;
     p->side_axes[0] = 1U << nest->loops[0].axes[0];
     p->side_axes[1] = nest->top_loops ? 0 : transposed_axis(nest, p->side_axes[0]);
+    p->transposed = p->side_axes[1];
     if (nest->top_loops)
-        lay_out_reductions(p, lanes, scale);
-    else if (p->side_axes[1])
+        lay_out_reductions(p, lanes);
+    else if (p->transposed)
         tile_transposed(p, lanes * TRANSPOSED_BLOCKS);
     else
-        stack_outputs(p, lanes * scale);
+        stack_outputs(p, lanes);
 
     if (p->tile[1] == 1) p->side_axes[1] = 0;
     p->sides = ga_sides_of(p, UINT32_MAX);

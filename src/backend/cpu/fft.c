@@ -4,12 +4,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #include "backend/cpu/caches.h"
 #include "backend/cpu/libraries.h"
+#include "backend/cpu/loops.h"
 #include "backend/cpu/parallel.h"
 #include "core/call.h"
 #include "core/gate.h"
@@ -274,29 +272,18 @@ static void run_pass(pass *p) {
         run_plan(p->plan, p->in, p->out);
 }
 
-// Writes past the cache, which spares reading what is about to be overwritten.
-static void stream_out(char *to, const char *from, dim_t bytes) {
-    dim_t done = 0;
-#ifdef __SSE2__
-    done = ga_min(bytes, (dim_t)(-(uintptr_t)to % GA_LINE));
-    memcpy(to, from, done);
-    for (dim_t end = bytes - (bytes - done) % GA_LINE; done < end; done += sizeof(__m128i))
-        _mm_stream_si128((void *)(to + done), _mm_loadu_si128((const void *)(from + done)));
-    ga_end_streaming();
-#endif
-    memcpy(to + done, from + done, bytes - done);
-}
-
 static void run_piece(void *opaque, dim_t i, int member) {
     const pass *p = opaque;
     dim_t first = i * p->plan->key.shape.batch, count = ga_min(p->plan->key.shape.batch, p->batch - first);
     char *in = p->scratch + 2 * p->room * member, *out = in + p->room;
     memcpy(in, p->in + first * p->in_bytes, count * p->in_bytes);
     run_plan(p->plan, in, out);
-    if (p->batch * p->out_bytes >= GA_STREAMED_BYTES)
-        stream_out(p->out + first * p->out_bytes, out, count * p->out_bytes);
-    else
+    if (p->batch * p->out_bytes >= GA_STREAMED_BYTES) {
+        ga_cpu_loops()->stream(p->out + first * p->out_bytes, out, count * p->out_bytes);
+        ga_end_streaming();
+    } else {
         memcpy(p->out + first * p->out_bytes, out, count * p->out_bytes);
+    }
 }
 
 // Zeroed, and aligned alike in every call, because FFTW's choice of plan depends on that.

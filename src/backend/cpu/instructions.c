@@ -1,5 +1,5 @@
-// Decides, for each step of a nest, its sides, whether its value can be had without computing it, its chain
-// and its registers.
+// Decides, for each step of a nest, its sides, whether its value can be had without computing it, and its
+// registers.
 #include "backend/cpu/program.h"
 
 enum {
@@ -62,11 +62,8 @@ static void find_sides(ga_program *p) {
     for (int i = 0, loop = 0; i < nest->step_count; i++) {
         const ga_step *step = &nest->steps[i];
         ga_instruction *own = &p->instructions[i];
-        *own = (ga_instruction){.in = {GA_NONE, GA_NONE, GA_NONE},
-                                .broadcast = GA_NONE,
-                                .original = GA_NONE,
-                                .store = GA_NONE,
-                                .chain_end = GA_NONE};
+        *own = (ga_instruction){
+            .in = {GA_NONE, GA_NONE, GA_NONE}, .broadcast = GA_NONE, .original = GA_NONE, .store = GA_NONE};
         own->loop = (unsigned char)loop;
         own->element = element_type(nest, i);
         own->live = step->action >= GA_DO_STORE;
@@ -88,6 +85,10 @@ static void find_sides(ga_program *p) {
         if (step->action == GA_DO_CARRY) sides = p->sides;
         if (ga_accumulates(step) && ga_folded_side(p, step)) sides = p->sides & ~p->folded;
         own->sides = (unsigned char)sides;
+        // A custom kernel takes whole blocks of all its operands.
+        for (int pass = step->in[0]; step->action == GA_DO_CUSTOM && pass != GA_NONE;
+             pass = nest->steps[pass].in[1])
+            p->instructions[pass].sides = own->sides, p->instructions[pass].axes = own->axes;
     }
 }
 
@@ -184,7 +185,8 @@ static void find_live(ga_program *p) {
         if (!own->live || step->action >= GA_DO_OPEN) continue;
         own->once = !(own->axes & moving) && own->axes != UINT32_MAX && step->action != GA_DO_STORE;
         int around = nest->loops[own->loop].parent;
-        if (around && own->sides && !own->once && !(own->axes & ga_axes_of(&nest->loops[around])))
+        if (around && own->sides && !own->once && step->action != GA_DO_PASS &&
+            !(own->axes & ga_axes_of(&nest->loops[around])))
             own->repeated = hold(p, i);
         if (own->original != GA_NONE && hold(p, own->original)) {
             p->instructions[own->original].live = true;
@@ -222,7 +224,8 @@ static void connect_operands(ga_program *p, int index) {
     bool folds = ga_accumulates(step) && ga_folded_side(p, step);
     for (int k = 0; k < 3; k++) {
         // A reduction reads only the first group of its start, and of its factor.
-        if (own->in[k] == GA_NONE || (ga_accumulates(step) && k == 1) || (ga_is_shrunk(step) && k == 2))
+        if (own->in[k] == GA_NONE || (ga_accumulates(step) && k == 1) || (ga_is_shrunk(step) && k == 2) ||
+            (step->action == GA_DO_CUSTOM && k == 1))
             continue;
         ga_instruction *in = &p->instructions[own->in[k] / 2];
         if (in->sides == (folds ? p->sides : own->sides)) continue;
@@ -259,9 +262,13 @@ static void find_ends(ga_program *p, short ends[GA_ALL_STEPS]) {
             if (own->in[k] == GA_NONE) continue;
             int in = own->in[k] / 2, outer = 0;
             while (outer < depth && opens[outer] < in) outer++;
-            ends[in] = (short)ga_max(ends[in], outer < depth ? nest->steps[opens[outer]].in[0]
-                                                             : ga_max(i, own->chain_end));
+            ends[in] = (short)ga_max(ends[in], outer < depth ? nest->steps[opens[outer]].in[0] : i);
         }
+    }
+    for (int i = nest->step_count - 1; i >= 0; i--) {
+        const ga_step *step = &nest->steps[i];
+        if (step->action == GA_DO_PASS && step->in[1] != GA_NONE)
+            ends[step->in[1]] = (short)ga_max(ends[step->in[1]], ends[i]);
     }
 }
 
@@ -294,11 +301,8 @@ static void assign_registers(ga_program *p) {
         if (step->action >= GA_DO_STORE || !own->live) continue;
         int from = own->once ? 0 : ga_accumulates(step) ? opens[step->item] : i;
         int end = ga_accumulates(step) ? (int)ga_max(ends[i], nest->steps[from].in[0]) : ends[i];
-        if (own->original == GA_NONE && !own->held && !own->unwritten)
-            own->own = own->second = take_register(&file, from, end);
-        if (step->action == GA_DO_SEARCH || ga_is_shrunk(step) ||
-            (step->action == GA_DO_REDUCE && own->chain_end != GA_NONE))
-            own->second = take_register(&file, from, end);
+        if (own->original == GA_NONE && !own->held) own->own = own->second = take_register(&file, from, end);
+        if (step->action == GA_DO_SEARCH || ga_is_shrunk(step)) own->second = take_register(&file, from, end);
         if (own->broadcast != GA_NONE) own->broadcast = take_register(&file, from, end);
     }
     p->registers += file.count;
@@ -327,16 +331,23 @@ static void coalesce_carried(ga_program *p) {
     }
 }
 
+int ga_weight_of(const ga_nest *nest, int index) {
+    enum { COSTLY = 8 };
+    const ga_step *step = &nest->steps[index];
+    // A custom kernel seldom becomes vectors.
+    if (step->action == GA_DO_CUSTOM) return 1 + GA_GROUP_LANES * ga_custom_of(nest, step)->operations;
+    return step->action == GA_DO_DRAW || (step->action == GA_DO_APPLY && ga_ops[step->op].costly) ? COSTLY
+                                                                                                  : 1;
+}
+
 void ga_make_instructions(ga_program *p) {
     p->registers = SPARE_REGISTERS;
-    p->held_bytes = 0;
     find_sides(p);
     if (p->nest->top_loops > 1) find_originals(p);
     find_live(p);
     find_contested(p);
     for (int i = 0; i < p->nest->step_count; i++)
         if (p->instructions[i].live) connect_operands(p, i);
-    ga_find_chains(p);
     assign_registers(p);
     if (p->nest->repeats) coalesce_carried(p);
 }

@@ -120,5 +120,5 @@ const ga_item GA_JOIN(ga_item_, GA_ITEM_NAME) = {
 #if GA_ITEM_TYPES & GA_C64
     [c64] = loop_c64,
 #endif
-}};
+}, 0};
 // clang-format on

@@ -1,6 +1,7 @@
 // Shares an item kernel's indices out among the team.
 #include "backend/cpu/loops.h"
 #include "backend/cpu/parallel.h"
+#include "core/stack.h"
 
 enum {
     ALONE = 2048,     // items that take less time than waking another thread
@@ -21,10 +22,19 @@ static void run_task(void *data, dim_t task, int member) {
     work->loop(task * work->each, ga_min(work->count, (task + 1) * work->each), work->buffers, work->numbers);
 }
 
+static void run_job(void *data) {
+    const job *work = data;
+    ga_parallel(ga_div_up(work->count, work->each), run_task, data);
+}
+
 void ga_cpu_run_item(const ga_item *item, af_dtype type, dim_t count, void *const *buffers,
                      const dim_t *numbers) {
     dim_t least = item->types & GA_HEAVY ? 1 : count <= ALONE ? count : LEAST_TASK;
     job work = {item->loops[type], count, ga_max(least, count / (TASKS_EACH * ga_team_size())), buffers,
                 numbers};
-    ga_parallel(ga_div_up(count, work.each), run_task, &work);
+    // A user's kernel may have large arrays of its own.
+    if (item->custom)
+        ga_with_stack(GA_VENDOR_STACK, run_job, &work);
+    else
+        run_job(&work);
 }

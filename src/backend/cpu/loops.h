@@ -11,16 +11,14 @@ enum { GA_GROUP_LANES = 16 };
 // `out` may be one of the operands. `uniform` has a bit for each operand that is one group, used throughout.
 typedef void ga_op_loop(void *out, const void *a, const void *b, const void *c, int groups, unsigned uniform);
 
-struct ga_chain;
-struct ga_prefetcher;
-// See chain.h. On its way it asks for `lines` of those that wait.
-typedef void ga_chain_loop(const struct ga_chain *chain, struct ga_prefetcher *ahead, dim_t lines);
-
 // Evenly spaced elements: count[1] rows of count[0]. In a register, rows start `pitch` lanes apart.
 typedef struct {
     dim_t first, stride[2];
     int count[2], pitch;
 } ga_patch;
+
+// A long row is first accumulated into this many lanes, so that no operation waits for the one before.
+enum { GA_FOLDED_LANES = 4 * GA_GROUP_LANES };
 
 // Values and, in a search, their places.
 typedef struct {
@@ -53,13 +51,29 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const char *flags; // that tell a compiler to use these instructions, with spaces between them
+    int vector_bytes;
+    bool own_exp;                     // see kernels/exp.h
     ga_op_loop *const *ops[GA_TYPES]; // by compute type, then by operation
-    ga_chain_loop *const *chains;     // by compute type, for some
     const ga_reduction_loops *const *reductions;
     const ga_memory_loops *const *memory;
     const ga_source_loops *sources;
+    // Copies bytes, and writes whole cache lines past the caches: see ga_end_streaming().
+    void (*stream)(void *to, const void *from, size_t bytes);
     const struct ga_key_loops *const *sort; // see sort.h
 } ga_loops;
+
+// Fills the rest of the last group, whose stale bytes could be subnormal, and slow. It may write a group
+// more.
+static inline void ga_pad(const ga_loops *loops, af_dtype type, void *values, int lanes) {
+    if (lanes % GA_GROUP_LANES) loops->memory[type]->fill((char *)values + lanes * ga_size(type), values, 1);
+}
+
+// `arrays` has the result, and then the operands.
+static inline void ga_apply_custom_step(const ga_nest *nest, const ga_step *step, void *const *arrays,
+                                        int lanes) {
+    ga_custom_of(nest, step)->item.loops[f32](0, lanes, arrays, &(dim_t){step->op});
+}
 
 // The sets that this processor runs, from the baseline at 0 to the best. NULL past that.
 const ga_loops *ga_cpu_loop_set(int level);

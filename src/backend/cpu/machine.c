@@ -1,8 +1,10 @@
 // Runs a program's loops and reductions on one thread.
 #include "backend/cpu/machine.h"
 
-#include <math.h>
 #include <string.h>
+
+#include "backend/cpu/caches.h"
+#include "backend/cpu/scatter.h"
 
 enum { GROUP = GA_GROUP_LANES };
 
@@ -112,9 +114,8 @@ static void exchange(const ga_machine *m, int index, int number) {
     const ga_step *step = &p->nest->steps[index];
     int groups = ga_groups(ga_lanes_of(m, p->instructions[index].sides));
     ga_found kept = accumulator(m, index);
-    for (dim_t part = m->part; part < (p->phase ? p->parts : m->part + 1); part++) {
-        char *values = p->partials +
-                       ((m->round[0] * p->parts + part) * p->partial_count + number) * 2 * p->partial_bytes;
+    for (dim_t part = m->task->part; part < (p->phase ? p->parts : m->task->part + 1); part++) {
+        char *values = ga_partial(p, m->round[0], part, number);
         ga_found saved = {values, kept.places ? (uint32_t *)(values + p->partial_bytes) : NULL};
         if (p->phase)
             combine(m, step, kept, saved, groups, 0);
@@ -123,28 +124,30 @@ static void exchange(const ga_machine *m, int index, int number) {
     }
 }
 
-// The plain sum of the same terms, among the accumulations from `first` on; GA_NONE if there is none.
-static int plain_sum(const ga_program *p, int first, int index) {
-    const ga_step *steps = p->nest->steps;
-    for (int i = first; ga_accumulates(&steps[i]); i++)
-        if (p->instructions[i].live && steps[i].op == ga_op_add && !ga_is_shrunk(&steps[i]) &&
-            steps[i].in[0] == steps[index].in[0])
-            return i;
-    return GA_NONE;
+// Makes a shrunk sum's results of the plain one's, wherever those are finite. False unless all are.
+static bool follow_plain_sum(const ga_machine *m, int index) {
+    int plain = ga_plain_sum_of(m->p->nest, index);
+    if (plain == GA_NONE || !m->p->instructions[plain].live) return false;
+    const ga_instruction *own = &m->p->instructions[index];
+    af_dtype type = m->p->nest->steps[index].type;
+    int lanes = ga_lanes_of(m, own->sides);
+    ga_op_loop *const *ops = m->p->loops->ops[type];
+    void *sums = shrink(m, index, own->second, accumulator(m, plain).values, lanes);
+    void *kept = ga_register_at(m, own->own), *zeros = ga_register_at(m, 0);
+    int *lost = (int *)ga_register_at(m, 1), any = 0;
+    ops[ga_op_sub](zeros, sums, sums, NULL, ga_groups(lanes), 0);
+    ops[ga_op_is_nan](lost, zeros, NULL, NULL, ga_groups(lanes), 0);
+    ops[ga_op_select](kept, lost, kept, sums, ga_groups(lanes), 0);
+    for (int i = 0; i < lanes; i++) any |= lost[i];
+    return !any;
 }
 
-// Makes a shrunk sum's results of the plain one's. False if there is none, or one is not finite.
-static bool follow_plain_sum(const ga_machine *m, int first, int index) {
-    int plain = plain_sum(m->p, first, index);
-    if (plain == GA_NONE) return false;
-    const ga_step *step = &m->p->nest->steps[index];
-    const ga_instruction *own = &m->p->instructions[index];
-    int lanes = ga_lanes_of(m, own->sides);
-    ga_found sums = {shrink(m, index, own->own, accumulator(m, plain).values, lanes), NULL},
-             all = found_at(m, step, 0, 1);
-    start(m, index, all, 1);
-    m->p->loops->reductions[step->type]->fold(ga_op_add, all, sums, lanes, 1, ga_input_of(m, own, 1));
-    return step->type == f32 ? isfinite(*(float *)all.values) : isfinite(*(double *)all.values);
+// Whether all of a loop's shrunk sums, among the accumulations from `first` on, follow from plain ones.
+static bool follow_plain_sums(const ga_machine *m, int first) {
+    bool all = true;
+    for (int i = first; ga_accumulates(&m->p->nest->steps[i]); i++)
+        if (ga_is_shrunk(&m->p->nest->steps[i]) && m->p->instructions[i].live) all &= follow_plain_sum(m, i);
+    return all;
 }
 
 // Loops.
@@ -191,20 +194,20 @@ static void run_rounds(ga_machine *m, int open, int first, dim_t begin, dim_t en
 static bool run_loop(ga_machine *m, int open) {
     const ga_program *p = m->p;
     const ga_step *steps = p->nest->steps;
-    int loop = steps[open].item, close = steps[open].in[0], first = close,
+    int loop = steps[open].item, close = steps[open].in[0], first = ga_first_accumulation(p->nest, close),
         side = ga_folded_side(p, &steps[open]);
-    while (ga_accumulates(&steps[first - 1])) first--;
     bool split = p->parts > 1 && ga_is_top(p->nest, loop);
-    dim_t begin = split ? m->part * p->part_rounds : 0, end = p->rounds[loop];
+    dim_t begin = split ? m->task->part * p->part_rounds : 0, end = p->rounds[loop];
     if (split) end = p->phase ? 0 : ga_min(end, begin + p->part_rounds);
 
     m->shrinks[loop] = false;
     run_rounds(m, open, first, begin, end);
     // A shrunk sum nearly always has a plain one beside it, which is finite.
-    for (int i = first; i < close; i++)
-        if (ga_is_shrunk(&steps[i]) && p->instructions[i].live && !follow_plain_sum(m, first, i))
-            m->shrinks[loop] = true;
-    if (m->shrinks[loop]) run_rounds(m, open, first, begin, end);
+    m->shrinks[loop] = !follow_plain_sums(m, first);
+    if (m->shrinks[loop]) {
+        run_rounds(m, open, first, begin, end);
+        follow_plain_sums(m, first);
+    }
 
     for (int i = first; i < close; i++) {
         const ga_instruction *own = &p->instructions[i];
@@ -235,11 +238,7 @@ static void run_steps(ga_machine *m, int from, int to) {
         const ga_step *step = &m->p->nest->steps[i];
         const ga_instruction *own = &m->p->instructions[i];
         if (!own->live || (own->once && m->again[0])) continue;
-        if (own->prefetches) ga_expect_next(m, i);
-        if (own->lines && own->chain_end < 0) ga_prefetch_lines(&m->ahead, own->lines);
-        if (own->chain_end >= 0) {
-            ga_extend_chain(m, i);
-        } else if (step->action == GA_DO_OPEN) {
+        if (step->action == GA_DO_OPEN) {
             if (!run_loop(m, i)) return;
             i = step->in[0];
         } else if (step->action == GA_DO_REPEAT) {
@@ -249,7 +248,10 @@ static void run_steps(ga_machine *m, int from, int to) {
         } else if (step->action == GA_DO_CARRY || step->action == GA_DO_NEXT) {
             carry(m, step->action == GA_DO_CARRY ? i : step->in[1], own);
         } else if (ga_scatters(step)) {
-            ga_scatter_values(m, step, own);
+            ga_scatter_block(m->p, step,
+                             (ga_scattered){m->task->scattered, ga_input_of(m, own, 1),
+                                            ga_input_of(m, own, 0), ga_lanes_of(m, own->sides),
+                                            ga_register_at(m, 0)});
         } else if (step->action == GA_DO_STORE) {
             ga_store_value(m, step, own);
         } else if (ga_accumulates(step)) {
@@ -261,28 +263,23 @@ static void run_steps(ga_machine *m, int from, int to) {
     }
 }
 
-// The registers come first, and then the tables that have an entry for each step.
+// The registers come first, and then the table of values.
 size_t ga_machine_bytes(const ga_program *p) {
-    dim_t tables = p->nest->step_count * (dim_t)(sizeof(ga_strips) + 2 * sizeof(char *));
-    return p->registers * p->register_bytes + (size_t)ga_div_up(tables, GA_LINE) * GA_LINE;
+    dim_t table = p->nest->step_count * (dim_t)(2 * sizeof(char *));
+    return p->registers * p->register_bytes + (size_t)ga_div_up(table, GA_LINE) * GA_LINE;
 }
 
-void ga_run_rounds(const ga_program *p, char *memory, dim_t first, dim_t end, dim_t part) {
+void ga_interpret(const ga_program *p, const ga_task *task) {
     ga_machine m;
     m.p = p;
-    m.registers = memory;
-    m.strips = (ga_strips *)ga_register_at(&m, p->registers);
-    m.values = (const char **)(m.strips + p->nest->step_count);
-    m.part = part;
+    m.task = task;
+    m.values = (const char **)ga_register_at(&m, p->registers);
     m.counted_round = 0;
-    m.ahead.first = m.ahead.end = 0;
-    m.chain.count = m.chain_lines = m.fold_count = 0;
     m.count[0] = p->tile[0];
     m.count[1] = p->tile[1];
-    for (dim_t round = first; round < end; round++) {
-        m.again[0] = round > first;
+    for (dim_t round = task->first; round < task->end; round++) {
+        m.again[0] = round > task->first;
         move_to(&m, 0, round);
         run_steps(&m, 0, p->nest->step_count);
     }
-    if (p->streams) ga_end_streaming();
 }

@@ -6,9 +6,9 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "core/clock.h"
 #include "core/resources.h"
 #include "core/settings.h"
 #include "core/signals.h"
@@ -46,16 +46,10 @@ static int size;
 static cpu_set_t cores;
 static _Thread_local bool alone;
 
-static int64_t nanoseconds(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 // Yielding, rather than pausing, leaves the core to any thread that has work for it.
 static void wait_for_change(signal_word *word, unsigned old) {
-    int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
-    while (word->value == old && nanoseconds() < deadline) sched_yield();
+    int64_t deadline = ga_nanoseconds() + SPIN_NANOSECONDS;
+    while (word->value == old && ga_nanoseconds() < deadline) sched_yield();
     while (word->value == old) {
         word->sleepers++;
         syscall(SYS_futex, &word->value, FUTEX_WAIT_PRIVATE, old, NULL, NULL, 0);
@@ -118,6 +112,17 @@ int ga_team_size(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, measure);
     return size;
+}
+
+dim_t ga_task_size(dim_t count, double work) {
+    enum {
+        TASK_WORK = 1 << 17, // below which another thread is not worth waking
+        // Long runs of memory stream better, as long as there are enough tasks to even out the threads.
+        TASKS_EACH = 16,
+        LONGEST_TASK = 32, // times TASK_WORK; a longer one streams no better
+    };
+    dim_t least = work >= TASK_WORK ? 1 : (dim_t)(TASK_WORK / work) + 1;
+    return ga_max(least, ga_min(count / (TASKS_EACH * (dim_t)ga_team_size()), LONGEST_TASK * least));
 }
 
 void ga_work_alone(bool on) { alone = on; }

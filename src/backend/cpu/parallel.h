@@ -6,6 +6,9 @@
 // The most threads that work on one job, the caller included.
 int ga_team_size(void);
 
+// How many of `count` things make a good task, if each takes so many operations on an element.
+dim_t ga_task_size(dim_t count, double work);
+
 // Calls task(data, i, member) for i in 0..count-1 and returns when all have ended. `member`, below
 // ga_team_size(), is held by one thread at a time within the job, for indexing scratch memory.
 // The caller works too, and does it all if the team is busy. Tasks must not use the call's state (ga_fail,

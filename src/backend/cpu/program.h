@@ -1,7 +1,7 @@
 // On the CPU, a loop nest becomes a register program. A register holds a *block* of lanes that fits a near
-// cache, and each step, or each chain of steps, is one vector loop over it. blocks.c lays the block over the
-// nest, instructions.c decides what each step does and where its value lives, machine.h runs them, and
-// program.c shares the work among threads.
+// cache, and each step is one vector loop over it. blocks.c lays the block over the nest, instructions.c
+// decides what each step does and where its value lives, and machine.h interprets them. launch.c shares the
+// work among threads, and native/ compiles the programs that take long.
 //
 // A block has two *sides*: rows lie along one axis, and are stacked along another if they are short or
 // transposed. A value has the sides that it varies along, and its lanes are packed row after row; one with no
@@ -9,19 +9,12 @@
 // To *fold* is to combine the lanes along one side into one: a horizontal reduction.
 #pragma once
 
-#include "backend/cpu/chain.h"
+#include "backend/cpu/loops.h"
 
-// How many times larger a block can be if chains spare its registers.
-enum { GA_CHAINED_SCALE = 8 };
 // Fewer hardly pay for starting a vector loop.
 enum { GA_FEW_LANES = 64 };
 // The sides, as bits.
 enum { GA_ALONG = 1, GA_ACROSS = 2 };
-
-// How many operands read a value: all of them, and those of chains.
-typedef struct {
-    short all, as_strips, in_its_chain, while_running;
-} ga_readers;
 
 // How one step is carried out. A register or a step that it lacks is GA_NONE.
 typedef struct {
@@ -31,16 +24,8 @@ typedef struct {
     short broadcast;   // the register of its broadcast copy
     short original;    // the step of an earlier top loop that holds the same values
     short store;       // the step that it can write for
-    short chain_end;   // the last step of its chain
-    ga_readers readers[2];             // of its value, and of its broadcast copy
-    unsigned char running;             // a bit for each operand that is the chain's running value
-    bool local, unwritten;             // only its chain reads it, and only as the running value
-    bool unpacked, unpacked_broadcast; // only chains read it, or its copy, so the lanes may lie anywhere
-    bool contested;                    // it loads what one of several stores overwrites, or is that store
-    bool streams;                      // it stores past the caches
-    bool prefetches;                   // its access has a footprint
-    int lines;                         // that it prefetches, for whichever access is waiting
-    unsigned char element;             // the type that it reads or writes memory as: see element_type()
+    bool contested;    // it loads what one of several stores overwrites, or is that store
+    unsigned char element; // the type that it reads or writes memory as: see element_type()
     unsigned char loop, sides;
     unsigned char uniform; // a bit for each operand with no side
     bool live;
@@ -57,15 +42,14 @@ typedef struct {
     int tile[2];           // the most that a block takes of each side
     int sides;             // those of a whole block
     int folded;            // the side that lies in the top loops, or 0
+    bool transposed;       // it is a map, and an array lies along the second side
     int lanes;             // the most in a block, in whole groups
     size_t register_bytes;
     dim_t cycles[GA_MAX_AXES], rounds[GA_MAX_LOOPS]; // the blocks along each axis, and in each loop
 
     int registers; // the first two are spare
     dim_t held_bytes;
-    bool streams;                 // some step does
     ga_instruction *instructions; // one for each step
-    ga_footprint *footprints;     // one for each access
 
     // The one top loop may be cut into parts. Phase 0 saves their results, and phase 1 combines them.
     dim_t parts, part_rounds;
@@ -75,22 +59,28 @@ typedef struct {
     char *partials;
 } ga_program;
 
-// `scale` multiplies its size.
-void ga_choose_block(ga_program *p, int scale);
+void ga_choose_block(ga_program *p);
 void ga_make_instructions(ga_program *p);
-void ga_find_chains(ga_program *p);
-// Whether a step writes a whole block to a register.
-bool ga_fills_register(const ga_program *p, int index);
-void ga_arrange_prefetching(ga_program *p);
-// The scale that a block can take, because chains spare the registers.
-int ga_chained_scale(const ga_program *p);
-// Whether a step is a scatter that only one thread may run.
-bool ga_scatters_alone(const ga_step *step);
+// A step's time, where that of an addition is 1. The nest is bound.
+int ga_weight_of(const ga_nest *nest, int index);
 // What one thread needs, in whole cache lines.
 size_t ga_machine_bytes(const ga_program *p);
-// Runs some rounds of loop 0, in that much memory.
-void ga_run_rounds(const ga_program *p, char *memory, dim_t first, dim_t end, dim_t part);
 
+// One thread's piece of a program.
+typedef struct {
+    char *memory;     // of its own
+    dim_t first, end; // rounds of loop 0
+    dim_t part;
+    char *scattered; // a copy of the elements that the nest scatters to, or null for those themselves
+} ga_task;
+
+void ga_interpret(const ga_program *p, const ga_task *task);
+
+// Where a part saves the result of its loop's accumulation with that number, in one round of loop 0. A
+// search's places lie `partial_bytes` further on.
+static inline char *ga_partial(const ga_program *p, dim_t round, dim_t part, int number) {
+    return p->partials + ((round * p->parts + part) * p->partial_count + number) * 2 * p->partial_bytes;
+}
 static inline int ga_groups(dim_t lanes) {
     return (int)((size_t)(lanes + GA_GROUP_LANES - 1) / GA_GROUP_LANES);
 }
@@ -107,17 +97,10 @@ static inline int ga_sides_of(const ga_program *p, uint32_t axes) {
 static inline int ga_folded_side(const ga_program *p, const ga_step *step) {
     return ga_is_top(p->nest, step->item) ? p->folded : 0;
 }
-static inline int ga_operand_sides(const ga_program *p, dim_t index) {
-    const ga_step *step = &p->nest->steps[index];
-    return ga_accumulates(step) && ga_folded_side(p, step) ? p->sides : p->instructions[index].sides;
-}
 // Whether a reduction accumulates a whole block, whose columns are folded when its loop ends. Wide rows are
 // instead combined one by one.
 static inline bool ga_accumulates_block(const ga_program *p, const ga_step *step) {
-    return ga_folded_side(p, step) == GA_ACROSS && p->tile[0] < GA_STRIP_LANES;
-}
-static inline bool ga_takes_whole_rows(const ga_program *p) {
-    return p->cycles[__builtin_ctz(p->side_axes[0])] == 1;
+    return ga_folded_side(p, step) == GA_ACROSS && p->tile[0] < GA_FEW_LANES;
 }
 static inline dim_t ga_stride_along(const ga_access *access, uint32_t axes) {
     dim_t stride = 0;

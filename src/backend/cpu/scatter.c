@@ -1,7 +1,16 @@
-// The step that scatters a block. Only one thread combines, so sums are in one order and need no atomics.
-#include "backend/cpu/machine.h"
+#include "backend/cpu/scatter.h"
 
+#include <string.h>
+
+#include "backend/cpu/parallel.h"
 #include "kernels/scalars.h"
+
+enum {
+    MOST_TARGETS = 16,     // which keep the threads of a large processor busy
+    TERMS_EACH = 8,        // for an element of a copy, which pay for clearing and merging it
+    LEAST_TERMS = 1 << 15, // for a copy, which pay for waking a thread
+    MERGED_AT_ONCE = 4096, // elements, which stay in a near cache
+};
 
 typedef struct {
     char *memory;
@@ -31,7 +40,9 @@ static inline dim_t place_of(const block *b, int i) {
     if ((op) == ga_op_min) FOR_EACH_PLACE(b, ga_##type, *element = ga_min_##type(*element, x))               \
     if ((op) == ga_op_max) FOR_EACH_PLACE(b, ga_##type, *element = ga_max_##type(*element, x))
 
-static void combine(const block *b, ga_op op, af_dtype type) {
+// The block is a copy, which no store can change.
+static void combine(block own, ga_op op, af_dtype type) {
+    const block *b = &own;
     switch (type) {
     case s32: COMBINE(b, op, s32) break;
     case u32: COMBINE(b, op, u32) break;
@@ -55,27 +66,100 @@ static void replace(const block *b, size_t size) {
     }
 }
 
-bool ga_scatters_alone(const ga_step *step) {
-    return ga_scatters(step) && (step->op != GA_REPLACE || ga_size(step->type) > sizeof(ga_u64));
+static char *target_of(const ga_nest *nest, const ga_step *step) {
+    const ga_access *access = &nest->accesses[step->item];
+    return (char *)access->memory + access->base * (dim_t)ga_size(step->type);
 }
 
-void ga_scatter_values(const ga_machine *m, const ga_step *step, const ga_instruction *own) {
-    const ga_nest *nest = m->p->nest;
-    const ga_access *access = &nest->accesses[step->item];
-    size_t size = ga_size(step->type);
-    block b = {(char *)access->memory + access->base * (dim_t)size,
-               access->length,
-               ga_input_of(m, own, 1),
-               ga_input_of(m, own, 0),
+void ga_scatter_block(const ga_program *p, const ga_step *step, ga_scattered lanes) {
+    const ga_nest *nest = p->nest;
+    block b = {lanes.copy ? lanes.copy : target_of(nest, step),
+               nest->accesses[step->item].length,
+               lanes.places,
+               lanes.values,
                nest->steps[step->in[1]].gives == s64,
-               ga_lanes_of(m, own->sides)};
+               lanes.count};
     if (step->type != step->gives) {
-        m->p->loops->memory[step->type]->store(ga_register_at(m, 0), b.values,
-                                               &(ga_patch){0, {1, 0}, {b.count, 1}, b.count});
-        b.values = ga_register_at(m, 0);
+        p->loops->memory[step->type]->store(lanes.spare, b.values,
+                                            &(ga_patch){0, {1, 0}, {b.count, 1}, b.count});
+        b.values = lanes.spare;
     }
     if (step->op == GA_REPLACE)
-        replace(&b, size);
+        replace(&b, ga_size(step->type));
     else
-        combine(&b, step->op, step->type);
+        combine(b, step->op, step->type);
+}
+
+const ga_step *ga_scatter_of(const ga_nest *nest) {
+    for (const ga_step *step = nest->steps + nest->step_count; step-- > nest->steps;)
+        if (ga_scatters(step)) return step;
+    return NULL;
+}
+
+bool ga_scatters_alone(const ga_step *step) {
+    return step->op != GA_REPLACE || ga_size(step->type) > sizeof(ga_u64);
+}
+
+// Copies.
+
+int ga_scatter_targets(const ga_nest *nest) {
+    const ga_step *last = ga_scatter_of(nest);
+    if (!last || last->op == GA_REPLACE || nest->top_loops) return 1;
+    const ga_access *target = &nest->accesses[last->item];
+    dim_t terms = 0;
+    for (const ga_step *step = nest->steps; step <= last; step++) {
+        if (!ga_scatters(step)) continue;
+        const ga_access *own = &nest->accesses[step->item];
+        if (step->op != last->op || own->buffer != target->buffer || own->base != target->base) return 1;
+        terms += ga_rounds(nest, 0, 1);
+    }
+    int count = 1;
+    while (count < MOST_TARGETS && terms / (2 * count) >= ga_max(LEAST_TERMS, TERMS_EACH * target->length))
+        count *= 2;
+    return count;
+}
+
+size_t ga_copy_bytes(const ga_nest *nest) {
+    const ga_step *step = ga_scatter_of(nest);
+    return (size_t)ga_groups(nest->accesses[step->item].length) * GA_GROUP_LANES * ga_size(step->type);
+}
+
+void ga_clear_copy(const ga_program *p, char *copy) {
+    const ga_step *step = ga_scatter_of(p->nest);
+    // Adding a positive zero would change a negative one.
+    ga_value neutral =
+        step->op == ga_op_add ? ga_value_from(step->type, -0.0, 0) : ga_identity(step->op, step->type);
+    p->loops->memory[step->type]->fill(copy, &neutral, ga_groups(p->nest->accesses[step->item].length));
+}
+
+typedef struct {
+    const ga_program *p;
+    const ga_step *step;
+    const char *copies;
+    size_t copy_bytes;
+    int count;
+} merging;
+
+static void merge_some(void *data, dim_t task, int member) {
+    (void)member;
+    const merging *m = data;
+    const ga_step *step = m->step;
+    ga_op_loop *combiner = m->p->loops->ops[step->type][step->op];
+    dim_t first = task * MERGED_AT_ONCE, size = (dim_t)ga_size(step->type);
+    dim_t count = ga_min(MERGED_AT_ONCE, m->p->nest->accesses[step->item].length - first);
+    dim_t whole = count / GA_GROUP_LANES * GA_GROUP_LANES;
+    char *target = target_of(m->p->nest, step) + first * size;
+    ga_u64 rest[GA_GROUP_LANES] = {0};
+    memcpy(rest, target + whole * size, (count - whole) * size);
+    for (int k = 0; k < m->count; k++) {
+        const char *copy = m->copies + k * m->copy_bytes + first * size;
+        combiner(target, target, copy, NULL, (int)(whole / GA_GROUP_LANES), 0);
+        combiner(rest, rest, copy + whole * size, NULL, whole < count, 0);
+    }
+    memcpy(target + whole * size, rest, (count - whole) * size);
+}
+
+void ga_merge_copies(const ga_program *p, const char *copies, int count) {
+    merging m = {p, ga_scatter_of(p->nest), copies, ga_copy_bytes(p->nest), count};
+    ga_parallel(ga_div_up(p->nest->accesses[m.step->item].length, MERGED_AT_ONCE), merge_some, &m);
 }

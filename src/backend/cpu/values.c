@@ -8,11 +8,6 @@
 
 enum { GROUP = GA_GROUP_LANES };
 
-// Its lanes past the last would be stale bytes, which could be subnormal, and slow.
-static void pad(const ga_machine *m, af_dtype type, char *out, int lanes) {
-    if (lanes % GROUP) m->p->loops->memory[type]->fill(out + lanes * ga_size(type), out, 1);
-}
-
 // Places.
 
 // Makes one row of a patch whose rows follow each other evenly, both in memory and in the register.
@@ -66,12 +61,6 @@ static bool is_direct(const ga_step *step, const ga_patch *patch, int lanes) {
            step->type == step->gives;
 }
 
-static ga_strips strips_of(const ga_access *access, af_dtype type, const ga_patch *patch) {
-    dim_t size = (dim_t)ga_size(type);
-    return (ga_strips){address(access, type, patch->first), patch->stride[1] * size, (unsigned char)size,
-                       type, false};
-}
-
 // A narrow type that lies across the rows changes its size and its order apart, so that both take vectors.
 static bool needs_two_moves(const ga_step *step, const ga_patch *patch) {
     return ga_size(step->type) < ga_size(step->gives) && patch->stride[1] == 1 && patch->count[1] > 1 &&
@@ -93,8 +82,7 @@ static void fetch_patch(const ga_machine *m, const ga_step *step, af_dtype eleme
     const ga_access *access = &m->p->nest->accesses[step->item];
     const ga_loops *loops = m->p->loops;
     size_t size = ga_size(step->gives);
-    ga_draw draw = access->draw;
-    draw.counter += (uint64_t)m->counted_round * access->advance;
+    ga_draw draw = ga_draw_in_round(access, m->counted_round);
     if (step->action == GA_DO_LOAD && needs_two_moves(step, patch)) {
         ga_patch in_array, in_spare;
         split_move(patch, &in_array, &in_spare);
@@ -116,8 +104,6 @@ static const char *fetch(ga_machine *m, const ga_step *step, const ga_instructio
     const ga_access *access = &m->p->nest->accesses[step->item];
     int width = ga_width_of(m, own->sides), height = ga_height_of(m, own->sides);
     ga_patch patch;
-    ga_strips *strips = &m->strips[own - m->p->instructions];
-    if (own->unpacked) *strips = ga_packed_strips(m, out, step->gives, own->sides);
     if (!own->sides && step->action == GA_DO_LOAD) {
         find_patch(&patch, m, access, 0, 0, 0);
         m->p->loops->memory[own->element]->fill(out, address(access, step->type, patch.first), 1);
@@ -128,18 +114,12 @@ static const char *fetch(ga_machine *m, const ga_step *step, const ga_instructio
             find_patch(&patch, m, access, own->sides, x, y);
             columns = patch.count[0], rows = patch.count[1];
             join_rows(&patch);
-            if (own->unpacked && columns == width && rows == height && patch.stride[0] == 1 &&
-                (patch.count[1] == 1 || width >= GA_STRIP_LANES)) {
-                *strips = strips_of(access, own->element, &patch);
-                if (patch.count[1] == 1) strips->pitch = width * strips->advance;
-                return strips->lanes;
-            }
-            if (step->action == GA_DO_LOAD && !own->held && !own->unpacked && !own->contested &&
+            if (step->action == GA_DO_LOAD && !own->held && !own->contested &&
                 is_direct(step, &patch, width * height))
                 return address(access, step->type, patch.first);
             fetch_patch(m, step, own->element, out + (x + y * width) * ga_size(step->gives), &patch);
         }
-    pad(m, step->gives, out, width * height);
+    ga_pad(m->p->loops, step->gives, out, width * height);
     return out;
 }
 
@@ -175,6 +155,16 @@ static void check(const ga_machine *m, const ga_step *step, const ga_instruction
         *(_Atomic uint32_t *)address(entry, u32, entry->base) = *(const uint32_t *)ga_input_of(m, own, 1);
 }
 
+// A value with no side is a whole group.
+static void apply_custom(const ga_machine *m, const ga_step *step, const ga_instruction *own, char *out) {
+    int passes[GA_MAX_CUSTOM_ARRAYS], count = ga_passes_to(m->p->nest, step, passes);
+    int lanes = own->sides ? ga_lanes_of(m, own->sides) : GROUP;
+    void *arrays[1 + GA_MAX_CUSTOM_ARRAYS] = {out};
+    for (int k = 0; k < count; k++) arrays[1 + k] = (void *)m->values[2 * passes[k]];
+    ga_apply_custom_step(m->p->nest, step, arrays, lanes);
+    ga_pad(m->p->loops, step->gives, out, lanes);
+}
+
 const char *ga_compute_value(ga_machine *m, const ga_step *step, const ga_instruction *own) {
     const ga_program *p = m->p;
     if (own->original >= 0)
@@ -189,6 +179,10 @@ const char *ga_compute_value(ga_machine *m, const ga_step *step, const ga_instru
         const uint32_t *places = (uint32_t *)ga_register_at(m, p->instructions[step->in[0]].second);
         for (int first = 0; first < padded; first += GROUP)
             copy_found((uint32_t *)out + first, places + first, ga_no_place(&p->nest->steps[step->in[0]]));
+    } else if (step->action == GA_DO_PASS) {
+        memcpy(out, ga_input_of(m, own, 0), padded * ga_size(step->gives));
+    } else if (step->action == GA_DO_CUSTOM) {
+        apply_custom(m, step, own, out);
     } else if (step->action == GA_DO_CHECK) {
         check(m, step, own, out);
     } else if (step->action == GA_DO_GATHER) {
@@ -214,25 +208,10 @@ void ga_broadcast_value(ga_machine *m, int index) {
         return;
     }
     bool along = own->sides == GA_ALONG;
-    if (own->unpacked_broadcast) {
-        dim_t size = (dim_t)ga_size(type);
-        m->strips[index] = along ? (ga_strips){(char *)value, 0, (unsigned char)size, type, false}
-                                 : (ga_strips){out, GROUP * size, 0, type, true};
-        if (!along)
-            p->loops->memory[type]->load(out, value, &(ga_patch){0, {0, 1}, {GROUP, m->count[1]}, GROUP});
-        return;
-    }
     ga_patch patch = {
         0, {along, !along}, {m->count[0], along && own->once ? p->tile[1] : m->count[1]}, m->count[0]};
     p->loops->memory[type]->load(out, value, &patch);
-    pad(m, type, out, patch.count[0] * patch.count[1]);
-}
-
-ga_strips ga_array_strips(const ga_machine *m, const ga_step *step, const ga_instruction *own) {
-    const ga_access *access = &m->p->nest->accesses[step->item];
-    ga_patch patch;
-    find_patch(&patch, m, access, own->sides, 0, 0);
-    return strips_of(access, own->element, &patch);
+    ga_pad(m->p->loops, type, out, patch.count[0] * patch.count[1]);
 }
 
 static void store_patch(const ga_machine *m, const ga_step *step, const char *values, const ga_patch *patch) {

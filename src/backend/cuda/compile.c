@@ -72,7 +72,7 @@ static void report(nvrtcProgram program, nvrtcResult result) {
     if (!log) return;
     if (size) rtc.nvrtcGetProgramLog(program, log);
     ga_fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? AF_ERR_NO_MEM : AF_ERR_INTERNAL, "NVRTC gave %s: %s",
-            rtc.nvrtcGetErrorString(result), log);
+            rtc.nvrtcGetErrorString(result), ga_from_first_error(log));
 }
 
 // NVRTC registers exit handlers at each stage of its first compile, so one has to go all the way.

@@ -18,7 +18,7 @@ static bool build(cl_program program, const ga_opencl_device *device) {
     char *log = ga_temp(size + 1);
     if (!log) return false;
     ga_cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    return ga_fail(AF_ERR_INTERNAL, "the OpenCL compiler failed: %s", log);
+    return ga_fail(AF_ERR_INTERNAL, "the OpenCL compiler failed: %s", ga_from_first_error(log));
 }
 
 // A program of a user's context has a place for each of its devices, though it was built for one.

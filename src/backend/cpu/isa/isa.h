@@ -12,11 +12,19 @@
 
 enum { GROUP = GA_GROUP_LANES };
 
+#if defined(__AVX512F__)
+enum { VECTOR_BYTES = 64 };
+#elif defined(__AVX2__)
+enum { VECTOR_BYTES = 32 };
+#else
+enum { VECTOR_BYTES = 16 };
+#endif
+
 #define FOR_THIS_ISA(name) GA_JOIN(name##_, GA_ISA)
 extern const ga_reduction_loops *const FOR_THIS_ISA(ga_reduction_loops)[GA_TYPES];
 extern const ga_memory_loops *const FOR_THIS_ISA(ga_memory_loops)[GA_TYPES];
-extern ga_chain_loop *const FOR_THIS_ISA(ga_chain_loops)[GA_TYPES];
 extern const ga_source_loops FOR_THIS_ISA(ga_source_loops);
+void FOR_THIS_ISA(ga_stream)(void *to, const void *from, size_t bytes);
 
 // Without the pragma, GCC unrolls so short a loop before it looks for vectors.
 #ifdef __clang__

@@ -1,5 +1,5 @@
 // The element-wise loops, and the table of all the loops.
-#include "backend/cpu/isa/vectors.h"
+#include "backend/cpu/isa/isa.h"
 #include "backend/cpu/sort.h"
 
 // glibc's libmvec has vector forms of these. Those left out are the ones whose exact cases users count on,
@@ -26,19 +26,7 @@ VECTOR(asin) VECTOR(acos) VECTOR(atan) VECTOR(sinh) VECTOR(cosh) VECTOR(tanh)
     }
 }
 
-#ifdef __AVX2__
-static void exponentials(void *out, const void *a, const void *b, const void *c, int groups,
-                         unsigned uniform) {
-    (void)b, (void)c, (void)uniform;
-    for (long first = 0; first < (long)groups * GROUP; first += WORDS)
-        INTRINSIC(storeu_ps)((float *)out + first, exp_floats(INTRINSIC(loadu_ps)((const float *)a + first)));
-}
-#define OWN_OR(name, loop) (name == ga_op_exp && GA_TYPE == f32 ? exponentials : (loop))
-#else
-#define OWN_OR(name, loop) (loop)
-#endif
-
-#define FASTEST(name) (ga_op_##name == ga_op_as_f16 ? round_to_halves : OWN_OR(ga_op_##name, OP(loop_##name)))
+#define FASTEST(name) (ga_op_##name == ga_op_as_f16 ? round_to_halves : OP(loop_##name))
 
 #define KEEP(...) __VA_ARGS__
 #define DROP(...)
@@ -98,6 +86,9 @@ static void exponentials(void *out, const void *a, const void *b, const void *c,
 
 const ga_loops FOR_THIS_ISA(ga_loops) = {
     .name = NAME_OF(GA_ISA),
+    .flags = GA_ISA_FLAGS,
+    .vector_bytes = VECTOR_BYTES,
+    .own_exp = GA_OWN_EXP,
     .ops = {[s32] = ga_loops_s32,
             [u32] = ga_loops_u32,
             [s64] = ga_loops_s64,
@@ -106,9 +97,9 @@ const ga_loops FOR_THIS_ISA(ga_loops) = {
             [f64] = ga_loops_f64,
             [c32] = ga_loops_c32,
             [c64] = ga_loops_c64},
-    .chains = FOR_THIS_ISA(ga_chain_loops),
     .reductions = FOR_THIS_ISA(ga_reduction_loops),
     .memory = FOR_THIS_ISA(ga_memory_loops),
     .sources = &FOR_THIS_ISA(ga_source_loops),
+    .stream = FOR_THIS_ISA(ga_stream),
     .sort = FOR_THIS_ISA(ga_key_loops),
 };

@@ -1,10 +1,13 @@
 // The loops that move elements between arrays and registers.
-#include "backend/cpu/isa/vectors.h"
+#include <string.h>
+
+#include "backend/cpu/caches.h"
+#include "backend/cpu/isa/isa.h"
 
 // The side of a square that is transposed in vectors, and the least row that is worth a loop of its own.
 enum { QUAD = 4, SHORT = 8 };
 
-typedef VECTOR_OF(int, QUAD) quad;
+typedef int quad __attribute__((vector_size(QUAD * sizeof(int))));
 
 GA_FN void transpose_quads(quad rows[QUAD]) {
     GA_UNROLL
@@ -81,3 +84,25 @@ const ga_memory_loops *const FOR_THIS_ISA(ga_memory_loops)[GA_TYPES] = {
     [u16] = &ga_memory_u16, [f16] = &ga_memory_f16, [s32] = &ga_memory_u32, [u32] = &ga_memory_u32,
     [f32] = &ga_memory_u32, [s64] = &ga_memory_u64, [u64] = &ga_memory_u64, [f64] = &ga_memory_u64,
     [c32] = &ga_memory_u64, [c64] = &ga_memory_u128};
+
+GA_FN void stream_vector(float *to, const float *from) {
+#if defined(__AVX512F__)
+    _mm512_stream_ps(to, _mm512_loadu_ps(from));
+#elif defined(__AVX2__)
+    _mm256_stream_ps(to, _mm256_loadu_ps(from));
+#elif defined(__SSE2__)
+    _mm_stream_ps(to, _mm_loadu_ps(from));
+#else
+    memcpy(to, from, VECTOR_BYTES);
+#endif
+}
+
+void FOR_THIS_ISA(ga_stream)(void *to, const void *from, size_t bytes) {
+    char *out = to;
+    const char *in = from;
+    size_t done = (size_t)ga_min((dim_t)bytes, (dim_t)(-(uintptr_t)to % GA_LINE));
+    if (done) memcpy(out, in, done);
+    for (size_t end = bytes - (bytes - done) % GA_LINE; done < end; done += VECTOR_BYTES)
+        stream_vector((float *)(out + done), (const float *)(in + done));
+    if (done < bytes) memcpy(out + done, in + done, bytes - done);
+}

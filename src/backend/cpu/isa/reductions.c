@@ -4,9 +4,6 @@
 #include "backend/cpu/isa/isa.h"
 #include "kernels/scalars.h"
 
-// The groups that a long row is folded into, so that no operation waits for the one before.
-enum { ACCUMULATORS = 4 };
-
 #define ROLLED _Pragma("GCC unroll 1")
 
 // Makes a group of the last elements of an array.

@@ -46,40 +46,46 @@ GA_FN void OP(merge)(ga_op op, bool search, ga_found kept, ga_found offered, int
     }
 }
 
-// Folds a row into one group. `room` elements may be read from its start.
+// Merges the elements of a row from `first` on into a group, as far as they go. `room` elements may be read
+// from the row's start.
+GA_FN void OP(merge_from)(ga_op op, bool search, ga_found group, ga_found row, int first, int width,
+                          long room) {
+    T values[GROUP];
+    uint32_t places[GROUP];
+    ga_found rest = OP(skip)(search, row, first);
+    if (first + GROUP <= width) {
+        OP(merge)(op, search, group, rest, GROUP);
+        return;
+    }
+    if (first + GROUP > room) {
+        rest.values = padded(values, rest.values, width - first, sizeof(T));
+        if (search) rest.places = padded(places, rest.places, width - first, sizeof *places);
+    }
+    OP(merge)(op, search, group, rest, width % GROUP);
+}
+
+// Folds a row into one group. Native kernels count on this order, products in range aside: element i goes
+// into lane i modulo GA_FOLDED_LANES, and those lanes' groups are then merged from first to last.
 GA_FN void OP(fold_row)(ga_op op, bool search, ga_found out, ga_found row, int width, long room, T identity) {
-    T values[ACCUMULATORS][GROUP], last_values[GROUP];
-    uint32_t places[ACCUMULATORS][GROUP], last_places[GROUP];
-    ga_found group = {values[0], places[0]};
-    OP(clear)(op, search, group, identity);
-    int done = 0;
+    T values[GA_FOLDED_LANES];
+    uint32_t places[GA_FOLDED_LANES];
+    ga_found lanes = {values, places};
+    OP(clear)(op, search, lanes, identity);
+    int done = 0, used = width > GA_FOLDED_LANES && !(search && op == ga_op_mul) ? GA_FOLDED_LANES : GROUP;
 #if FLOATING
-    if (search && op == ga_op_mul) done = OP(multiply_plainly)(group, row, width);
+    if (search && op == ga_op_mul) done = OP(multiply_plainly)(lanes, row, width);
 #endif
-    if ((!search || sizeof(T) == 4) && op != ga_op_mul && width >= 2 * ACCUMULATORS * GROUP) {
-        for (int k = 1; k < ACCUMULATORS; k++)
-            OP(clear)(op, search, (ga_found){values[k], places[k]}, identity);
-        for (; done + ACCUMULATORS * GROUP <= width; done += ACCUMULATORS * GROUP) {
-            GA_UNROLL
-            for (int k = 0; k < ACCUMULATORS; k++) {
-                ga_found kept = {values[k], places[k]};
-                OP(merge)(op, search, kept, OP(skip)(search, row, done + k * GROUP), GROUP);
-            }
-        }
-        for (int k = 1; k < ACCUMULATORS; k++)
-            OP(merge)(op, search, group, (ga_found){values[k], places[k]}, GROUP);
+    for (int k = GROUP; k < used; k += GROUP) OP(clear)(op, search, OP(skip)(search, lanes, k), identity);
+    for (; used > GROUP && !search && done + GA_FOLDED_LANES <= width; done += GA_FOLDED_LANES) {
+        GA_UNROLL
+        for (int k = 0; k < GA_FOLDED_LANES; k += GROUP)
+            OP(merge)(op, search, OP(skip)(search, lanes, k), OP(skip)(search, row, done + k), GROUP);
     }
-    for (; done + GROUP <= width; done += GROUP)
-        OP(merge)(op, search, group, OP(skip)(search, row, done), GROUP);
-    if (done < width) {
-        ga_found rest = OP(skip)(search, row, done);
-        if (done + GROUP > room) {
-            rest.values = padded(last_values, rest.values, width - done, sizeof(T));
-            if (search) rest.places = padded(last_places, rest.places, width - done, sizeof *last_places);
-        }
-        OP(merge)(op, search, group, rest, width % GROUP);
-    }
-    EACH_LANE OP(put)(search, out, i, OP(get)(search, group, i));
+    ROLLED for (; done < width; done += GROUP)
+        OP(merge_from)(op, search, OP(skip)(search, lanes, done & (used - 1)), row, done, width, room);
+    ROLLED for (int k = GROUP; k < used; k += GROUP)
+        OP(merge)(op, search, lanes, OP(skip)(search, lanes, k), GROUP);
+    EACH_LANE OP(put)(search, out, i, OP(get)(search, lanes, i));
 }
 
 // Combines the neighbours in two groups.

@@ -20,6 +20,23 @@ void *ga_kernel_for(const ga_recipe *recipe);
 typedef GA_LIST(struct ga_order) ga_orders;
 void ga_order_kernel(ga_orders *orders, const ga_recipe *recipe);
 void ga_fulfil_orders(ga_orders *orders);
+
+// For a caller that keeps a kernel, or can do without it.
+typedef struct ga_cached_kernel ga_cached_kernel;
+typedef enum { GA_FROM_DISK = 1, GA_IN_BACKGROUND, GA_AT_ONCE } ga_effort;
+// Lends its place in the cache, which is a ga_object; NULL on failure.
+ga_cached_kernel *ga_find_kernel(const ga_recipe *recipe);
+// As ga_kernel_for().
+void *ga_build_kernel(ga_cached_kernel *cached, const ga_recipe *recipe);
+// NULL until it has been built.
+void *ga_built_kernel(const ga_cached_kernel *cached);
+// Adds to the nanoseconds that doing without it has taken, and returns their sum.
+int64_t ga_charge_kernel(ga_cached_kernel *cached, int64_t nanoseconds);
+// False if that has been tried, or if no more compilers should run in the background at present.
+bool ga_is_worth_trying(const ga_cached_kernel *cached, ga_effort effort);
+// A kernel that cannot be built does not fail the call.
+void ga_try_building(ga_cached_kernel *cached, const ga_recipe *recipe, ga_effort effort);
+
 // Launches on the current stream.
 void ga_launch(void *kernel, dim_t groups, const ga_argument *arguments, int count);
 // Unloads every kernel of a context that no call is working on.

@@ -1,11 +1,12 @@
-#include "codegen/cache.h"
+#include "core/kernel_cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "codegen/disk.h"
 #include "core/boundary.h"
+#include "core/disk_cache.h"
+#include "core/gate.h"
 #include "core/hash.h"
 #include "core/lease.h"
 #include "core/resources.h"
@@ -20,13 +21,15 @@ enum { BUCKETS = 1024 };
 // Threads that compile one schedule. Each may take some hundred MiB.
 enum { MOST_COMPILERS = 8 };
 
-typedef struct entry {
+typedef struct ga_cached_kernel {
     ga_object object;
     ga_context *context;
-    struct entry *next;
-    pthread_mutex_t building;
+    struct ga_cached_kernel *next;
+    atomic_int builder; // the generation of the process in which a thread is building it, or 0
     void *_Atomic kernel;
-    atomic_long used; // the table's clock at its last launch
+    atomic_int tried;       // the greatest ga_effort that has ended
+    _Atomic int64_t missed; // see ga_charge_kernel()
+    atomic_long used;       // the table's clock at its last launch
     uint64_t hash;
     _Atomic uint64_t text_hash; // once it has been verified
     size_t key_bytes;
@@ -42,6 +45,14 @@ typedef struct ga_kernel_table {
     atomic_long count, clock;
     bucket buckets[BUCKETS];
 } table;
+
+// A forked child has none of its parent's other threads, so it forgets what they were building.
+static atomic_int generation = 1, background_builds;
+static void forget_builders(void) {
+    generation++;
+    background_builds = 0;
+}
+__attribute__((constructor)) static void on_load(void) { pthread_atfork(NULL, NULL, forget_builders); }
 
 // Source.
 
@@ -88,10 +99,10 @@ static kernel_name name_of(const ga_recipe *recipe) {
 
 void ga_recipe_source(ga_text *source, const ga_device *device, const ga_recipe *recipe) {
     ga_text text = {0};
-    ga_printf(
-        &text,
-        "#define GA_GROUP_SIZE %d\n#define GA_WARP %d\n#define GA_FORWARD_PROGRESS %d\n#define GA_GPU %d\n",
-        device->group_size, device->warp, device->forward_progress, device->gpu);
+    ga_printf(&text,
+              "#define GA_AT_RUN_TIME\n#define GA_GROUP_SIZE %d\n#define GA_WARP %d\n#define "
+              "GA_FORWARD_PROGRESS %d\n#define GA_GPU %d\n",
+              device->group_size, device->warp, device->forward_progress, device->gpu);
     ga_printf(&text, "#define ga_main %s\n", name_of(recipe).text);
     recipe->write(&text, recipe->data);
     if (!ga_failed()) {
@@ -108,6 +119,7 @@ typedef struct ga_order {
     const ga_recipe *recipe; // until the source is written
     kernel_name name;
     ga_text source;
+    bool from_disk; // and not from the compiler
 } order;
 
 // The writer and the disk cache have large frames too, so these run with a compiler's stack.
@@ -124,7 +136,9 @@ static void build(void *data) {
     const ga_device *device = context->device;
     const char *source = o->source.data, *name = o->name.text;
     size_t bytes = 0;
-    void *binary = ga_disk_read(device->compiler, source, &bytes);
+    // What the host runs has all the rights of the process.
+    ga_disk_key key = {device->compiler, source, .private_folder = backend->host};
+    void *binary = ga_disk_read(&key, &bytes);
     void *kernel = binary ? backend->load(context->driver, binary, bytes, name) : NULL;
     if (kernel) {
         ga_kernels.loaded++;
@@ -133,12 +147,13 @@ static void build(void *data) {
     if (binary && !kernel) ga_recover();
     free(binary);
 
-    if (!kernel && !ga_failed() && (binary = backend->compile(device, context->driver, source, &bytes))) {
+    if (!kernel && !o->from_disk && !ga_failed() &&
+        (binary = backend->compile(device, context->driver, source, &bytes))) {
         ga_kernels.compiled++;
         ga_trace(GA_TRACE_JIT, "compiled %s for %s", name, device->name);
         kernel = backend->load(context->driver, binary, bytes, name);
         // Only now, since a driver may abort on a binary that it has made badly.
-        if (kernel) ga_disk_write(device->compiler, source, binary, bytes);
+        if (kernel) ga_disk_write(&key, binary, bytes);
         free(binary);
     }
     o->entry->kernel = kernel;
@@ -154,13 +169,18 @@ static void verify_key(void *data) {
     free(text.data);
 }
 
+static bool claim(entry *e) {
+    int builder = e->builder;
+    return builder != generation && atomic_compare_exchange_strong(&e->builder, &builder, generation);
+}
+
 // The gate comes first, so that a thread parked there holds nothing. A failed build is tried again.
 static void fulfil(order *o) {
     entry *e = o->entry;
     if (ga_failed() || !ga_driver_enter(e->context)) return;
-    pthread_mutex_lock(&e->building);
+    while (!claim(e)) ga_wait_for_compiler();
     if (!e->kernel) ga_with_stack(GA_VENDOR_STACK, build, o);
-    pthread_mutex_unlock(&e->building);
+    e->builder = 0;
     ga_driver_leave(e->context);
 }
 
@@ -250,7 +270,6 @@ static entry *entry_for(const ga_recipe *recipe) {
         e->context = context;
         e->hash = hash;
         e->key_bytes = recipe->key_bytes;
-        pthread_mutex_init(&e->building, NULL);
         memcpy(e->key, recipe->key, e->key_bytes);
         e = find(t, recipe, hash, e);
         evict(t);
@@ -258,16 +277,92 @@ static entry *entry_for(const ga_recipe *recipe) {
     return e;
 }
 
-void *ga_kernel_for(const ga_recipe *recipe) {
+ga_cached_kernel *ga_find_kernel(const ga_recipe *recipe) {
     entry *e = entry_for(recipe);
-    if (!e || (e->kernel && !ga_setting()->verify_schedules)) return e ? e->kernel : NULL;
-    order o = {e, recipe, .source = {0}};
-    if (ga_setting()->verify_schedules) ga_with_stack(GA_VENDOR_STACK, verify_key, &o);
-    if (e->kernel || ga_failed()) return ga_failed() ? NULL : e->kernel;
-    ga_with_stack(GA_VENDOR_STACK, write_source, &o);
-    fulfil(&o);
-    free(o.source.data);
-    return e->kernel;
+    if (e && ga_setting()->verify_schedules)
+        ga_with_stack(GA_VENDOR_STACK, verify_key, &(order){.entry = e, recipe});
+    return ga_failed() ? NULL : e;
+}
+
+static void build_now(order *o) {
+    ga_with_stack(GA_VENDOR_STACK, write_source, o);
+    fulfil(o);
+    free(o->source.data);
+}
+
+void *ga_build_kernel(ga_cached_kernel *cached, const ga_recipe *recipe) {
+    if (cached && !cached->kernel) build_now(&(order){.entry = cached, recipe});
+    return cached ? cached->kernel : NULL;
+}
+
+void *ga_kernel_for(const ga_recipe *recipe) { return ga_build_kernel(ga_find_kernel(recipe), recipe); }
+
+// Kernels that can be done without.
+
+void *ga_built_kernel(const ga_cached_kernel *cached) { return cached->kernel; }
+
+int64_t ga_charge_kernel(ga_cached_kernel *cached, int64_t nanoseconds) {
+    return atomic_fetch_add_explicit(&cached->missed, nanoseconds, memory_order_relaxed) + nanoseconds;
+}
+
+bool ga_is_worth_trying(const ga_cached_kernel *cached, ga_effort effort) {
+    if (cached->kernel || cached->tried >= (int)effort) return false;
+    if (effort == GA_AT_ONCE) return true;
+    // Compilers leave half of the processors to the program.
+    dim_t most = ga_min(ga_div_up(cached->context->device->units, 2), MOST_COMPILERS);
+    return cached->builder != generation && (effort == GA_FROM_DISK || background_builds < most);
+}
+
+static void end_attempt(entry *e, ga_effort effort) {
+    if (ga_failed()) ga_trace(GA_TRACE_JIT, "doing without a kernel: %s", ga_last_error());
+    ga_recover();
+    if (e->tried < (int)effort) e->tried = effort;
+}
+
+// It makes a call as any thread does, so exit and fork treat it alike.
+static void *build_in_background(void *data) {
+    order *o = data;
+    ga_begin("compiling");
+    if (!o->entry->kernel) build(o);
+    end_attempt(o->entry, GA_IN_BACKGROUND);
+    o->entry->builder = 0;
+    background_builds--;
+    ga_release(o->entry);
+    free(o->source.data);
+    free(o);
+    ga_end();
+    return NULL;
+}
+
+static void start_building(entry *e, const ga_recipe *recipe) {
+    if (!claim(e)) return;
+    order *o = ga_alloc(sizeof *o);
+    pthread_t thread;
+    if (o) {
+        *o = (order){.entry = ga_retain(e), recipe};
+        background_builds++;
+        ga_with_stack(GA_VENDOR_STACK, write_source, o);
+        if (!ga_failed() && !ga_start_thread(&thread, build_in_background, o)) {
+            pthread_detach(thread);
+            return;
+        }
+        background_builds--;
+        ga_release(e);
+        free(o->source.data);
+        free(o);
+    }
+    end_attempt(e, GA_IN_BACKGROUND);
+    e->builder = 0;
+}
+
+void ga_try_building(ga_cached_kernel *cached, const ga_recipe *recipe, ga_effort effort) {
+    if (ga_failed()) return;
+    if (effort == GA_IN_BACKGROUND) {
+        start_building(cached, recipe);
+        return;
+    }
+    build_now(&(order){.entry = cached, recipe, .from_disk = effort == GA_FROM_DISK});
+    end_attempt(cached, effort);
 }
 
 // Building several at once.
@@ -277,7 +372,7 @@ void ga_order_kernel(ga_orders *orders, const ga_recipe *recipe) {
     if (!e || e->kernel) return;
     for (int i = 0; i < orders->count; i++)
         if (orders->at[i].entry == e) return;
-    if (ga_push(*orders, (order){e, recipe, .source = {0}}))
+    if (ga_push(*orders, (order){.entry = e, recipe}))
         ga_with_stack(GA_VENDOR_STACK, write_source, &ga_last(*orders));
 }
 

@@ -1,6 +1,6 @@
 // An entry is one file: a header, the compiler, the source and the binary. Its name is only a hash of the
 // key, so reading compares the whole key. Nothing is synced, since the checksum catches what a crash leaves.
-#include "codegen/disk.h"
+#include "core/disk_cache.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -101,9 +101,14 @@ static void entry_path(char path[PATH_BYTES], const char *folder, const char *co
 }
 
 // An entry is code that will run, so it must be a file that nobody else could have written.
-static bool is_private(const struct stat *status) {
-    return S_ISREG(status->st_mode) && status->st_uid == geteuid() &&
-           !(status->st_mode & (S_IWGRP | S_IWOTH));
+static bool is_only_ours(const struct stat *status) {
+    return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+static bool is_private(const struct stat *status) { return S_ISREG(status->st_mode) && is_only_ours(status); }
+
+static bool suits(const char *folder, const ga_disk_key *key) {
+    struct stat status;
+    return !key->private_folder || (!stat(folder, &status) && is_only_ours(&status));
 }
 
 static int open_private(const char *path, int flags, struct stat *status) {
@@ -113,9 +118,10 @@ static int open_private(const char *path, int flags, struct stat *status) {
     return -1;
 }
 
-void *ga_disk_read(const char *compiler, const char *source, size_t *bytes) {
+void *ga_disk_read(const ga_disk_key *key, size_t *bytes) {
+    const char *compiler = key->compiler, *source = key->source;
     char folder[PATH_MAX], path[PATH_BYTES];
-    if (!get_folder(folder)) return NULL;
+    if (!get_folder(folder) || !suits(folder, key)) return NULL;
     entry_path(path, folder, compiler, source);
     struct stat status;
     int file = open_private(path, O_RDONLY, &status);
@@ -215,7 +221,8 @@ static void make_folders(char *path) {
     mkdir(path, 0700);
 }
 
-void ga_disk_write(const char *compiler, const char *source, const void *binary, size_t bytes) {
+void ga_disk_write(const ga_disk_key *key, const void *binary, size_t bytes) {
+    const char *compiler = key->compiler, *source = key->source;
     header head = {MAGIC, strlen(compiler), strlen(source), hash(HASH_START, binary, bytes)};
     off_t size = (off_t)(sizeof head + head.compiler_bytes + head.source_bytes + bytes), limit = size_limit();
     // Writing past the process's limit on file size would end it with SIGXFSZ.
@@ -224,7 +231,7 @@ void ga_disk_write(const char *compiler, const char *source, const void *binary,
     char folder[PATH_MAX], path[PATH_BYTES], temporary[PATH_BYTES + sizeof ".tmpXXXXXX"];
     if (size > limit / 2 || !get_folder(folder)) return;
     make_folders(folder);
-    if (!make_room(folder, size)) return;
+    if (!suits(folder, key) || !make_room(folder, size)) return;
 
     entry_path(path, folder, compiler, source);
     snprintf(temporary, sizeof temporary, "%s.tmpXXXXXX", path);

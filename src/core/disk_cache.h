@@ -6,9 +6,14 @@
 
 #include "core/text.h"
 
+typedef struct {
+    const char *compiler, *source;
+    bool private_folder; // is needed: one of the user's own, that nobody else may write to
+} ga_disk_key;
+
 // The binary stored for exactly this compiler and source, from malloc(), or NULL.
-void *ga_disk_read(const char *compiler, const char *source, size_t *bytes);
-void ga_disk_write(const char *compiler, const char *source, const void *binary, size_t bytes);
+void *ga_disk_read(const ga_disk_key *key, size_t *bytes);
+void ga_disk_write(const ga_disk_key *key, const void *binary, size_t bytes);
 
 // Appends the folder in use; it is empty if there is none. Only these two may fail the call.
 void ga_disk_folder(ga_text *path);

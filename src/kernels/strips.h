@@ -1,0 +1,32 @@
+// What native CPU kernels are written with; backend/cpu/native/form.h explains the terms. Takes GA_USED.
+#include "kernels/native.h"
+#include "kernels/scalars.h"
+
+#define GA_INDEX ga_s64
+#include "kernels/boundaries.h"
+
+// No lane reads what another writes, so the compiler need not prove it.
+#ifdef __clang__
+#define GA_IN_LANES _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)")
+#define GA_IN_REGISTERS _Pragma("clang loop vectorize(assume_safety) interleave_count(4)")
+#define GA_WRITTEN_OUT _Pragma("unroll")
+#else
+#define GA_IN_LANES _Pragma("GCC ivdep")
+#define GA_IN_REGISTERS _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
+#define GA_WRITTEN_OUT _Pragma("GCC unroll 32")
+#endif
+
+#define GA_ALIGNED __attribute__((aligned(64)))
+#define GA_FIELD(type, table, offset) (*(type const *)(call->table + (offset)))
+
+GA_FN ga_s64 ga_least(ga_s64 a, ga_s64 b) { return a < b ? a : b; }
+
+// How many coordinates from i on a boundary takes to consecutive ones.
+GA_FN ga_s64 ga_straight_wrap(ga_s64 i, ga_s64 period) { return period - ga_wrap(i, period); }
+GA_FN ga_s64 ga_straight_clamp(ga_s64 i, ga_s64 period) { return i >= 0 && i < period ? period - i : 1; }
+GA_FN ga_s64 ga_straight_mirror(ga_s64 i, ga_s64 period) {
+    return ga_straight_clamp(ga_wrap(i, 2 * period), period);
+}
+
+// The elements of `size` bytes by which an address lies past the start of a cache line.
+GA_FN int ga_past_line(const void *address, int size) { return (int)((ga_u64)address % 64) / size; }
