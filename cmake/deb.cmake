@@ -16,6 +16,7 @@ set(CPACK_COMPONENTS_ALL library)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME gpuarray)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The shared library, its headers and gpuarray-info.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "gcc | clang")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS "opencl-icd, libclblast1")
 
 if(TARGET gpuarray_mpi)

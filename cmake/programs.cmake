@@ -23,6 +23,13 @@ if(GPUARRAY_TESTS)
     endforeach()
 endif()
 
+# What examples/sponge.c is timed against.
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+    add_executable(sponge_by_hand bench/by_hand/sponge.c)
+    target_link_libraries(sponge_by_hand PRIVATE OpenMP::OpenMP_C m)
+endif()
+
 # These two call a vendor's API themselves.
 find_package(OpenCL REQUIRED)
 add_executable(opencl_queue examples/sharing/opencl_queue.c)

@@ -15,14 +15,17 @@ target_include_directories(gpuarray_harness SYSTEM PUBLIC
 target_link_libraries(gpuarray_harness PRIVATE -Wl,--whole-archive GTest::gtest -Wl,--no-whole-archive)
 target_link_libraries(gpuarray_harness PUBLIC Threads::Threads m)
 
-# gpuarray_add_test(NAME [HEAVY] [BACKEND b] [LABELS ...] COMMAND ...) registers one run, which exit code 77 skips.
+# gpuarray_add_test(NAME [HEAVY] [BACKEND b] [JIT mode] [LABELS ...] COMMAND ...) registers one run, which exit code 77 skips.
 # A HEAVY one does less under a sanitizer, which makes each step far dearer and needs fewer of them to find a fault.
 function(gpuarray_add_test name)
-    cmake_parse_arguments(arg "HEAVY" "BACKEND" "LABELS;COMMAND" ${ARGN})
+    cmake_parse_arguments(arg "HEAVY" "BACKEND;JIT" "LABELS;COMMAND" ${ARGN})
     add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
     set(environment AF_VERIFY_SCHEDULES=1 AF_JIT_KERNEL_CACHE_DIRECTORY=${PROJECT_BINARY_DIR}/kernel-cache)
-    # A compiler in the background would make tests differ from run to run. Those of native code say otherwise.
-    list(APPEND environment AF_CPU_JIT=off)
+    # A compiler in the background would make tests differ from run to run, so AF_CPU_JIT is off unless given.
+    if(NOT DEFINED arg_JIT)
+        set(arg_JIT off)
+    endif()
+    list(APPEND environment AF_CPU_JIT=${arg_JIT})
     if(GPUARRAY_SANITIZE AND arg_HEAVY)
         list(APPEND environment GPUARRAY_TEST_QUICK=1)
     endif()
@@ -56,6 +59,8 @@ set(options_sort HEAVY)
 # For their many rounds.
 set(options_scenario HEAVY)
 set(options_whole_programs HEAVY)
+# Users' kernels need the compiler.
+set(options_kernel JIT on)
 
 # Each AREA/NAME_test.cpp is a program, which runs on every backend.
 set(areas core planner data reduce linear sparse signal image vision io)
@@ -76,6 +81,8 @@ foreach(source IN LISTS tests)
     # Else PoCL compiles a kernel again for each size of work group.
     set_property(TEST ${name}.opencl APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endforeach()
+
+gpuarray_add_test(kernel.cpu.native HEAVY BACKEND cpu JIT sync COMMAND kernel_test)
 
 # Its scenarios hand arrays to threads.
 set_property(TEST scenario.cpu APPEND PROPERTY LABELS threads)
@@ -129,7 +136,7 @@ endforeach()
 # gpuarray_test_example(PROGRAM BACKEND PATTERN [ARGUMENT...]) runs an example, which must print the pattern.
 function(gpuarray_test_example program backend pattern)
     if(TARGET ${program})
-        gpuarray_add_test(example.${program} BACKEND ${backend} COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/example
+        gpuarray_add_test(example.${program} BACKEND ${backend} JIT on COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/example
             $<TARGET_FILE:gpuarray-info> ${pattern} $<TARGET_FILE:${program}> ${ARGN})
     endif()
 endfunction()
@@ -140,13 +147,14 @@ gpuarray_test_example(pagerank cpu "node 3: 0.35299747 node 1: 0.33156159 node 2
 gpuarray_test_example(spectral_filter cpu "kept 2 frequencies.* to [23][0-9] dB")
 gpuarray_test_example(edges cpu "wrote edges.png")
 gpuarray_test_example(matches cpu "wrote matches.png")
+gpuarray_test_example(sponge cpu "mean brightness of 6[0-9].* wrote sponge.png" sponge.png 100)
 gpuarray_test_example(flow cpu "density is (0.99|1.00).* speed 1.[5-9][0-9] times.* wrote flow.png" flow.png 100)
 
 # The system's first, since that is the one for which packages install NumPy.
 find_program(GPUARRAY_PYTHON python3 HINTS /usr/bin)
 
 # Each whole program's check must agree with NumPy's.
-gpuarray_add_test(bench.programs BACKEND cpu COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_programs.py
+gpuarray_add_test(bench.programs BACKEND cpu JIT sync COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_programs.py
     --bin $<TARGET_FILE_DIR:programs_sci> --size small --peers numpy --rounds 1)
 
 gpuarray_add_test(exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:gpuarray>
@@ -159,7 +167,7 @@ if(NOT EXISTS ${locale}/LC_NUMERIC)
     execute_process(COMMAND localedef --inputfile=tr_TR --charmap=ISO-8859-9 ${locale} OUTPUT_QUIET ERROR_QUIET)
 endif()
 
-foreach(folder threads fuzz package sharing differential teams)
+foreach(folder threads native fuzz package sharing differential teams)
     add_subdirectory(${folder})
 endforeach()
 if(TARGET mpi_cg)

@@ -1,4 +1,11 @@
 // What native CPU kernels are written with; backend/cpu/native/form.h explains the terms. Takes GA_USED.
+
+// Both passes carry conditions across branches, in ways that GCC then makes no vectors of. Before version 12,
+// this pragma would drop the command line's options.
+#if __GNUC__ >= 12
+#pragma GCC optimize("no-tree-pre", "no-thread-jumps")
+#endif
+
 #include "kernels/native.h"
 #include "kernels/scalars.h"
 

@@ -65,6 +65,9 @@ struct Coverage {
 };
 // A failure shows the program, with every step left out that the failure does not need.
 testing::AssertionResult agrees(const Program &program, Coverage &coverage);
+// Only runs it lazily, and shows each array that it reads.
+testing::AssertionResult run_and_read(const Program &program,
+                                      const std::function<void(int variable, af_array)> &read);
 
 // Scalar rules, for the references.
 struct Function {

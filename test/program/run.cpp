@@ -122,10 +122,26 @@ void evaluate_frugally(af_array x) {
     EXPECT_OK(afx_set_memory_limit(0));
 }
 
-Fault run_lazily(const Program &program, const Results &results, Coverage &coverage) {
+Fault run_lazily(const Program &program, const std::function<Fault(int variable, af_array)> &read) {
     Arrays arrays;
     EXPECT_OK(af_set_max_jit_len(program.max_jit_len));
-    auto read = [&](int variable) {
+    const auto releases = releases_of(program);
+    for (size_t i = 0; i < program.steps.size(); i++) {
+        const Step &step = program.steps[i];
+        Fault fault = step.reads ? read(step.in[0], arrays[step.in[0]]) : call(step, arrays);
+        if (!fault.empty()) return fault;
+        for (int variable : releases[i]) arrays[variable].reset();
+    }
+    for (int i = 0, count = int(program.variables.size()); i < count; i++) {
+        int variable = program.read_backwards ? count - 1 - i : i;
+        if (Fault fault = arrays[variable] ? read(variable, arrays[variable]) : ""; !fault.empty())
+            return fault;
+    }
+    return "";
+}
+
+Fault run_lazily(const Program &program, const Results &results, Coverage &coverage) {
+    return run_lazily(program, [&](int variable, af_array x) {
         const std::vector<Real> &radii = results[variable].radii;
         size_t count = results[variable].tensor.size();
         coverage.elements += count;
@@ -133,21 +149,10 @@ Fault run_lazily(const Program &program, const Results &results, Coverage &cover
         coverage.unchecked += std::count(radii.begin(), radii.end(), INFINITY);
         if (program.short_of_memory) {
             EXPECT_OK(af_device_gc());
-            evaluate_frugally(arrays[variable]);
+            evaluate_frugally(x);
         }
-        return compare(variable, download(arrays[variable]), results[variable], true);
-    };
-    const auto releases = releases_of(program);
-    for (size_t i = 0; i < program.steps.size(); i++) {
-        const Step &step = program.steps[i];
-        if (Fault fault = step.reads ? read(step.in[0]) : call(step, arrays); !fault.empty()) return fault;
-        for (int variable : releases[i]) arrays[variable].reset();
-    }
-    for (int i = 0, count = int(results.size()); i < count; i++) {
-        int variable = program.read_backwards ? count - 1 - i : i;
-        if (Fault fault = arrays[variable] ? read(variable) : ""; !fault.empty()) return fault;
-    }
-    return "";
+        return compare(variable, download(x), results[variable], true);
+    });
 }
 
 // Leaves out a step and all that depend on it.
@@ -215,6 +220,14 @@ std::ostream &operator<<(std::ostream &stream, const Program &program) {
         stream << '\n';
     }
     return stream << "  read what is left, " << (program.read_backwards ? "last" : "first") << " first\n";
+}
+
+testing::AssertionResult run_and_read(const Program &program,
+                                      const std::function<void(int variable, af_array)> &read) {
+    Fault fault = run_lazily(program, [&](int variable, af_array x) { return read(variable, x), Fault(); });
+    return fault.empty() ? testing::AssertionSuccess()
+                         : testing::AssertionFailure() << fault << '\n'
+                                                       << program;
 }
 
 testing::AssertionResult agrees(const Program &program, Coverage &coverage) {

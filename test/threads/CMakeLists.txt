@@ -41,7 +41,7 @@ if(opencl IN_LIST backends)
     set_property(TEST threads_stack.opencl APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endif()
 
-# The CPU backend compiles nothing.
+# For the CPU, see ../native.
 threads_program(threads_kernels gpuarray kernels.c)
 foreach(backend IN LISTS backends)
     if(NOT backend STREQUAL cpu)

@@ -22,7 +22,7 @@ static void keep_evaluating(int index) {
 }
 
 TEST(Kernels, AreEvictedWhileOtherThreadsLaunchThem) {
-    if (backend_in_use() == AF_BACKEND_CPU) SKIP("the CPU backend compiles nothing");
+    if (backend_in_use() == AF_BACKEND_CPU) SKIP("the CPU compiles only what is worth it");
     open_folder();
     afx_stats before = counts();
     evaluate_all(0);
@@ -45,7 +45,7 @@ static unsigned long long compiled_by_a_round(void) {
 }
 
 TEST(Kernels, ADamagedCacheCostsOneCompile) {
-    if (backend_in_use() == AF_BACKEND_CPU) SKIP("the CPU backend compiles nothing");
+    if (backend_in_use() == AF_BACKEND_CPU) SKIP("the CPU compiles only what is worth it");
     open_folder();
     // Enough rounds for every kernel to have left memory, and so to have been written here.
     for (int round = 0; round < 5 && each_file("*.kernel", NULL) < KERNELS; round++) evaluate_all(round);
