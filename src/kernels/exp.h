@@ -4,8 +4,8 @@
 #define GA_OWN_EXP 1
 
 GA_FN float ga_own_exp(float x) {
-    // Adding this rounds to an integer, which then lies in the low bits.
-    const float shift = 0x1.8p23f;
+    // Adding this rounds to an integer, which then lies in the low bits, with twice an exponent's bias.
+    const float shift = 0x1.8p23f + 2 * 127;
     // The result is 0 and infinity at these bounds. A NaN passes.
     float raised = x < -104 ? -104 : x, limited = raised > 89 ? 89 : raised;
     float shifted = __builtin_fmaf(limited, 1.44269504f, shift), n = shifted - shift;
@@ -15,8 +15,8 @@ GA_FN float ga_own_exp(float x) {
     p = __builtin_fmaf(__builtin_fmaf(p, r, 0.166665196f), r, 0.49999994f);
     p = __builtin_fmaf(__builtin_fmaf(p, r, 1), r, 1);
     // 2^n may be out of range, and its two halves are not.
-    ga_u32 biased = GA_FLOAT_BITS(shifted) - GA_FLOAT_BITS(shift) + 2 * 127, half = biased / 2;
-    return p * GA_BITS_FLOAT(half << 23) * GA_BITS_FLOAT((biased - half) << 23);
+    ga_u32 bits = GA_FLOAT_BITS(shifted), half = bits << 22 & 0x7f800000;
+    return p * GA_BITS_FLOAT(half) * GA_BITS_FLOAT((bits << 23) - half);
 }
 #else
 #define GA_OWN_EXP 0

@@ -37,3 +37,13 @@ GA_FN ga_s64 ga_straight_mirror(ga_s64 i, ga_s64 period) {
 
 // The elements of `size` bytes by which an address lies past the start of a cache line.
 GA_FN int ga_past_line(const void *address, int size) { return (int)((ga_u64)address % 64) / size; }
+
+// Bytes ahead that hide the memory's latency.
+#define GA_AHEAD 4096
+
+// Asks the second-level cache for the lines of `count` lanes, from lane `first` on.
+GA_FN void ga_prefetch(const void *lanes, int first, int count, int bytes_each) {
+    GA_WRITTEN_OUT
+    for (int at = 0; at < count * bytes_each; at += 64)
+        __builtin_prefetch((const char *)lanes + first * bytes_each + at, 0, 2);
+}

@@ -63,7 +63,7 @@ static int probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
         .group_size = 1,
         .cache_bytes = 256 << 10,
         .launch_bytes = 32 << 10,
-        .operations_per_byte = 2,
+        .operations_per_byte = 8,
         .doubles = true,
         .wide_atomics = true,
         .scatters_in_order = true,

@@ -1,6 +1,10 @@
 // The steps that load, compute and store a block.
 #include "backend/cpu/machine.h"
 
+#include <stdlib.h>
+
+#include "backend/cpu/caches.h"
+
 #define GA_INDEX dim_t
 #include "kernels/prelude.h"
 
@@ -75,6 +79,23 @@ static void split_move(const ga_patch *patch, ga_patch *in_array, ga_patch *in_s
     join_rows(in_array);
 }
 
+// The processor's own prefetching cannot follow the short runs of a transposed block, so this asks for those
+// of the next block along the rows.
+static void prefetch_next(const ga_machine *m, const ga_step *step, const ga_patch *patch) {
+    const ga_access *access = &m->p->nest->accesses[step->item];
+    dim_t size = (dim_t)ga_size(step->type);
+    int along = llabs(patch->stride[0]) != 1;
+    if (!m->p->transposed || patch->stride[along] != 1 || access->length * size < GA_UNCACHED_BYTES ||
+        llabs(patch->stride[!along]) <= patch->count[along])
+        return;
+    // It may lie past the array.
+    uintptr_t run =
+        (uintptr_t)address(access, step->type, patch->first) + patch->stride[0] * m->p->tile[0] * size;
+    for (int k = 0; k < patch->count[!along]; k++, run += patch->stride[!along] * size)
+        for (dim_t at = 0; at < patch->count[along] * size; at += GA_LINE)
+            __builtin_prefetch((const void *)(run + at), 0, 2); // NOLINT(performance-no-int-to-ptr)
+}
+
 // Values.
 
 static void fetch_patch(const ga_machine *m, const ga_step *step, af_dtype element, char *out,
@@ -83,6 +104,7 @@ static void fetch_patch(const ga_machine *m, const ga_step *step, af_dtype eleme
     const ga_loops *loops = m->p->loops;
     size_t size = ga_size(step->gives);
     ga_draw draw = ga_draw_in_round(access, m->counted_round);
+    if (step->action == GA_DO_LOAD) prefetch_next(m, step, patch);
     if (step->action == GA_DO_LOAD && needs_two_moves(step, patch)) {
         ga_patch in_array, in_spare;
         split_move(patch, &in_array, &in_spare);
@@ -216,6 +238,7 @@ void ga_broadcast_value(ga_machine *m, int index) {
 
 static void store_patch(const ga_machine *m, const ga_step *step, const char *values, const ga_patch *patch) {
     const ga_access *access = &m->p->nest->accesses[step->item];
+    prefetch_next(m, step, patch);
     if (needs_two_moves(step, patch)) {
         ga_patch in_array, in_spare;
         split_move(patch, &in_array, &in_spare);

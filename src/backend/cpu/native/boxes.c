@@ -27,7 +27,7 @@ static dim_t stencil_size(const ga_nest *nest) {
 }
 
 // A box is a task. It takes whole axes from the first on, as far as they fit.
-static void tile_map(ga_boxes *boxes, const ga_nest *nest) {
+static void tile_map(ga_boxes *boxes, const ga_nest *nest, bool hoists) {
     const ga_loop *loop = &nest->loops[0];
     double work = 0;
     for (int i = 0; i < nest->step_count; i++)
@@ -36,6 +36,7 @@ static void tile_map(ga_boxes *boxes, const ga_nest *nest) {
     dim_t slice = size ? SLICE_BYTES / size : left;
     for (int i = 0; i < loop->count; i++) {
         dim_t extent = nest->extents[loop->axes[i]], most = i < loop->count - 1 ? ga_min(left, slice) : left;
+        if (!i && hoists) most = ga_min(most, ROW_MULTIPLE);
         dim_t even = ga_div_up(extent, ga_div_up(extent, most));
         boxes->tile[i] = i ? even : ga_min(extent, ga_div_up(even, ROW_MULTIPLE) * ROW_MULTIPLE);
         left = ga_max(1, left / boxes->tile[i]);
@@ -56,7 +57,7 @@ void ga_choose_boxes(ga_boxes *boxes, const ga_native_form *form) {
     int scatters = scatters_before(nest, nest->step_count);
     *boxes = (ga_boxes){.are_blocks = scatters || p->parts > 1 || form->has_rolled_loop, .count = 1};
     for (int i = 0; i < nest->step_count; i++) boxes->streams |= form->steps[i].streams;
-    if (!boxes->are_blocks) tile_map(boxes, nest);
+    if (!boxes->are_blocks) tile_map(boxes, nest, form->row_axis != GA_NONE);
     for (int i = 0; i < loop->count; i++) {
         int side = ga_sides_of(p, 1U << loop->axes[i]);
         if (boxes->are_blocks) boxes->tile[i] = side ? p->tile[side - 1] : 1;

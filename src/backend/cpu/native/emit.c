@@ -68,7 +68,9 @@ static void put_strips(const ga_c_writer *w, int axis, char lane, int lanes, int
                     ga_boundary_name(access->terms[t].boundary), axis, step->item * GA_RANK + t,
                     access->like * GA_RANK + t);
         // A line that is only partly written cannot be streamed.
-        if (aligned || !own->streams || own->folded != (lane == 'l') || (lane == 'x' && own->loop)) continue;
+        if (aligned || !own->streams || own->folded != (lane == 'l') ||
+            (lane == 'x' && (own->loop || w->form->row_axis != GA_NONE)))
+            continue;
         put("if (count%d == %d) count%d -= ga_past_line(", axis, lanes, axis);
         ga_put_address(w, i);
         put(" + %d, %zu) %% %d;\n", lanes, ga_size(step->type), lanes);
@@ -81,26 +83,54 @@ static void put_strips(const ga_c_writer *w, int axis, char lane, int lanes, int
 
 static void put_body(ga_c_writer *w, int from, int to);
 
+static void put_axis(const ga_c_writer *w, int axis) {
+    put("for (ga_s64 i%d = begin%d; i%d < end%d; i%d++)\n", axis, axis, axis, axis, axis);
+}
+
 // Writes something for each live accumulation of the loop that a step closes.
 static void put_each(const ga_c_writer *w, int close, void (*write)(const ga_c_writer *w, int index)) {
     for (int i = ga_first_accumulation(w->nest, close); i < close; i++)
         if (w->form->steps[i].live) write(w, i);
 }
 
+// Each output has a row of terms for the library to fold: a short row itself, or one group of a long row's.
+
 static void put_rows(const ga_c_writer *w, int index) {
-    enum { LANES = GA_GROUP_LANES * GA_FOLDED_LANES };
-    put("ga_%s terms%d[%d] GA_ALIGNED;\n", name_of(w->nest->steps[index].type), index, LANES);
-    if (w->nest->steps[index].action == GA_DO_SEARCH) put("ga_u32 spots%d[%d] GA_ALIGNED;\n", index, LANES);
+    int lanes = GA_GROUP_LANES * (w->form->has_short_rows ? GA_FOLDED_LANES : GA_GROUP_LANES);
+    put("ga_%s terms%d[%d] GA_ALIGNED;\n", name_of(w->nest->steps[index].type), index, lanes);
+    if (w->nest->steps[index].action == GA_DO_SEARCH) put("ga_u32 spots%d[%d] GA_ALIGNED;\n", index, lanes);
 }
 
 static void put_row(const ga_c_writer *w, int index) {
     const ga_step *step = &w->nest->steps[index];
     bool search = step->action == GA_DO_SEARCH;
-    put("ga_%s *const t%d = terms%d + x * width;\n", name_of(step->type), index, index);
-    if (search) put("ga_u32 *const u%d = spots%d + x * width;\n", index, index);
-    if (w->form->has_short_rows) return;
-    put("GA_IN_REGISTERS for (int l = 0; l < %d; l++) t%d[l] = v%d", GA_FOLDED_LANES, index, step->in[1]);
-    put(search ? ", u%d[l] = %uU;\n" : ";\n", index, ga_no_place(step));
+    if (w->form->has_short_rows) {
+        put("ga_%s *const t%d = terms%d + x * width;\n", name_of(step->type), index, index);
+        if (search) put("ga_u32 *const u%d = spots%d + x * width;\n", index, index);
+        return;
+    }
+    put("ga_%s t%d[%d] GA_ALIGNED;\n", name_of(step->type), index, GA_FOLDED_LANES);
+    if (search) put("ga_u32 u%d[%d] GA_ALIGNED;\n", index, GA_FOLDED_LANES);
+    put("GA_IN_REGISTERS for (int k = 0; k < %d; k++) t%d[k] = v%d", GA_FOLDED_LANES, index, step->in[1]);
+    put(search ? ", u%d[k] = %uU;\n" : ";\n", index, ga_no_place(step));
+}
+
+// Merges a long row's groups in the interpreter's order: see isa/reductions.h.
+static void put_group(const ga_c_writer *w, int index) {
+    const ga_step *step = &w->nest->steps[index];
+    const char *type = name_of(step->type), *op = ga_ops[step->op].name;
+    bool search = step->action == GA_DO_SEARCH;
+    put("GA_IN_REGISTERS for (int k = 0; k < %d; k++) {\n", GA_GROUP_LANES);
+    put(search ? "ga_found_%s all = {t%d[k], u%d[k]};\n" : "ga_%s all = t%d[k];\n", type, index, index);
+    for (int first = GA_GROUP_LANES; first < GA_FOLDED_LANES; first += GA_GROUP_LANES)
+        if (search)
+            put("all = ga_find_%s_%s(all, ga_find_%s(t%d[k + %d], u%d[k + %d]));\n", op, type, type, index,
+                first, index, first);
+        else
+            put("all = ga_%s_%s(all, t%d[k + %d]);\n", op, type, index, first);
+    put(search ? "terms%d[x * width + k] = all.value, spots%d[x * width + k] = all.place;\n}\n"
+               : "terms%d[x * width + k] = all;\n}\n",
+        index, index);
 }
 
 static void put_fold(const ga_c_writer *w, int index) {
@@ -114,17 +144,18 @@ static void put_fold(const ga_c_writer *w, int index) {
 // One round of a folded loop: a piece of each output's row.
 static void put_folded_round(ga_c_writer *w, int open, int axis) {
     int loop = w->nest->steps[open].item, close = w->nest->steps[open].in[0];
-    bool accumulates = ga_first_accumulation(w->nest, close) < close;
     if (w->form->has_short_rows)
         put("const int width = end%d - begin%d;\n", axis, axis);
     else
-        put("const int width = %d;\n", GA_FOLDED_LANES);
+        put("const int width = %d;\n", GA_GROUP_LANES);
     put_each(w, close, put_rows);
     put("for (int x = 0; x < xs; x++) {\n");
     put_each(w, close, put_row);
-    put_strips(w, axis, 'l', accumulates ? GA_FOLDED_LANES : GA_STORED_LANES, open, close);
+    put_strips(w, axis, 'l', w->form->folded_lanes, open, close);
     put_body(w, open + 1, close);
-    put("passed%d += ls;\n}\n}\n", loop);
+    put("passed%d += ls;\n}\n", loop);
+    if (!w->form->has_short_rows) put_each(w, close, put_group);
+    put("}\n");
     put_each(w, close, put_fold);
 }
 
@@ -171,8 +202,7 @@ static void put_rolled_loop(ga_c_writer *w, int open) {
     if (folds) {
         put_folded_round(w, open, tiled);
     } else {
-        if (tiled != GA_NONE)
-            put("for (ga_s64 i%d = begin%d; i%d < end%d; i%d++)\n", tiled, tiled, tiled, tiled, tiled);
+        if (tiled != GA_NONE) put_axis(w, tiled);
         put("{\n");
         put_body(w, open + 1, close);
         put("passed%d += %cs;\n}\n", loop, lane);
@@ -185,7 +215,7 @@ static void put_rolled_loop(ga_c_writer *w, int open) {
 
 static void put_body(ga_c_writer *w, int from, int to) {
     for (int i = from; i <= to; i++) {
-        if (i < to && !ga_ends_run(w->form, i)) continue;
+        if (i < to && !(ga_ends_run(w->form, i) && ga_is_written(w, i))) continue;
         if (from < to) ga_put_run(w, from, i);
         if (i == to) break;
         const ga_step *step = &w->nest->steps[i];
@@ -213,10 +243,17 @@ static void put_box(ga_c_writer *w) {
             loop->axes[i], i);
     for (int i = loop->count - 1; i >= 0; i--) {
         int axis = loop->axes[i];
-        if (axis != form->lane_axis && !(form->unrolled_axes >> axis & 1))
-            put("for (ga_s64 i%d = begin%d; i%d < end%d; i%d++)\n", axis, axis, axis, axis, axis);
+        if (axis != form->lane_axis && axis != form->row_axis && !(form->unrolled_axes >> axis & 1))
+            put_axis(w, axis);
     }
     put_strips(w, form->lane_axis, 'x', form->lanes, 0, w->nest->step_count);
+    if (form->row_axis != GA_NONE) {
+        w->hoisting = true;
+        put_body(w, 0, w->nest->step_count);
+        w->hoisting = false;
+        put_axis(w, form->row_axis);
+    }
+    put("{\n");
     if (form->splits || ga_scatter_of(w->nest)) {
         put("const ga_s64 at = 0");
         for (int i = 0; i < loop->count; i++)
@@ -224,7 +261,7 @@ static void put_box(ga_c_writer *w) {
         put(";\n");
     }
     put_body(w, 0, w->nest->step_count);
-    put("}\n");
+    put("}\n}\n");
 }
 
 void ga_name_native(ga_text *name, const void *form) {
@@ -239,7 +276,7 @@ void ga_name_native(ga_text *name, const void *form) {
 void ga_emit_native(ga_text *text, const void *data) {
     const ga_native_form *form = data;
     const ga_nest *nest = form->nest;
-    ga_c_writer state = {text, form, nest, false}, *w = &state;
+    ga_c_writer state = {text, form, nest, false, false}, *w = &state;
     unsigned used = 0;
     for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
         used |= step->action == GA_DO_GATHER                          ? 1U << s32 | 1U << s64

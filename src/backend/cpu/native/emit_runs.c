@@ -132,7 +132,7 @@ static void put_value(const ga_c_writer *w, int index) {
 
 static void put_array(const ga_c_writer *w, int index, int type, char letter) {
     const ga_native_form *form = w->form;
-    int lanes = form->steps[index].folded ? GA_STORED_LANES : form->lanes;
+    int lanes = form->steps[index].folded ? form->folded_lanes : form->lanes;
     // The counted loop then takes all the lanes, which must hold numbers.
     put("ga_%s %c%d[%d] GA_ALIGNED%s;\n", name_of(type), letter, index,
         form->keeps_state && !form->calls ? lanes : lanes + GA_GROUP_LANES,
@@ -198,8 +198,9 @@ static void put_accumulation(const ga_c_writer *w, int index) {
     bool in_rows = w->form->folds && ga_is_top(w->nest, step->item);
     ga_c_name kept = ga_value_name(w, index), place = ga_place_name(w, index);
     if (in_rows) {
-        snprintf(kept.s, sizeof kept.s, "t%d[l]", index);
-        snprintf(place.s, sizeof place.s, "u%d[l]", index);
+        char lane = w->form->has_short_rows ? 'l' : 'k';
+        snprintf(kept.s, sizeof kept.s, "t%d[%c]", index, lane);
+        snprintf(place.s, sizeof place.s, "u%d[%c]", index, lane);
     }
     bool first = in_rows && w->form->has_short_rows;
     if (step->action == GA_DO_SEARCH) {
@@ -245,7 +246,7 @@ static bool is_fetched(const ga_c_writer *w, int index) {
 // Whether a step has a statement in its run's loop.
 static bool is_in_lanes(const ga_c_writer *w, int index) {
     const ga_native_step *own = &w->form->steps[index];
-    return own->live && (own->varies || own->unrolled) && !is_fetched(w, index);
+    return ga_is_written(w, index) && (own->varies || own->unrolled) && !is_fetched(w, index);
 }
 
 static void put_fetch(const ga_c_writer *w, int index) {
@@ -266,11 +267,32 @@ static void put_pointer(const ga_c_writer *w, int index) {
     put(";\n");
 }
 
+// Where a load will be in a while: in later rounds of its loop, further along its row, or in the next strip's
+// rows if those are passed over several times.
+static void put_ahead(const ga_c_writer *w, int index) {
+    const ga_native_form *form = w->form;
+    const ga_access *access = access_of(w, index);
+    const ga_loop *loop = &w->nest->loops[form->steps[index].loop];
+    uint32_t tiled = ga_axes_of(loop) & form->tiled_axes;
+    int axis = form->folds ? form->lane_axis : tiled ? __builtin_ctz(tiled) : loop->axes[0];
+    put("const void *const ahead%d = p%d + ", index, index);
+    if (form->folds && w->nest->top_loops == 1) {
+        put("GA_AHEAD / sizeof *p%d;\n", index);
+        return;
+    }
+    put(form->folds ? "xs * (0" : "(ga_s64)(1 + GA_AHEAD / (xs * sizeof *p%d + 1)) * (0", index);
+    for (int t = 0; t < access->count; t++)
+        if (access->terms[t].axis == axis) put(" + %s", stride_of(w, access, t).s);
+    put(");\n");
+}
+
 static void put_before_lanes(const ga_c_writer *w, int index) {
     const ga_step *step = &w->nest->steps[index];
     const ga_native_step *own = &w->form->steps[index];
-    if (!own->live || step->action == GA_DO_VALUE || (ga_accumulates(step) && !own->unrolled)) return;
+    if (!ga_is_written(w, index) || step->action == GA_DO_VALUE || (ga_accumulates(step) && !own->unrolled))
+        return;
     if (ga_has_access(step) && !ga_scatters(step) && !own->preloaded) put_pointer(w, index);
+    if (own->prefetches) put_ahead(w, index);
     if (step->action == GA_DO_CHECK) put("int faulty%d = 0;\n", index);
     if (step->action == GA_DO_STORE && is_staged(own))
         put_array(w, index, own->streams ? step->type : f32, 'o');
@@ -284,7 +306,8 @@ static void put_before_lanes(const ga_c_writer *w, int index) {
 static void put_after_lanes(const ga_c_writer *w, int index) {
     const ga_step *step = &w->nest->steps[index];
     const ga_native_step *own = &w->form->steps[index];
-    if (own->live && step->action == GA_DO_CHECK)
+    if (!ga_is_written(w, index)) return;
+    if (step->action == GA_DO_CHECK)
         put("if (faulty%d) GA_ATOMIC_STORE(p%d, %s);\n", index, index, operand(w, index, 1).s);
     if (own->streams)
         put("call->library->stream(p%d, o%d, %cs * sizeof *p%d);\n", index, index, lane_of(own), index);
@@ -329,29 +352,67 @@ static void put_in_lanes(const ga_c_writer *w, int index) {
     }
 }
 
-void ga_put_run(const ga_c_writer *w, int from, int to) {
-    const ga_native_form *form = w->form;
-    // A value that the library has just computed may be one to hold.
-    int first = from && w->nest->steps[from - 1].action == GA_DO_APPLY ? from - 1 : from;
-    bool lanes = form->steps[first].held;
-    for (int i = from; i < to; i++) {
-        put_before_lanes(w, i);
-        lanes |= is_in_lanes(w, i) || form->steps[i].held;
-    }
-    if (!lanes) return;
-    int loop = form->steps[first].loop, narrow = w->nest->loops[0].axes[0];
-    char lane = form->folds && loop ? 'l' : 'x';
-    if (w->repeating && form->keeps_state)
-        put("GA_IN_REGISTERS for (int x = 0; x < %d; x++)\n", form->lanes);
-    else
-        put("GA_IN_LANES for (int %c = 0; %c < %cs; %c++)\n", lane, lane, lane, lane);
-    if (is_unrolled(w, narrow)) put_unrolled_axis(w, narrow);
-    put("{\n");
-    for (int i = first; i < to; i++) {
-        if (i >= from && is_in_lanes(w, i)) put_in_lanes(w, i);
-        if (form->steps[i].held) put("held%d[passed%d + %c] = %s;\n", i, loop, lane, ga_value_name(w, i).s);
+// The steps of a run, after the one that ended the last, whose value may be one to hold.
+typedef struct {
+    int before, from, to;
+    char lane;
+} run;
+
+static void put_statements(const ga_c_writer *w, const run *r) {
+    for (int i = r->before; i < r->to; i++) {
+        const ga_native_step *own = &w->form->steps[i];
+        if (i >= r->from && is_in_lanes(w, i)) put_in_lanes(w, i);
+        if (own->held) put("held%d[passed%d + %c] = %s;\n", i, own->loop, r->lane, ga_value_name(w, i).s);
     }
     put("}\n");
+}
+
+// Takes the lanes in chunks: lane k of the chunk at g. Whole chunks have a loop of their own, in which a
+// folded loop's accumulators stay in registers, unless compiling the steps twice would take long.
+static void put_chunks(const ga_c_writer *w, const run *r) {
+    enum { CHUNK = GA_FOLDED_LANES, SHORT_RUN = 48 };
+    bool twice = r->to - r->from <= SHORT_RUN;
+    put("{\nint g = 0;\nfor (; g + %d <= %cs; g += %d) {\n", twice ? CHUNK : 1, r->lane, CHUNK);
+    for (int i = r->from; i < r->to; i++) {
+        if (!w->form->steps[i].prefetches) continue;
+        put("ga_prefetch(ahead%d, g, %d, sizeof *p%d * (", i, CHUNK, i);
+        put_lane_stride(w, i);
+        put("));\n");
+    }
+    if (twice) {
+        put("GA_IN_REGISTERS for (int k = 0; k < %d; k++) {\nconst int %c = g + k;\n", CHUNK, r->lane);
+        put_statements(w, r);
+        put("}\n{\n");
+    }
+    put("const int count = ga_least(%cs - g, %d);\n", r->lane, CHUNK);
+    put("GA_IN_LANES for (int k = 0; k < count; k++) {\nconst int %c = g + k;\n", r->lane);
+    put_statements(w, r);
+    put("}\n}\n");
+}
+
+void ga_put_run(const ga_c_writer *w, int from, int to) {
+    const ga_native_form *form = w->form;
+    run r = {from && w->nest->steps[from - 1].action == GA_DO_APPLY ? from - 1 : from, from, to, 'x'};
+    if (form->folds && form->steps[r.before].loop) r.lane = 'l';
+    bool lanes = form->steps[r.before].held, chunks = false;
+    for (int i = from; i < to; i++) {
+        const ga_step *step = &w->nest->steps[i];
+        put_before_lanes(w, i);
+        lanes |= is_in_lanes(w, i) || form->steps[i].held;
+        chunks |= form->steps[i].prefetches ||
+                  (form->folds && ga_accumulates(step) && ga_is_top(w->nest, step->item));
+    }
+    if (chunks && !form->has_short_rows) {
+        put_chunks(w, &r);
+    } else if (lanes) {
+        if (w->repeating && form->keeps_state)
+            put("GA_IN_REGISTERS for (int x = 0; x < %d; x++)\n", form->lanes);
+        else
+            put("GA_IN_LANES for (int %c = 0; %c < %cs; %c++)\n", r.lane, r.lane, r.lane, r.lane);
+        if (is_unrolled(w, w->nest->loops[0].axes[0])) put_unrolled_axis(w, w->nest->loops[0].axes[0]);
+        put("{\n");
+        put_statements(w, &r);
+    }
     for (int i = from; i < to; i++) put_after_lanes(w, i);
 }
 

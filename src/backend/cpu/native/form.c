@@ -10,6 +10,7 @@ enum {
     GROUP = GA_GROUP_LANES,
     UNROLLED_ROUNDS = 32, // the most, as kernels/strips.h tells the compiler
     UNROLLED_STEPS = 512, // in all of them, past which compiling takes long
+    HOISTED_ROWS = 4,     // the fewest that pay for keeping what they share in arrays
     SHUFFLED_STRIDE = 4,  // up to which compilers shuffle whole vectors
     PRELOADS = 4,         // whose arrays fit the first-level cache together
     STATE_VECTORS = 4,    // of each carried value, so that an operation need not wait for the one before
@@ -169,11 +170,28 @@ static bool can_stream(const ga_native_form *form, const ga_step *step, const ga
     dim_t size = (dim_t)ga_size(step->type), written = size;
     for (int t = 0; t < access->count; t++) written *= nest->extents[access->terms[t].axis];
     bool can = __builtin_popcount(along) == 1 && ga_stride_along(access, along) == 1 &&
-               nest->extents[__builtin_ctz(along)] >= GA_STORED_LANES / 2 &&
+               nest->extents[__builtin_ctz(along)] >= USUAL_LANES / 2 &&
                written * GA_MAX_OUTPUTS >= GA_STREAMED_BYTES && access->length * size >= GA_STREAMED_BYTES;
     for (const ga_step *other = nest->steps; can && other < step; other++)
         can = !ga_reads_memory(other) || nest->accesses[other->item].buffer != access->buffer;
     return can;
+}
+
+// The processor's own prefetching is slow to follow a loop that jumps, and rests while a row is passed over
+// again. So the last pass over one row asks for the next.
+static bool should_prefetch(const ga_native_form *form, const ga_step *step, const ga_native_step *own) {
+    const ga_nest *nest = form->nest;
+    const ga_access *access = &nest->accesses[step->item];
+    dim_t stride = ga_stride_along(access, lane_axes(form, own));
+    bool should = !form->has_short_rows && ga_is_top(nest, own->loop) && !own->unrolled &&
+                  access->like == step->item && stride > 0 && stride <= SHUFFLED_STRIDE &&
+                  access->length * (dim_t)ga_size(step->type) >= GA_UNCACHED_BYTES;
+    for (int i = 0; i < nest->step_count && should; i++) {
+        const ga_step *other = &nest->steps[i];
+        if (form->steps[i].live && other->action == GA_DO_LOAD && (form->folds ? other > step : other < step))
+            should = nest->accesses[other->item].buffer != access->buffer || form->steps[i].loop == own->loop;
+    }
+    return should;
 }
 
 static void classify(ga_native_form *form, int index, int *preloads) {
@@ -194,11 +212,39 @@ static void classify(ga_native_form *form, int index, int *preloads) {
     own->streams = moves_lanes && step->action == GA_DO_STORE && !own->by_library && !own->unrolled &&
                    can_stream(form, step, own);
 
+    own->prefetches = moves_lanes && step->action == GA_DO_LOAD && should_prefetch(form, step, own);
+
     const ga_loop *loop = &nest->loops[own->loop];
     own->preloaded = moves_lanes && step->action == GA_DO_LOAD && !form->folds && own->unrolled &&
                      loop->count == 1 && ga_is_top(nest, loop->parent) && is_rolled(form, loop->parent) &&
                      !(axes & ga_axes_of(&nest->loops[loop->parent])) && *preloads < PRELOADS;
     *preloads += own->preloaded;
+}
+
+// Arithmetic on lanes that are broadcast along the second axis of a map is done once for a strip's rows, and
+// so is whatever it needs.
+static void hoist(ga_native_form *form) {
+    const ga_nest *nest = form->nest;
+    const ga_loop *loop = &nest->loops[0];
+    form->row_axis = GA_NONE;
+    if (nest->top_loops || loop->count < 2 || form->lane_axis != loop->axes[0] ||
+        nest->extents[loop->axes[1]] < HOISTED_ROWS)
+        return;
+    int weight = 0;
+    for (int i = nest->step_count - 1; i >= 0; i--) {
+        const ga_step *step = &nest->steps[i];
+        ga_native_step *own = &form->steps[i];
+        bool shared = !(form->p->instructions[i].axes >> loop->axes[1] & 1) && !nest->repeats;
+        if (own->live && shared && own->varies && (step->action == GA_DO_APPLY || own->by_library)) {
+            own->hoisted = true;
+            weight += ga_weight_of(nest, i);
+        }
+        for (int k = 0; k < 3 && own->hoisted; k++)
+            if (own->in[k] != GA_NONE) form->steps[own->in[k]].hoisted = true;
+    }
+    // One operation takes no longer than reading its result.
+    for (int i = 0; i < nest->step_count && weight < 2; i++) form->steps[i].hoisted = false;
+    if (weight >= 2) form->row_axis = loop->axes[1];
 }
 
 bool ga_ends_run(const ga_native_form *form, int index) {
@@ -211,12 +257,13 @@ bool ga_ends_run(const ga_native_form *form, int index) {
 
 static void find_arrays(ga_native_form *form) {
     const ga_nest *nest = form->nest;
-    for (int i = 0, run = 0; i < nest->step_count; i++) {
+    int runs[2] = {0, 2 * GA_ALL_STEPS}; // the second for hoisted steps
+    for (int i = 0; i < nest->step_count; i++) {
         const ga_step *step = &nest->steps[i];
         ga_native_step *own = &form->steps[i];
         // What ends a run has a number of its own.
-        own->run = (short)(run += ga_ends_run(form, i));
-        run += ga_ends_run(form, i);
+        own->run = (short)(runs[own->hoisted] + ga_ends_run(form, i));
+        runs[own->hoisted] = own->run + ga_ends_run(form, i);
         if (!own->live) continue;
         own->array = own->varies && step->action < GA_DO_STORE &&
                      (own->by_library || step->action == GA_DO_PASS || step->action == GA_DO_CARRY ||
@@ -235,6 +282,7 @@ static int lanes_for(ga_native_form *form) {
     dim_t bytes = 0, widest = 0;
     bool draws = false, preloads = false, repeating = false;
     form->keeps_state = nest->repeats > 0;
+    form->folded_lanes = ANY_LANES;
     for (int i = 0; i < nest->step_count; i++) {
         const ga_step *step = &nest->steps[i];
         const ga_native_step *own = &form->steps[i];
@@ -243,6 +291,7 @@ static int lanes_for(ga_native_form *form) {
         if (repeating && own->by_library && own->varies) form->keeps_state = false;
         if (step->action == GA_DO_CARRY) widest = ga_max(widest, (dim_t)ga_size(ga_types[step->gives].part));
         if (own->array || own->by_library || own->streams) bytes += (dim_t)ga_size(step->gives);
+        if (own->folded && (own->array || own->by_library || own->streams)) form->folded_lanes = USUAL_LANES;
         form->calls |= own->by_library;
         draws |= step->action == GA_DO_DRAW;
         preloads |= own->preloaded;
@@ -251,7 +300,7 @@ static int lanes_for(ga_native_form *form) {
     if (form->keeps_state && widest) return (int)(STATE_VECTORS * form->p->loops->vector_bytes / widest);
     if (preloads) return GA_FEW_LANES;
     if (!bytes) return ANY_LANES;
-    int lanes = draws || form->has_rolled_loop ? LONG_LANES : USUAL_LANES;
+    int lanes = draws || form->has_rolled_loop || form->row_axis != GA_NONE ? LONG_LANES : USUAL_LANES;
     while (lanes * bytes > ARRAY_BYTES) lanes /= 2;
     return lanes;
 }
@@ -271,6 +320,16 @@ static bool is_cut_too_often(const ga_native_form *form) {
     return false;
 }
 
+// Whether a reduction's loop moves lanes one by one, which the interpreter transposes in vectors.
+static bool lies_across(const ga_native_form *form, int index) {
+    const ga_step *step = &form->nest->steps[index];
+    const ga_native_step *own = &form->steps[index];
+    if (!own->live || !own->loop || form->folds || own->preloaded || !ga_moves_memory(step)) return false;
+    const ga_access *access = &form->nest->accesses[step->item];
+    ga_term lanes = {form->lane_axis, .stride = ga_stride_along(access, 1U << form->lane_axis)};
+    return form->p->folded && !ga_is_constant_stride(form, &lanes);
+}
+
 // What the interpreter's blocks have ways for, and strips do not.
 static bool is_better_interpreted(const ga_native_form *form) {
     const ga_program *p = form->p;
@@ -282,6 +341,7 @@ static bool is_better_interpreted(const ga_native_form *form) {
         // Products of floats have an order of their own.
         if (ga_accumulates(step) && step->op == ga_op_mul && ga_is_floating(step->type)) return true;
         if (ga_scatters(step) && form->steps[i].loop) return true;
+        if (lies_across(form, i)) return true;
     }
     bool one_run = form->lanes == ANY_LANES;
     int first = nest->loops[0].axes[0];
@@ -302,6 +362,7 @@ ga_native_form *ga_native_form_of(const ga_program *p) {
     find_live(form);
     for (int i = 0, preloads = 0; i < p->nest->step_count; i++)
         if (form->steps[i].live) classify(form, i, &preloads);
+    hoist(form);
     find_arrays(form);
     form->lanes = lanes_for(form);
     return is_better_interpreted(form) ? NULL : form;
@@ -311,9 +372,9 @@ ga_native_form *ga_native_form_of(const ga_program *p) {
 
 bool ga_is_constant_stride(const ga_native_form *form, const ga_term *term) {
     uint32_t inner = 1U << form->lane_axis | form->unrolled_axes | (form->folds ? form->tiled_axes : 0);
-    // A lane may take a whole row of an unrolled loop.
-    bool row =
-        term->stride > 0 && term->stride <= UNROLLED_ROUNDS && form->row_lengths >> (term->stride - 1) & 1;
+    // So they do if a lane takes a whole row of an unrolled loop, and that is a power of two.
+    bool row = __builtin_popcountll(term->stride) == 1 && term->stride <= UNROLLED_ROUNDS &&
+               form->row_lengths >> (term->stride - 1) & 1;
     return inner >> term->axis & 1 && (llabs(term->stride) <= SHUFFLED_STRIDE || row);
 }
 

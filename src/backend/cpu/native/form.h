@@ -24,9 +24,11 @@ typedef struct {
     bool varies;     // between lanes, or it is a step of a run for some other reason
     bool by_library; // it is computed, loaded or stored by a call
     bool array, held;
-    bool streams;   // it stores past the caches
-    bool preloaded; // it loads the same in each round of a rolled loop, so all its lanes are gathered first
-    bool unrolled;  // it lies in such a loop, or opens one
+    bool streams;    // it stores past the caches
+    bool preloaded;  // it loads the same in each round of a rolled loop, so all its lanes are gathered first
+    bool unrolled;   // it lies in such a loop, or opens one
+    bool hoisted;    // it is the same in each row of a box, and is computed once for them all
+    bool prefetches; // it asks for the lines that it will load later
 } ga_native_step;
 
 typedef struct ga_native_form {
@@ -36,6 +38,8 @@ typedef struct ga_native_form {
     // From here on it is part of the key too, and has no padding.
     int lane_axis;
     int lanes;              // the most in a strip of outputs
+    int folded_lanes;       // and in one along the folded axis
+    int row_axis;           // that steps are hoisted out of, or GA_NONE
     uint32_t unrolled_axes; // of those loops, and a short first axis of the outputs
     uint32_t tiled_axes;    // one of each top loop, if the interpreter's blocks lie along it
     uint32_t row_lengths;   // a bit for the rounds of each unrolled loop, less one
@@ -43,9 +47,6 @@ typedef struct ga_native_form {
     int calls;       // the library
     int keeps_state; // the counted loop's, in registers
 } ga_native_form;
-
-// The lanes of a strip along the folded axis where nothing is accumulated.
-enum { GA_STORED_LANES = 256 };
 
 // Lends it. NULL if the nest is better interpreted, and on failure.
 ga_native_form *ga_native_form_of(const ga_program *p);

@@ -12,7 +12,12 @@ typedef struct {
     const ga_native_form *form;
     const ga_nest *nest;
     bool repeating; // in the counted loop
+    bool hoisting;  // only hoisted steps are written, and otherwise only the others
 } ga_c_writer;
+
+static inline bool ga_is_written(const ga_c_writer *w, int index) {
+    return w->form->steps[index].live && w->form->steps[index].hoisted == w->hoisting;
+}
 
 #define put(...) ga_printf(w->text, __VA_ARGS__)
 
