@@ -16,7 +16,7 @@ typedef struct {
                   int count);
     void (*draw)(const ga_box_call *call, int step, void *out, ga_s64 place, ga_s64 stride, int again,
                  int count);
-    void (*load_halves)(float *out, const ga_f16 *memory, ga_s64 stride, int count);
+    void (*load)(const ga_box_call *call, int step, void *out, const void *memory, ga_s64 stride, int count);
     void (*store_halves)(ga_f16 *memory, const float *values, ga_s64 stride, int count);
     void (*stream)(void *memory, const void *from, ga_s64 bytes);
     // Folds each of `height` packed rows of terms into one of the lanes that are kept.

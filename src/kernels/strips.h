@@ -1,9 +1,10 @@
 // What native CPU kernels are written with; backend/cpu/native/form.h explains the terms. Takes GA_USED.
 
-// Both passes carry conditions across branches, in ways that GCC then makes no vectors of. Before version 12,
-// this pragma would drop the command line's options.
+// The first two passes carry conditions across branches, in ways that GCC then makes no vectors of, and the
+// third turns short loops into copies that are slow to start. Before version 12, this pragma would drop the
+// command line's options.
 #if __GNUC__ >= 12
-#pragma GCC optimize("no-tree-pre", "no-thread-jumps")
+#pragma GCC optimize("no-tree-pre", "no-thread-jumps", "no-tree-loop-distribute-patterns")
 #endif
 
 #include "kernels/native.h"
@@ -17,11 +18,18 @@
 #define GA_IN_LANES _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)")
 #define GA_IN_REGISTERS _Pragma("clang loop vectorize(assume_safety) interleave_count(4)")
 #define GA_WRITTEN_OUT _Pragma("unroll")
+#define GA_INTERLEAVE(lane) (void)0
 #else
 #define GA_IN_LANES _Pragma("GCC ivdep")
 #define GA_IN_REGISTERS _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
 #define GA_WRITTEN_OUT _Pragma("GCC unroll 32")
+// Each step should take four vectors in turn, so that none waits for the step before. GCC has no way to ask
+// for that, but does it in a loop that also writes a type a quarter as wide.
+#define GA_INTERLEAVE(lane) ga_quarters[lane] = 0
 #endif
+
+#define GA_BEGIN_KERNEL(quarter) quarter ga_quarters[64]
+#define GA_END_KERNEL __asm__ volatile("" : : "m"(ga_quarters))
 
 #define GA_ALIGNED __attribute__((aligned(64)))
 #define GA_FIELD(type, table, offset) (*(type const *)(call->table + (offset)))

@@ -282,4 +282,5 @@ void ga_interpret(const ga_program *p, const ga_task *task) {
         move_to(&m, 0, round);
         run_steps(&m, 0, p->nest->step_count);
     }
+    if (p->transposed) ga_end_streaming();
 }

@@ -236,8 +236,25 @@ void ga_broadcast_value(ga_machine *m, int index) {
     ga_pad(m->p->loops, type, out, patch.count[0] * patch.count[1]);
 }
 
+// Whether a transposed block fills whole lines of an array that no cache would keep.
+static bool can_stream(const ga_machine *m, const ga_step *step, const ga_patch *patch) {
+    const ga_access *access = &m->p->nest->accesses[step->item];
+    dim_t size = (dim_t)ga_size(step->type);
+    dim_t bytes = (dim_t)(uintptr_t)address(access, step->type, patch->first) | patch->count[0] * size |
+                  (patch->count[1] > 1 ? patch->stride[1] * size : 0);
+    return m->p->transposed && step->type == step->gives && patch->stride[0] == 1 && bytes % GA_LINE == 0 &&
+           access->length * size >= GA_STREAMED_BYTES;
+}
+
 static void store_patch(const ga_machine *m, const ga_step *step, const char *values, const ga_patch *patch) {
     const ga_access *access = &m->p->nest->accesses[step->item];
+    if (can_stream(m, step, patch)) {
+        size_t size = ga_size(step->type);
+        for (int y = 0; y < patch->count[1]; y++)
+            m->p->loops->stream(address(access, step->type, patch->first + y * patch->stride[1]),
+                                values + (size_t)y * patch->pitch * size, patch->count[0] * size);
+        return;
+    }
     prefetch_next(m, step, patch);
     if (needs_two_moves(step, patch)) {
         ga_patch in_array, in_spare;

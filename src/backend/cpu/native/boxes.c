@@ -110,8 +110,12 @@ static void draw(const ga_box_call *call, int index, void *out, dim_t place, dim
     p->loops->sources->draw(out, step, &own, place, stride, count);
 }
 
-static void load_halves(float *out, const ga_f16 *memory, dim_t stride, int count) {
-    ga_cpu_loops()->memory[f16]->load(out, memory, &(ga_patch){0, {stride, 0}, {count, 1}, count + 1});
+// A b8 keeps its byte.
+static void load(const ga_box_call *call, int index, void *out, const void *memory, dim_t stride, int count) {
+    const ga_program *p = program_of(call);
+    af_dtype type = p->nest->steps[index].type;
+    p->loops->memory[type == b8 ? s8 : type]->load(out, memory,
+                                                   &(ga_patch){0, {stride, 0}, {count, 1}, count + 1});
 }
 
 static void store_halves(ga_f16 *memory, const float *values, dim_t stride, int count) {
@@ -144,7 +148,7 @@ static void *room(const ga_box_call *call, int index, int second) {
            (2 * scatters_before(p->nest, index) + second) * p->register_bytes;
 }
 
-static const ga_library_calls library = {apply, draw, load_halves, store_halves, stream, fold, room};
+static const ga_library_calls library = {apply, draw, load, store_halves, stream, fold, room};
 
 // Running.
 

@@ -283,9 +283,10 @@ void ga_emit_native(ga_text *text, const void *data) {
                 : step->action == GA_DO_APPLY || ga_accumulates(step) ? 1U << step->type
                                                                       : 0;
     put("#define GA_USED %u\n#include \"kernels/strips.h\"\nvoid ga_main(const ga_box_call *call) {\n", used);
+    put("GA_BEGIN_KERNEL(ga_u%d);\n", 8 * form->widest / 4);
     for (int item = 0; item < nest->access_count; item++) put_access(w, item);
     for (int i = 0; i < nest->step_count; i++)
         if (form->steps[i].live) put_arguments_of(w, i);
     put_box(w);
-    put("}\n");
+    put("GA_END_KERNEL;\n}\n");
 }

@@ -250,12 +250,10 @@ static bool is_in_lanes(const ga_c_writer *w, int index) {
 }
 
 static void put_fetch(const ga_c_writer *w, int index) {
-    if (w->nest->steps[index].action == GA_DO_DRAW)
-        put("call->library->draw(call, %d, a%d, p%d, ", index, index, index);
-    else
-        put("call->library->load_halves(a%d, p%d, ", index, index);
+    bool draws = w->nest->steps[index].action == GA_DO_DRAW;
+    put("call->library->%s(call, %d, a%d, p%d, ", draws ? "draw" : "load", index, index, index);
     put_lane_stride(w, index);
-    if (w->nest->steps[index].action == GA_DO_DRAW) put(w->repeating ? ", again" : ", 0");
+    if (draws) put(w->repeating ? ", again" : ", 0");
     put(", %cs);\n", lane_of(&w->form->steps[index]));
 }
 
@@ -352,6 +350,8 @@ static void put_in_lanes(const ga_c_writer *w, int index) {
     }
 }
 
+enum { CHUNK = GA_FOLDED_LANES, SHORT_RUN = 48 }; // lanes, and steps
+
 // The steps of a run, after the one that ended the last, whose value may be one to hold.
 typedef struct {
     int before, from, to;
@@ -370,7 +370,6 @@ static void put_statements(const ga_c_writer *w, const run *r) {
 // Takes the lanes in chunks: lane k of the chunk at g. Whole chunks have a loop of their own, in which a
 // folded loop's accumulators stay in registers, unless compiling the steps twice would take long.
 static void put_chunks(const ga_c_writer *w, const run *r) {
-    enum { CHUNK = GA_FOLDED_LANES, SHORT_RUN = 48 };
     bool twice = r->to - r->from <= SHORT_RUN;
     put("{\nint g = 0;\nfor (; g + %d <= %cs; g += %d) {\n", twice ? CHUNK : 1, r->lane, CHUNK);
     for (int i = r->from; i < r->to; i++) {
@@ -380,7 +379,8 @@ static void put_chunks(const ga_c_writer *w, const run *r) {
         put("));\n");
     }
     if (twice) {
-        put("GA_IN_REGISTERS for (int k = 0; k < %d; k++) {\nconst int %c = g + k;\n", CHUNK, r->lane);
+        put("GA_IN_REGISTERS for (int k = 0; k < %d; k++) {\nGA_INTERLEAVE(k);\nconst int %c = g + k;\n",
+            CHUNK, r->lane);
         put_statements(w, r);
         put("}\n{\n");
     }
@@ -402,6 +402,12 @@ void ga_put_run(const ga_c_writer *w, int from, int to) {
         chunks |= form->steps[i].prefetches ||
                   (form->folds && ga_accumulates(step) && ga_is_top(w->nest, step->item));
     }
+    // Such a function is a long chain of operations.
+    for (int i = from;
+         i < to && to - from <= SHORT_RUN && !form->keeps_state && !is_unrolled(w, w->nest->loops[0].axes[0]);
+         i++)
+        chunks |= is_in_lanes(w, i) && !form->steps[i].unrolled && w->nest->steps[i].action == GA_DO_APPLY &&
+                  ga_ops[w->nest->steps[i].op].costly;
     if (chunks && !form->has_short_rows) {
         put_chunks(w, &r);
     } else if (lanes) {
@@ -410,7 +416,7 @@ void ga_put_run(const ga_c_writer *w, int from, int to) {
         else
             put("GA_IN_LANES for (int %c = 0; %c < %cs; %c++)\n", r.lane, r.lane, r.lane, r.lane);
         if (is_unrolled(w, w->nest->loops[0].axes[0])) put_unrolled_axis(w, w->nest->loops[0].axes[0]);
-        put("{\n");
+        put(w->repeating && form->keeps_state ? "{\nGA_INTERLEAVE(x);\n" : "{\n");
         put_statements(w, &r);
     }
     for (int i = from; i < to; i++) put_after_lanes(w, i);

@@ -206,9 +206,13 @@ static void classify(ga_native_form *form, int index, int *preloads) {
             own->varies |= form->steps[own->in[k]].varies && form->steps[own->in[k]].folded == own->folded;
     bool moves_lanes =
         (step->action == GA_DO_LOAD || step->action == GA_DO_STORE) && !ga_scatters(step) && axes & along;
+    // Compilers leave the last lanes of a loop with gaps in its loads to scalars, which would cost each chunk
+    // dear.
+    bool has_gaps = step->action == GA_DO_LOAD && own->folded && !form->has_short_rows &&
+                    llabs(ga_stride_along(&nest->accesses[step->item], along)) > 1;
     if (own->original == GA_NONE)
-        own->by_library =
-            needs_library(form->p, step) || (moves_lanes && step->type == f16 && !own->unrolled);
+        own->by_library = needs_library(form->p, step) ||
+                          (moves_lanes && !own->unrolled && (step->type == f16 || has_gaps));
     own->streams = moves_lanes && step->action == GA_DO_STORE && !own->by_library && !own->unrolled &&
                    can_stream(form, step, own);
 
@@ -279,7 +283,7 @@ static void find_arrays(ga_native_form *form) {
 
 static int lanes_for(ga_native_form *form) {
     const ga_nest *nest = form->nest;
-    dim_t bytes = 0, widest = 0;
+    dim_t bytes = 0;
     bool draws = false, preloads = false, repeating = false;
     form->keeps_state = nest->repeats > 0;
     form->folded_lanes = ANY_LANES;
@@ -289,15 +293,17 @@ static int lanes_for(ga_native_form *form) {
         if (!own->live) continue;
         repeating = step->action == GA_DO_REPEAT || (repeating && step->action != GA_DO_AGAIN);
         if (repeating && own->by_library && own->varies) form->keeps_state = false;
-        if (step->action == GA_DO_CARRY) widest = ga_max(widest, (dim_t)ga_size(ga_types[step->gives].part));
+        if (own->varies) form->widest = (int)ga_max(form->widest, (dim_t)ga_size(ga_types[step->gives].part));
         if (own->array || own->by_library || own->streams) bytes += (dim_t)ga_size(step->gives);
         if (own->folded && (own->array || own->by_library || own->streams)) form->folded_lanes = USUAL_LANES;
         form->calls |= own->by_library;
         draws |= step->action == GA_DO_DRAW;
         preloads |= own->preloaded;
     }
+    if (draws && form->folded_lanes != ANY_LANES && LONG_LANES * bytes <= ARRAY_BYTES)
+        form->folded_lanes = LONG_LANES;
     if (form->folds) return GROUP;
-    if (form->keeps_state && widest) return (int)(STATE_VECTORS * form->p->loops->vector_bytes / widest);
+    if (form->keeps_state) return STATE_VECTORS * form->p->loops->vector_bytes / form->widest;
     if (preloads) return GA_FEW_LANES;
     if (!bytes) return ANY_LANES;
     int lanes = draws || form->has_rolled_loop || form->row_axis != GA_NONE ? LONG_LANES : USUAL_LANES;

@@ -38,6 +38,7 @@ typedef struct ga_native_form {
     // From here on it is part of the key too, and has no padding.
     int lane_axis;
     int lanes;              // the most in a strip of outputs
+    int widest;             // the bytes of a real number or an integer in a lane
     int folded_lanes;       // and in one along the folded axis
     int row_axis;           // that steps are hoisted out of, or GA_NONE
     uint32_t unrolled_axes; // of those loops, and a short first axis of the outputs
