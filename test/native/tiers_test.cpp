@@ -159,11 +159,11 @@ TEST_F(Tiers, AgreeOnEachKindOfStrip) {
     const std::map<std::string, std::function<af_array()>> cases = {
         {"streamed stores",
          [] {
-             return stencil(noise({203, 150, 150}));
+             return stencil(noise({603, 100, 110}));
          }},
         {"streamed bytes",
          [] {
-             return afx_add(afx_shift(noise({4099, 4200}, u8), 5, 1, 0, 0), 3);
+             return afx_add(afx_shift(noise({4099, 6200}, u8), 5, 1, 0, 0), 3);
          }},
         {"a clamp", [] { return padded(AF_PAD_CLAMP_TO_EDGE); }},
         {"a mirror", [] { return padded(AF_PAD_SYM); }},

@@ -6,7 +6,7 @@
 enum {
     GA_LINE = 64,
     GA_UNCACHED_BYTES = 1 << 21, // a smaller array is likely to be in a cache already
-    GA_STREAMED_BYTES = 1 << 24, // of an output that would not stay in any cache, and is written past them
+    GA_STREAMED_BYTES = 24 << 20, // of an output that would not stay in a cache, and is written past them
 };
 
 // The start of the next cache line, which is at most GA_LINE bytes on.

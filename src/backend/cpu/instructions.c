@@ -205,8 +205,7 @@ static void find_live(ga_program *p) {
 // once. With several stores, one could then overwrite what another's value has yet to read.
 static void find_contested(ga_program *p) {
     const ga_nest *nest = p->nest;
-    int end = nest->step_count, first = end;
-    while (nest->steps[first - 1].action == GA_DO_STORE) first--;
+    int end = nest->step_count, first = ga_first_store(nest);
     for (int store = first; store < end && end - first > 1; store++) {
         const ga_access *written = &nest->accesses[nest->steps[store].item];
         for (int load = 0; load < first; load++) {

@@ -89,6 +89,12 @@ static inline uint32_t ga_axes_of(const ga_loop *loop) {
     for (int i = 0; i < loop->count; i++) axes |= 1U << loop->axes[i];
     return axes;
 }
+// Of the stores that end loop 0.
+static inline int ga_first_store(const ga_nest *nest) {
+    int first = nest->step_count;
+    while (first && nest->steps[first - 1].action == GA_DO_STORE) first--;
+    return first;
+}
 // The sides that these axes lie along.
 static inline int ga_sides_of(const ga_program *p, uint32_t axes) {
     return (axes & p->side_axes[0] ? GA_ALONG : 0) | (axes & p->side_axes[1] ? GA_ACROSS : 0);

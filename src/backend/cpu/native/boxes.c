@@ -44,17 +44,11 @@ static void tile_map(ga_boxes *boxes, const ga_nest *nest, bool hoists) {
     }
 }
 
-static int scatters_before(const ga_nest *nest, int end) {
-    int count = 0;
-    for (int i = 0; i < end; i++) count += ga_scatters(&nest->steps[i]);
-    return count;
-}
-
 void ga_choose_boxes(ga_boxes *boxes, const ga_native_form *form) {
     const ga_program *p = form->p;
     const ga_nest *nest = p->nest;
     const ga_loop *loop = &nest->loops[0];
-    int scatters = scatters_before(nest, nest->step_count);
+    int scatters = ga_scatter_of(nest) ? nest->step_count - ga_first_store(nest) : 0;
     *boxes = (ga_boxes){.are_blocks = scatters || p->parts > 1 || form->has_rolled_loop, .count = 1};
     for (int i = 0; i < nest->step_count; i++) boxes->streams |= form->steps[i].streams;
     if (!boxes->are_blocks) tile_map(boxes, nest, form->row_axis != GA_NONE);
@@ -145,7 +139,7 @@ static void *room(const ga_box_call *call, int index, int second) {
                second * p->partial_bytes;
     if (!ga_scatters(step)) return v->task->memory + p->instructions[index].own * p->register_bytes;
     return v->task->memory + ga_machine_bytes(p) +
-           (2 * scatters_before(p->nest, index) + second) * p->register_bytes;
+           (2 * (p->nest->step_count - 1 - index) + second) * p->register_bytes;
 }
 
 static const ga_library_calls library = {apply, draw, load, store_halves, stream, fold, room};
@@ -170,7 +164,7 @@ static dim_t move_to(visit *v, const ga_boxes *boxes) {
 
 static void scatter(const visit *v, int lanes) {
     const ga_nest *nest = v->p->nest;
-    for (int i = 0; i < nest->step_count; i++)
+    for (int i = ga_first_store(nest); i < nest->step_count; i++)
         if (ga_scatters(&nest->steps[i]))
             ga_scatter_block(v->p, &nest->steps[i],
                              (ga_scattered){v->task->scattered, room(&v->call, i, 1), room(&v->call, i, 0),

@@ -19,6 +19,7 @@ enum {
     USUAL_LANES = 256,
     // A page of draws gives this many, and a row of this many is long enough to stream from memory.
     LONG_LANES = 1024,
+    STREAMED_ROW = 2048, // bytes, beside which the partial lines at its ends cost little
     ARRAY_BYTES = 1 << 20, // on the stack: see GA_VENDOR_STACK
     ANY_LANES = 1 << 30,
 };
@@ -170,7 +171,7 @@ static bool can_stream(const ga_native_form *form, const ga_step *step, const ga
     dim_t size = (dim_t)ga_size(step->type), written = size;
     for (int t = 0; t < access->count; t++) written *= nest->extents[access->terms[t].axis];
     bool can = __builtin_popcount(along) == 1 && ga_stride_along(access, along) == 1 &&
-               nest->extents[__builtin_ctz(along)] >= USUAL_LANES / 2 &&
+               nest->extents[__builtin_ctz(along)] * size >= STREAMED_ROW &&
                written * GA_MAX_OUTPUTS >= GA_STREAMED_BYTES && access->length * size >= GA_STREAMED_BYTES;
     for (const ga_step *other = nest->steps; can && other < step; other++)
         can = !ga_reads_memory(other) || nest->accesses[other->item].buffer != access->buffer;
