@@ -61,6 +61,7 @@ set(options_scenario HEAVY)
 set(options_whole_programs HEAVY)
 # Users' kernels need the compiler.
 set(options_kernel JIT on)
+set(options_generated JIT on)
 
 # Each AREA/NAME_test.cpp is a program, which runs on every backend.
 set(areas core planner data reduce linear sparse signal image vision io)
@@ -128,7 +129,7 @@ foreach(source IN LISTS tests)
     if(NOT TARGET ${program})
         add_executable(${program})
         target_link_libraries(${program} PRIVATE gpuarray_harness gpuarray_objects)
-        gpuarray_add_test(${name} LABELS internal COMMAND ${program})
+        gpuarray_add_test(${name} ${options_${name}} LABELS internal COMMAND ${program})
     endif()
     target_sources(${program} PRIVATE ${source})
 endforeach()

@@ -77,7 +77,7 @@ AFAPI af_err afx_get_stats(afx_stats *stats);
 
 /**
  * Describes a backend: its devices, library versions and cache folder, or why it is absent and the remedy.
- * Free the text with af_free_host().
+ * For the CPU it tries the C compiler. Free the text with af_free_host().
  */
 AFAPI af_err afx_backend_report(char **text, af_backend backend);
 

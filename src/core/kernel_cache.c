@@ -178,9 +178,11 @@ static bool claim(entry *e) {
 static void fulfil(order *o) {
     entry *e = o->entry;
     if (ga_failed() || !ga_driver_enter(e->context)) return;
-    while (!claim(e)) ga_wait_for_compiler();
-    if (!e->kernel) ga_with_stack(GA_VENDOR_STACK, build, o);
-    e->builder = 0;
+    bool claimed = false;
+    // Whoever has it looks on the disk too.
+    while (!(claimed = claim(e)) && !o->from_disk) ga_wait_for_compiler();
+    if (claimed && !e->kernel) ga_with_stack(GA_VENDOR_STACK, build, o);
+    if (claimed) e->builder = 0;
     ga_driver_leave(e->context);
 }
 

@@ -9,8 +9,12 @@
 #define ga_greater(a, b) ((a) < (b) ? (b) : (a))
 #define ga_magnitude(x) ((x) <= 0 ? 0 - (x) : (x))
 
-// As on a GPU, a function of floats computes in float.
 #if !defined(__OPENCL_VERSION__) && !defined(__CUDACC__)
+// A user's short loops should be unrolled too. Before version 12, this would drop the command line's options.
+#if __GNUC__ >= 12
+#pragma GCC optimize("O3")
+#endif
+// As on a GPU, a function of floats computes in float.
 #define GA_BY_TYPE(name, x) _Generic((x), float : name##f, default : name)
 // clang-format off
 #define acos(x) GA_BY_TYPE(acos, x)(x)

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "support/harness.h"
+#include "support/kernels.h"
 
 namespace {
 
@@ -116,6 +117,24 @@ TEST(ElementwiseKernel, ComputesFloatsInFloat) {
           {generate(s32, x.dims, [](dim_t) { return 4; }),
            mapped(x, [](Real v) { return std::hypot(v, std::exp(v)) + std::max<Real>(v, 0); })},
           {8});
+}
+
+TEST(ElementwiseKernel, HasEveryFunctionOfTheManual) {
+    Kernel kernel(EVERY_FUNCTION_PARAMETERS, EVERY_FUNCTION);
+    auto reference = [](Real real) {
+        double x = static_cast<double>(real);
+        return sqrt(x) + cbrt(x) + exp(x) + exp2(x) + expm1(x) + log(x) + log2(x) + log10(x) + log1p(x) +
+               pow(x, x) + hypot(x, 1) + sin(x) + cos(x) + tan(x) + M_PI / 2 + 2 * atan(x) + exp(x) +
+               tanh(x) + asinh(x) + acosh(x + 1) + atanh(x) + 2 * round(x) + fmod(1, x) + x * x + 4 * x + 6;
+    };
+    for (af_dtype type : sample({f32, f64})) {
+        Tensor x = column(type, {0.1875, 0.375, 0.75});
+        check(Form::packed, {x},
+              [&](af_array *out, const af_array *in) {
+                  return afx_run_kernel(kernel, 1, out, afx_arguments(in[0]));
+              },
+              {mapped(x, reference)}, {16});
+    }
 }
 
 const char *const neighbours_parameters = "in T points[2, n], in T queries[2, m], T radius,\r\n"

@@ -2,15 +2,19 @@
 #include <stdlib.h>
 
 #include "codegen/grid.h"
+#include "codegen/handwritten.h"
 #include "core/boundary.h"
 #include "core/gate.h"
 #include "exec/eval.h"
 #include "graph/gather.h"
+#include "graph/opaque.h"
 #include "graph/updates.h"
+#include "ops/custom/custom.h"
 #include "ops/data/index.h"
 #include "ops/data/layout.h"
 #include "ops/reduce/statistics.h"
 #include "support/c_test.h"
+#include "support/kernels.h"
 #include "support/planning.h"
 
 #ifdef GA_WITH_CUDA
@@ -26,16 +30,21 @@ static void begin(void) {
 static ga_array *stored(af_dtype type, ga_shape shape) { return ga_eval(ga_new(type, shape)); }
 static ga_array *input(af_dtype type) { return stored(type, GA_SHAPE(ROWS, COLUMNS)); }
 
-static size_t compiled_bytes(const ga_nest *nests, int count) {
-    ga_text source = {0};
+// Frees the source.
+static size_t bytes_from(ga_text *source) {
     size_t bytes = 0;
-    ga_nest_source(&source, &ga_cuda_offline_device, nests, count);
-    if (source.data && ga_vendor_enter()) {
-        free(ga_cuda_backend.compile(&ga_cuda_offline_device, NULL, source.data, &bytes));
+    if (source->data && ga_vendor_enter()) {
+        free(ga_cuda_backend.compile(&ga_cuda_offline_device, NULL, source->data, &bytes));
         ga_vendor_leave();
     }
-    free(source.data);
+    free(source->data);
     return bytes;
+}
+
+static size_t compiled_bytes(const ga_nest *nests, int count) {
+    ga_text source = {0};
+    ga_nest_source(&source, &ga_cuda_offline_device, nests, count);
+    return bytes_from(&source);
 }
 
 // Of the kernels that compile_such() has compiled last.
@@ -123,6 +132,32 @@ TEST(Nvrtc, CompilesEveryReductionAlongEitherAxis) {
             values[6] = ga_reduce_indexed(ga_op_max, x, axes, &values[7]);
             if (!compile(8, values, ga_types[type].name)) return;
         }
+}
+
+// The first output of a user's kernel on x. Its item is compiled too.
+static ga_array *by_user(const char *parameters, const char *body, ga_array *x) {
+    ga_user_kernel *kernel = ga_user_kernel_new("mine", parameters, body);
+    ga_array *out[2] = {ga_none()};
+    if (kernel)
+        ga_run_user_kernel(kernel, out, (ga_kernel_argument[]){{.array = x}, {.type = s64, .number.s64 = 3}});
+    if (ga_failed()) return x;
+    const ga_custom *custom = out[0]->kind == GA_CUSTOM ? out[0]->custom : out[0]->opaque->kept;
+    ga_text source = {0};
+    ga_item_source(&source, &ga_cuda_offline_device, &custom->item, f32);
+    bytes_from(&source);
+    return out[0];
+}
+
+TEST(Nvrtc, CompilesUsersKernels) {
+    begin();
+    ga_array *values[3];
+    for (int i = 0; i < 2; i++)
+        values[i] =
+            ga_reduce(ga_op_add, by_user(EVERY_FUNCTION_PARAMETERS, EVERY_FUNCTION, input(i ? f64 : f32)), 1);
+    values[2] = by_user("in T x, u8 k, out c32 z, out T y", "z.im = k, y = x;", input(s16));
+    by_user("in T x[m, n], T k, out T y[n, m], each i < m, each j < n", "y(j, i) = min(k, x(i, j));",
+            input(f32));
+    compile(3, values, "users' kernels");
 }
 
 // Kinds of nest: a function that builds one, and another that recognises it.

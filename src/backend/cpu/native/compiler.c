@@ -50,7 +50,13 @@ static bool is_program(const char *path, struct stat *status) {
 // Folders that depend on where the program happens to run are passed over.
 static bool find_program(const char *name, struct stat *status) {
     char *path = compiler.path;
-    if (strchr(name, '/')) return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && is_program(path, status);
+    if (strchr(name, '/')) {
+        // The program may change its folder later.
+        char here[PATH_MAX] = "";
+        if (*name != '/' && !getcwd(here, sizeof here)) return false;
+        return snprintf(path, PATH_MAX, "%s%s%s", here, *here ? "/" : "", name) < PATH_MAX &&
+               is_program(path, status);
+    }
     const char *folders = secure_getenv("PATH");
     for (folders = folders ? folders : "/usr/bin:/bin"; *folders; folders += strspn(folders, ":")) {
         int length = (int)strcspn(folders, ":");

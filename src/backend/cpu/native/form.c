@@ -19,7 +19,7 @@ enum {
     USUAL_LANES = 256,
     // A page of draws gives this many, and a row of this many is long enough to stream from memory.
     LONG_LANES = 1024,
-    STREAMED_ROW = 2048, // bytes, beside which the partial lines at its ends cost little
+    STREAMED_ROW = 2048,   // bytes, beside which the partial lines at its ends cost little
     ARRAY_BYTES = 1 << 20, // on the stack: see GA_VENDOR_STACK
     ANY_LANES = 1 << 30,
 };
@@ -282,6 +282,7 @@ static void find_arrays(ga_native_form *form) {
 
 // Strips.
 
+// 0 if the arrays would be too large.
 static int lanes_for(ga_native_form *form) {
     const ga_nest *nest = form->nest;
     dim_t bytes = 0;
@@ -301,8 +302,8 @@ static int lanes_for(ga_native_form *form) {
         draws |= step->action == GA_DO_DRAW;
         preloads |= own->preloaded;
     }
-    if (draws && form->folded_lanes != ANY_LANES && LONG_LANES * bytes <= ARRAY_BYTES)
-        form->folded_lanes = LONG_LANES;
+    if (draws && form->folded_lanes != ANY_LANES) form->folded_lanes = LONG_LANES;
+    if (bytes * (form->folds ? LONG_LANES : GA_FEW_LANES) > ARRAY_BYTES) return 0;
     if (form->folds) return GROUP;
     if (form->keeps_state) return STATE_VECTORS * form->p->loops->vector_bytes / form->widest;
     if (preloads) return GA_FEW_LANES;
@@ -372,7 +373,7 @@ ga_native_form *ga_native_form_of(const ga_program *p) {
     hoist(form);
     find_arrays(form);
     form->lanes = lanes_for(form);
-    return is_better_interpreted(form) ? NULL : form;
+    return !form->lanes || is_better_interpreted(form) ? NULL : form;
 }
 
 // The key.
