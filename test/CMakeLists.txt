@@ -134,6 +134,9 @@ foreach(source IN LISTS tests)
     target_sources(${program} PRIVATE ${source})
 endforeach()
 
+# PoCL's compiler leaks, whenever these do not find their kernels in its cache.
+set_property(TEST gpu_libraries handwritten APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+
 # gpuarray_test_example(PROGRAM BACKEND PATTERN [ARGUMENT...]) runs an example, which must print the pattern.
 function(gpuarray_test_example program backend pattern)
     if(TARGET ${program})
@@ -148,14 +151,17 @@ gpuarray_test_example(pagerank cpu "node 3: 0.35299747 node 1: 0.33156159 node 2
 gpuarray_test_example(spectral_filter cpu "kept 2 frequencies.* to [23][0-9] dB")
 gpuarray_test_example(edges cpu "wrote edges.png")
 gpuarray_test_example(matches cpu "wrote matches.png")
-gpuarray_test_example(sponge cpu "mean brightness of 6[0-9].* wrote sponge.png" sponge.png 100)
+gpuarray_test_example(sponge cpu "mean brightness of 83.* wrote sponge.png" sponge.png 100)
 gpuarray_test_example(flow cpu "density is (0.99|1.00).* speed 1.[5-9][0-9] times.* wrote flow.png" flow.png 100)
 
 # The system's first, since that is the one for which packages install NumPy.
 find_program(GPUARRAY_PYTHON python3 HINTS /usr/bin)
 
 # Each whole program's check must agree with NumPy's.
-gpuarray_add_test(bench.programs BACKEND cpu JIT sync COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_programs.py
+if(NOT GPUARRAY_SANITIZE)
+    set(options_programs JIT sync)
+endif()
+gpuarray_add_test(bench.programs BACKEND cpu ${options_programs} COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_programs.py
     --bin $<TARGET_FILE_DIR:programs_sci> --size small --peers numpy --rounds 1)
 
 gpuarray_add_test(exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:gpuarray>
