@@ -88,11 +88,14 @@ gpuarray_add_test(kernel.cpu.native HEAVY BACKEND cpu JIT sync COMMAND kernel_te
 # Its scenarios hand arrays to threads.
 set_property(TEST scenario.cpu APPEND PROPERTY LABELS threads)
 
-# The API takes the best loops that the processor has, so glibc hides those.
+# The API takes the best loops that the processor has, so glibc hides those. A sanitized build has only one set.
+if(NOT GPUARRAY_SANITIZE)
+    set(lesser_loops avx2 baseline)
+endif()
 set(hidden_avx2 -AVX512F)
 set(hidden_baseline -AVX512F,-AVX2)
 foreach(name layout program)
-    foreach(loops avx2 baseline)
+    foreach(loops IN LISTS lesser_loops)
         gpuarray_add_test(${name}.cpu.${loops} BACKEND cpu COMMAND ${name}_test)
         set_property(TEST ${name}.cpu.${loops} APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=${hidden_${loops}})
     endforeach()

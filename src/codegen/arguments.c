@@ -16,7 +16,7 @@ static void bind(binder *b, const char *type, const char *name, int number, ga_a
         ga_printf(b->text, "%s\n    %s ", b->count ? "," : "", b->typed ? type : "");
         if (b->owner != GA_NONE) ga_printf(b->text, "n%d_", b->owner);
         ga_printf(b->text, number < 0 ? "%s" : "%s%d", name, number);
-    } else if (b->count < GA_MAX_ARGUMENTS) {
+    } else if (b->list && b->count < GA_MAX_ARGUMENTS) {
         b->list[b->count] = argument;
     }
     b->count++;

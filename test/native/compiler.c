@@ -10,6 +10,9 @@
 
 static const char working[] = "exec cc \"$@\"", hanging[] = "exec sleep 600";
 
+// Or else main would open the backend.
+__attribute__((constructor)) static void choose_no_backend(void) { unsetenv("AF_DEFAULT_BACKEND"); }
+
 static void begin(const char *script, const char *mode) {
     open_folder();
     FILE *file = fopen(in_folder("cc"), "w");

@@ -173,7 +173,8 @@ TEST_F(Tiers, AgreeOnEachKindOfStrip) {
          }},
         {"steps",
          [] {
-             return afx_sub(afx_flip(noise({333}), 0), afx_index(noise({999}), afx_seqs(af_make_seq(0, -1, 3))));
+             return afx_sub(afx_flip(noise({333}), 0),
+                            afx_index(noise({999}), afx_seqs(af_make_seq(0, -1, 3))));
          }},
         {"halves",
          [] {

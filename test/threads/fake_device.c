@@ -100,7 +100,7 @@ static int probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
                              .coalesces = true,
                              .cache_bytes = GA_GPU_CACHE_BYTES,
                              .launch_bytes = GA_GPU_LAUNCH_BYTES,
-.operations_per_byte = GA_GPU_OPERATIONS_PER_BYTE,
+                             .operations_per_byte = GA_GPU_OPERATIONS_PER_BYTE,
                              .gpu = true,
                              .doubles = true};
     return 1;

@@ -5,7 +5,7 @@
 
 enum {
     GA_LINE = 64,
-    GA_UNCACHED_BYTES = 1 << 21, // a smaller array is likely to be in a cache already
+    GA_UNCACHED_BYTES = 1 << 21,  // a smaller array is likely to be in a cache already
     GA_STREAMED_BYTES = 24 << 20, // of an output that would not stay in a cache, and is written past them
 };
 

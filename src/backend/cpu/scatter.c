@@ -102,9 +102,11 @@ bool ga_scatters_alone(const ga_step *step) {
 
 // Copies.
 
+static const ga_step *last_step(const ga_nest *nest) { return &nest->steps[nest->step_count - 1]; }
+
 int ga_scatter_targets(const ga_nest *nest) {
-    const ga_step *last = ga_scatter_of(nest);
-    if (!last || last->op == GA_REPLACE || nest->top_loops) return 1;
+    const ga_step *last = last_step(nest);
+    if (!ga_scatters(last) || last->op == GA_REPLACE || nest->top_loops) return 1;
     const ga_access *target = &nest->accesses[last->item];
     dim_t terms = 0;
     for (const ga_step *step = nest->steps; step <= last; step++) {
@@ -120,12 +122,12 @@ int ga_scatter_targets(const ga_nest *nest) {
 }
 
 size_t ga_copy_bytes(const ga_nest *nest) {
-    const ga_step *step = ga_scatter_of(nest);
+    const ga_step *step = last_step(nest);
     return (size_t)ga_groups(nest->accesses[step->item].length) * GA_GROUP_LANES * ga_size(step->type);
 }
 
 void ga_clear_copy(const ga_program *p, char *copy) {
-    const ga_step *step = ga_scatter_of(p->nest);
+    const ga_step *step = last_step(p->nest);
     // Adding a positive zero would change a negative one.
     ga_value neutral =
         step->op == ga_op_add ? ga_value_from(step->type, -0.0, 0) : ga_identity(step->op, step->type);
@@ -160,6 +162,6 @@ static void merge_some(void *data, dim_t task, int member) {
 }
 
 void ga_merge_copies(const ga_program *p, const char *copies, int count) {
-    merging m = {p, ga_scatter_of(p->nest), copies, ga_copy_bytes(p->nest), count};
+    merging m = {p, last_step(p->nest), copies, ga_copy_bytes(p->nest), count};
     ga_parallel(ga_div_up(p->nest->accesses[m.step->item].length, MERGED_AT_ONCE), merge_some, &m);
 }

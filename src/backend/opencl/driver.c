@@ -33,7 +33,8 @@ static bool has_extension(cl_device_id id, const char *name) {
     size_t bytes = 0;
     ga_cl.clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes);
     char *names = calloc(bytes + 1, 1);
-    bool found = names && !ga_cl.clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, bytes, names, NULL) && strstr(names, name);
+    bool found =
+        names && !ga_cl.clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, bytes, names, NULL) && strstr(names, name);
     free(names);
     return found;
 }

@@ -91,7 +91,7 @@ static bool read_shape(reader *r, ga_parameter *own) {
 
 static bool read_parameter(reader *r, ga_parameter *own) {
     static const char start[] = "in, out, each or a type";
-    char word[GA_NAME_BYTES];
+    char word[GA_NAME_BYTES] = "";
     const char *before = r->at;
     if (!read_word(r, word, start)) return false;
     own->role = !strcasecmp(word, "in")     ? GA_INPUT

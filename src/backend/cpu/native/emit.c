@@ -192,8 +192,10 @@ static void put_rolled_loop(ga_c_writer *w, int open) {
     char lane = w->form->folds && !top ? 'l' : 'x';
     put_each(w, close, ga_put_arrays);
     // A fold takes a whole group.
-    put(folds ? "GA_IN_LANES for (int x = 0; x < %d; x++) {\n" : "", GA_GROUP_LANES);
-    if (!folds) put("GA_IN_LANES for (int %c = 0; %c < %cs; %c++) {\n", lane, lane, lane, lane);
+    if (folds)
+        put("GA_IN_LANES for (int x = 0; x < %d; x++) {\n", GA_GROUP_LANES);
+    else
+        put("GA_IN_LANES for (int %c = 0; %c < %cs; %c++) {\n", lane, lane, lane, lane);
     put_each(w, close, ga_put_start);
     put("}\n");
     if (top) ga_put_preloads(w, open);
