@@ -47,6 +47,13 @@ static size_t compiled_bytes(const ga_nest *nests, int count) {
     return bytes_from(&source);
 }
 
+// A custom step's kernel is one of them.
+static void bind_values(ga_nest *nest, const ga_snapshot *s) {
+    for (int i = 0; i < nest->value_count; i++)
+        if (nest->value_sources[i] != GA_NONE)
+            nest->values[i] = s->states.at[nest->value_sources[i]].node->value;
+}
+
 // Of the kernels that compile_such() has compiled last.
 static int most_nests;
 
@@ -66,6 +73,7 @@ static bool compile_such(int count, ga_array *const *values, const char *what,
         end = ga_launch_end(plan.schedule, first);
         for (int i = first; i < end; i++) {
             nests[i - first] = plan.schedule->commands.at[i].nest;
+            bind_values(&nests[i - first], &plan.flush.snapshot);
             found = found || expected(&nests[i - first]);
         }
         bytes += compiled_bytes(nests, end - first);

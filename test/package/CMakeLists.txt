@@ -16,7 +16,7 @@ endif()
 
 if(GPUARRAY_DROP_IN AND GPUARRAY_INSTALL AND NOT GPUARRAY_SANITIZE)
     foreach(way install deb git)
-        gpuarray_add_test(package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${way} ${PROJECT_BINARY_DIR})
+        gpuarray_add_test(package.${way} JIT on COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${way} ${PROJECT_BINARY_DIR})
     endforeach()
     # Both write the install manifest.
     set_tests_properties(package.install package.deb PROPERTIES RESOURCE_LOCK manifest)
