@@ -119,6 +119,16 @@ TEST(ElementwiseKernel, ComputesFloatsInFloat) {
           {8});
 }
 
+TEST(ElementwiseKernel, RoundsAProductBeforeItAdds) {
+    Kernel kernel("in f32 x, out f32 y", "y = x * x - 1;");
+    Tensor x = generate(f32, {40}, [](dim_t) { return 1 + 0x1p-12; });
+    check(Form::packed, {x},
+          [&](af_array *out, const af_array *in) {
+              return afx_run_kernel(kernel, 1, out, afx_arguments(in[0]));
+          },
+          {mapped(x, [](Real) { return 0x1p-11; })});
+}
+
 TEST(ElementwiseKernel, HasEveryFunctionOfTheManual) {
     Kernel kernel(EVERY_FUNCTION_PARAMETERS, EVERY_FUNCTION);
     auto reference = [](Real real) {

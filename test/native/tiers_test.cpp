@@ -187,6 +187,10 @@ TEST_F(Tiers, AgreeOnEachKindOfStrip) {
         {"complex products",
          [] { return afx_add(afx_mul(noise({515}, c32), noise({515}, c32)), noise({515})); }},
         {"exp", [] { return afx_sigmoid(afx_exp(afx_mul(noise({5000}), 300))); }},
+        {"hoisted steps",
+         [] {
+             return afx_mul(noise({1500, 9}), afx_tanh(afx_add(noise({1500}), 1)));
+         }},
         {"a gather",
          [] {
              return afx_lookup(noise({50, 90}), afx_mod(noise({700}, u32), 50), 0);
