@@ -14,6 +14,13 @@ set(PROJECT_VERSION_MAJOR 1)
 set(PROJECT_VERSION ${PROJECT_VERSION_MAJOR}.0.0)
 set(PROJECT_DESCRIPTION "Array compute runtime for CUDA, OpenCL and the CPU")
 
+# A parent project gets the C++ layer if it uses C++ itself.
+set(wants_cpp OFF)
+if(PROJECT_IS_TOP_LEVEL OR CMAKE_CXX_COMPILER_LOADED)
+    set(wants_cpp ON)
+endif()
+
+option(GPUARRAY_CPP "Build the C++ layer if there is a C++ compiler" ${wants_cpp})
 option(GPUARRAY_CUDA "Build the CUDA backend if the toolkit's headers are present" ON)
 option(GPUARRAY_DROP_IN "Build libaf, libafcpu, libafcuda and libafopencl" ${PROJECT_IS_TOP_LEVEL})
 option(GPUARRAY_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
@@ -59,6 +66,9 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+if(GPUARRAY_CPP)
+    include(cmake/cpp.cmake)
+endif()
 if(GPUARRAY_DROP_IN)
     include(cmake/drop_in.cmake)
 endif()

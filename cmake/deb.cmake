@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 
 set(CPACK_COMPONENTS_ALL library)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME gpuarray)
-set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The shared library, its headers and gpuarray-info.")
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The shared libraries for C and C++, their headers and gpuarray-info.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "gcc | clang")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS "opencl-icd, libclblast1")

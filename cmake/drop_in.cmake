@@ -29,6 +29,9 @@ function(gpuarray_drop_in name backend)
     target_include_directories(${target} PRIVATE src PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:gpuarray> ${CMAKE_DL_LIBS} INTERFACE m)
     target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+    if(TARGET gpuarray_cpp)
+        gpuarray_hold_cpp(${target})
+    endif()
     set_target_properties(${target} PROPERTIES
         OUTPUT_NAME ${name} EXPORT_NAME ${name} VERSION 3.10.0 SOVERSION 3
         BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")

@@ -11,6 +11,9 @@ set(config ${CMAKE_INSTALL_LIBDIR}/cmake/gpuarray)
 
 install(TARGETS gpuarray EXPORT gpuarray
     LIBRARY COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${headers})
+if(TARGET gpuarray_cpp)
+    install(TARGETS gpuarray_cpp EXPORT gpuarray LIBRARY COMPONENT library)
+endif()
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${headers} COMPONENT library
     PATTERN mpi.h EXCLUDE)
 file(CONFIGURE OUTPUT ${filled}/gpuarray.h CONTENT "#include \"${headers}/gpuarray.h\"\n")
@@ -31,6 +34,10 @@ file(RELATIVE_PATH libdir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR}/${headers})
 configure_file(${templates}/gpuarray.pc.in ${filled}/gpuarray.pc @ONLY)
 install(FILES ${filled}/gpuarray.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
+if(TARGET gpuarray_cpp)
+    configure_file(${templates}/gpuarray-cpp.pc.in ${filled}/gpuarray-cpp.pc @ONLY)
+    install(FILES ${filled}/gpuarray-cpp.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
+endif()
 
 install(EXPORT gpuarray NAMESPACE gpuarray:: FILE gpuarrayTargets.cmake DESTINATION ${config} COMPONENT library)
 write_basic_package_version_file(${filled}/gpuarrayConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -1,4 +1,4 @@
-/** @file The af_ functions: ArrayFire's C API. gpuarray.h adds this library's own. */
+/** @file ArrayFire's API: the af_ functions, and in C++ namespace af. gpuarray.h adds this library's own. */
 #pragma once
 
 #include <af/algorithm.h>
@@ -6,13 +6,16 @@
 #include <af/array.h>
 #include <af/backend.h>
 #include <af/blas.h>
+#include <af/compatible.h>
 #include <af/complex.h>
+#include <af/constants.h>
 #include <af/data.h>
 #include <af/defines.h>
 #include <af/device.h>
 #include <af/event.h>
 #include <af/exception.h>
 #include <af/features.h>
+#include <af/gfor.h>
 #include <af/graphics.h>
 #include <af/half.h>
 #include <af/image.h>
@@ -26,6 +29,7 @@
 #include <af/signal.h>
 #include <af/sparse.h>
 #include <af/statistics.h>
+#include <af/timing.h>
 #include <af/util.h>
 #include <af/version.h>
 #include <af/vision.h>

@@ -16,9 +16,10 @@ MAY_INCLUDE = {
 }
 MAY_INCLUDE["io"].add("ops")
 MAY_INCLUDE["backend"] = {"backend", "ir", "core", "kernels"}
-# These two are libraries of their own.
+# These three are libraries of their own.
 MAY_INCLUDE["mpi"] = {"mpi", *MAY_INCLUDE["api"]}
 MAY_INCLUDE["drop_in"] = {"drop_in"}
+MAY_INCLUDE["cpp"] = {"cpp"}
 
 # The headers of drivers and of libraries that compute, and our two public ones that bring those in.
 VENDORS = re.compile(
@@ -28,7 +29,7 @@ VENDORS = re.compile(
 # The afcu_ and afcl_ entry points, which hand a driver's objects to the user, and so may include its backend.
 INTEROP = {"api/cuda.c": "backend/cuda/", "api/opencl.c": "backend/opencl/"}
 
-SUFFIXES = {".c", ".h", ".cl", ".def"}
+SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".cl", ".def"}
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
 
 

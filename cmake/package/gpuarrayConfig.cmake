@@ -1,4 +1,5 @@
-# find_package(gpuarray) gives gpuarray::gpuarray, and with COMPONENTS mpi also gpuarray::mpi.
+# find_package(gpuarray) gives gpuarray::gpuarray, gpuarray::cpp if the C++ layer was built, and with
+# COMPONENTS mpi also gpuarray::mpi.
 
 include(${CMAKE_CURRENT_LIST_DIR}/gpuarrayTargets.cmake)
 

@@ -188,3 +188,9 @@ AFAPI af_err af_set_intersect(af_array *out, af_array first, af_array second, bo
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/algorithm.hpp>
+}
+#endif

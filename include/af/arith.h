@@ -243,3 +243,9 @@ AFAPI af_err af_pow2(af_array *out, af_array in);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/arith.hpp>
+}
+#endif

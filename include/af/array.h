@@ -107,3 +107,9 @@ AFAPI af_err af_is_sparse(bool *result, af_array arr);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/array.hpp>
+}
+#endif

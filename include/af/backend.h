@@ -38,3 +38,9 @@ AFAPI af_err af_get_device_id(int *device, af_array in);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/backend.hpp>
+}
+#endif

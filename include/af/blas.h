@@ -36,3 +36,9 @@ AFAPI af_err af_transpose_inplace(af_array in, bool conjugate);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/blas.hpp>
+}
+#endif

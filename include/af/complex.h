@@ -3,6 +3,11 @@
 
 #include <af/defines.h>
 
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/complex.hpp>
+}
+#else
 /** One element of a c32 array. */
 typedef struct af_cfloat {
     float real; /**< The real part. */
@@ -14,3 +19,4 @@ typedef struct af_cdouble {
     double real; /**< The real part. */
     double imag; /**< The imaginary part. */
 } af_cdouble;
+#endif

@@ -57,3 +57,9 @@ AFAPI af_err afx_unset_cuda_stream(void);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/cuda.hpp>
+}
+#endif

@@ -110,3 +110,9 @@ AFAPI af_err af_replace_scalar_ulong(af_array a, af_array cond, unsigned long lo
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/data.hpp>
+}
+#endif

@@ -10,6 +10,14 @@
 /** Marks an exported function. */
 #define AFAPI __attribute__((visibility("default")))
 
+/** Marks a function that has a newer name or form. */
+#define AF_DEPRECATED(advice) __attribute__((deprecated(advice)))
+
+#if defined(__cplusplus) && __cplusplus >= 201103L && !defined(AFX_NO_CPP_LAYER)
+/** Defined where the headers also declare namespace af: in C++11 or later, unless AFX_NO_CPP_LAYER is. */
+#define AFX_CPP_LAYER
+#endif
+
 /** The most dimensions an array has. Data is column-major: dimension 0 varies fastest. */
 #define AF_MAX_DIMS 4
 
@@ -328,3 +336,9 @@ typedef enum {
     AF_CONV_GRADIENT_DATA = 2,
     AF_CONV_GRADIENT_BIAS = 3,
 } af_conv_gradient_type;
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/defines.hpp>
+}
+#endif

@@ -114,3 +114,9 @@ AFAPI af_err af_set_max_jit_len(int length);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/device.hpp>
+}
+#endif

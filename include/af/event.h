@@ -28,3 +28,9 @@ AFAPI af_err af_block_event(af_event eventHandle);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/event.hpp>
+}
+#endif

@@ -19,3 +19,9 @@ AFAPI const char *af_err_to_string(af_err err);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/exception.hpp>
+}
+#endif

@@ -46,3 +46,9 @@ AFAPI af_err af_get_features_size(af_array *size, af_features feat);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/features.hpp>
+}
+#endif

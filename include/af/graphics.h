@@ -123,3 +123,9 @@ AFAPI af_err af_show(af_window wind);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/graphics.hpp>
+}
+#endif

@@ -12,3 +12,9 @@ __extension__ typedef struct {
         };
     };
 } af_half;
+
+#ifdef __cplusplus
+namespace af {
+typedef af_half half;
+}
+#endif

@@ -170,3 +170,9 @@ AFAPI af_err af_color_space(af_array *out, af_array image, af_cspace_t to, af_cs
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/image.hpp>
+}
+#endif

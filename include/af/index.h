@@ -60,3 +60,9 @@ AFAPI af_err af_set_seq_param_indexer(af_index_t *indexer, double begin, double 
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/index.hpp>
+}
+#endif

@@ -36,3 +36,9 @@ AFAPI af_err af_get_allocated_bytes(size_t *bytes, af_array arr);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/internal.hpp>
+}
+#endif

@@ -123,3 +123,9 @@ AFAPI af_err af_is_lapack_available(bool *out);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/lapack.hpp>
+}
+#endif

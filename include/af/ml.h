@@ -24,3 +24,9 @@ AFAPI af_err af_convolve2_gradient_nn(af_array *out, af_array incoming_gradient,
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/ml.hpp>
+}
+#endif

@@ -77,3 +77,9 @@ AFAPI af_err afcl_get_platform(afcl_platform *res);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/opencl.hpp>
+}
+#endif

@@ -62,3 +62,9 @@ AFAPI af_err af_random_engine_set_type(af_random_engine *engine, af_random_engin
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/random.hpp>
+}
+#endif

@@ -23,3 +23,9 @@ AFAPI af_seq af_make_seq(double begin, double end, double step);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/seq.hpp>
+}
+#endif

@@ -158,3 +158,9 @@ AFAPI af_err af_approx2_uniform_v2(af_array *out, af_array in, af_array pos0, in
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/signal.hpp>
+}
+#endif

@@ -59,3 +59,9 @@ AFAPI af_err afx_write_mtx(const char *path, af_array in);
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/sparse.hpp>
+}
+#endif

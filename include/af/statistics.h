@@ -85,3 +85,9 @@ AFAPI af_err af_topk(af_array *values, af_array *indices, af_array in, int k, in
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/statistics.hpp>
+}
+#endif

@@ -46,3 +46,9 @@ AFAPI af_err af_example_function(af_array *out, af_array in, af_someenum_t param
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/util.hpp>
+}
+#endif

@@ -128,3 +128,9 @@ AFAPI af_err af_homography(af_array *H, int *inliers, af_array x_src, af_array y
 #ifdef __cplusplus
 }
 #endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/vision.hpp>
+}
+#endif

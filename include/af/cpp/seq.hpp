@@ -1,0 +1,48 @@
+/** @file Ranges of numbers. */
+#pragma once
+
+#include <af/defines.h>
+
+namespace af {
+
+/** Evenly spaced numbers, with both bounds. As a key, a negative bound counts from the end. */
+class AFAPI seq {
+  public:
+    af_seq s;
+    size_t size; /**< How many numbers, with the bounds taken as they stand. */
+    bool m_gfor; /**< Whether it is the variable of a gfor loop. */
+
+    /** 0 to length - 1. A negative length is the last bound, so seq(end) selects everything. */
+    seq(double length = 0);
+    /** Throws if the step cannot lead from `begin` to `end`. */
+    seq(double begin, double end, double step = 1);
+    seq(seq other, bool is_gfor);
+    seq(const af_seq &bounds);
+    seq(const seq &) = default;
+    ~seq();
+    seq &operator=(const seq &) = default;
+    seq &operator=(const af_seq &bounds);
+
+    /** Arithmetic applies to each number. It throws for span, which has none. */
+    seq operator-() const { return mapped(-1, 0); }
+    seq operator+(double x) const { return mapped(1, x); }
+    seq operator-(double x) const { return mapped(1, -x); }
+    seq operator*(double x) const { return mapped(x, 0); }
+    friend seq operator+(double x, const seq &y) { return y + x; }
+    friend seq operator-(double x, const seq &y) { return y.mapped(-1, x); }
+    friend seq operator*(double x, const seq &y) { return y * x; }
+
+    /** The numbers as an f32 column, or along dimension 3 for the variable of a gfor loop. */
+    operator array() const;
+
+  private:
+    seq mapped(double factor, double offset) const;
+};
+
+/** The last position, which is -1. So end - 1 is the one before it, but end / 2 is 0. */
+extern AFAPI int end;
+
+/** A whole dimension. */
+extern AFAPI seq span;
+
+} // namespace af

@@ -1,0 +1,10 @@
+/** @file Timers, for C++. */
+#pragma once
+
+#include <af/defines.h>
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/timing.hpp>
+}
+#endif
