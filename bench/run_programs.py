@@ -2,7 +2,7 @@
 """Times the whole programs of bench/programs beside the installed peers, and compares their checks.
 
 The tables go to standard output, and progress to standard error. It fails if a check disagrees.
-"plain" is the same program as af_ calls that release as they go, with no scopes.
+"plain" is the same program as af_ calls that release as they go, with no scopes. "cpp" is in ArrayFire's C++.
 """
 
 import argparse
@@ -119,8 +119,9 @@ class Run:
         """The builds take turns, and turns at going first."""
         program = f"programs_{GROUP_OF[name]}"
         builds = [("gpuarray", self.args.bin / program)]
-        if (plain := self.args.bin / f"{program}_plain").is_file():
-            builds.append(("plain", plain))
+        for form in ("plain", "cpp"):
+            if (built := self.args.bin / f"{program}_{form}").is_file():
+                builds.append((form, built))
         if self.args.baseline:
             builds.append(("baseline", self.folder / program))
         for _ in range(self.args.rounds):
@@ -163,7 +164,7 @@ class Run:
                 best = min(filter(None, (value(rows, name) for rows in rivals[against])), default=None)
                 figures.append(value(ours, name) / best if best and right else None)
             plain_ratios.append(value(plain, name) / value(ours, name) if right and name in plain else None)
-            compared = checks.keys() - {"gpuarray", "plain"}
+            compared = checks.keys() - {"gpuarray", "plain", "cpp"}
             outcome = "FAILED" if name not in ours else "agree" if compared else "not compared"
             of_plain = [cell(plain_ratios[-1], ".3f"), cell(value(plain, name, "kernels"))] if plain else []
             table.append(

@@ -23,6 +23,12 @@ if(GPUARRAY_TESTS)
     endforeach()
 endif()
 
+# Some of them in ArrayFire's C++.
+if(TARGET gpuarray_cpp AND NOT GPUARRAY_SANITIZE)
+    add_executable(programs_sci_cpp bench/programs/sci.cpp)
+    target_link_libraries(programs_sci_cpp PRIVATE gpuarray_cpp)
+endif()
+
 # What examples/sponge.c is timed against.
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && !defined(WITH_CPP_LAYER)
 #include "plain.hpp"
 #else
 #include <gpuarray.h>

@@ -115,6 +115,12 @@ set(stress ${PROJECT_SOURCE_DIR}/scripts/stress --build ${PROJECT_BINARY_DIR})
 foreach(backend IN LISTS backends)
     gpuarray_add_test(exits.${backend} BACKEND ${backend} LABELS threads COMMAND ${stress} ${backend})
 endforeach()
+if(TARGET gpuarray_cpp)
+    add_executable(exit_cpp exit_cpp.cpp)
+    target_link_libraries(exit_cpp PRIVATE gpuarray_cpp Threads::Threads)
+    # It goes through every backend, so the sanitizers would see the drivers' own leaks.
+    gpuarray_add_test(exits.cpp LABELS opencl COMMAND exit_cpp)
+endif()
 # What the tests labelled "threads" need.
 add_custom_target(threads_programs)
 add_dependencies(threads_programs threading_cpu threads_sharing threads_flushes threads_growth threads_stack threads_model

@@ -1,12 +1,19 @@
 /** @file Ranges of numbers. */
 #pragma once
 
+#include <type_traits>
+
 #include <af/defines.h>
 
 namespace af {
 
 /** Evenly spaced numbers, with both bounds. As a key, a negative bound counts from the end. */
 class AFAPI seq {
+    // With a plain double, seq * 2 would be ambiguous with array * int.
+    template <typename T>
+    using IfNumber =
+        typename std::enable_if<std::is_arithmetic<T>::value || std::is_enum<T>::value, seq>::type;
+
   public:
     af_seq s;
     size_t size; /**< How many numbers, with the bounds taken as they stand. */
@@ -25,12 +32,12 @@ class AFAPI seq {
 
     /** Arithmetic applies to each number. It throws for span, which has none. */
     seq operator-() const { return mapped(-1, 0); }
-    seq operator+(double x) const { return mapped(1, x); }
-    seq operator-(double x) const { return mapped(1, -x); }
-    seq operator*(double x) const { return mapped(x, 0); }
-    friend seq operator+(double x, const seq &y) { return y + x; }
-    friend seq operator-(double x, const seq &y) { return y.mapped(-1, x); }
-    friend seq operator*(double x, const seq &y) { return y * x; }
+    template <typename T> IfNumber<T> operator+(T x) const { return mapped(1, x); }
+    template <typename T> IfNumber<T> operator-(T x) const { return mapped(1, -static_cast<double>(x)); }
+    template <typename T> IfNumber<T> operator*(T x) const { return mapped(x, 0); }
+    template <typename T> friend IfNumber<T> operator+(T x, const seq &y) { return y + x; }
+    template <typename T> friend IfNumber<T> operator-(T x, const seq &y) { return y.mapped(-1, x); }
+    template <typename T> friend IfNumber<T> operator*(T x, const seq &y) { return y * x; }
 
     /** The numbers as an f32 column, or along dimension 3 for the variable of a gfor loop. */
     operator array() const;

@@ -1,4 +1,5 @@
-# A user's project, which builds cg.c. It fetches gpuarray from URL if that is set, and else finds it installed.
+# A user's project, which builds cg.c and solve.cpp. It fetches gpuarray from URL if that is set, and else finds it
+# installed.
 cmake_minimum_required(VERSION 3.22)
 project(consumer C)
 
@@ -12,6 +13,15 @@ if(NOT URL)
             target_link_libraries(cg_${library} ArrayFire::${library})
         endif()
     endforeach()
+
+    if(TARGET gpuarray::cpp)
+        enable_language(CXX)
+        foreach(library gpuarray::cpp ArrayFire::afcpu)
+            string(REGEX REPLACE ".*:" solve_ program ${library})
+            add_executable(${program} solve.cpp)
+            target_link_libraries(${program} ${library})
+        endforeach()
+    endif()
 else()
     include(FetchContent)
     FetchContent_Declare(gpuarray GIT_REPOSITORY ${URL} GIT_TAG main)
