@@ -193,6 +193,8 @@ void printMemInfo(const char *msg, int device_id) { check(af_print_mem_info(msg,
 void deviceGC() { check(af_device_gc()); }
 void setMemStepSize(size_t size) { check(af_set_mem_step_size(size)); }
 size_t getMemStepSize() { size_t result{}; check(af_get_mem_step_size(&result)); return result; }
+int getMaxJitLen() { int result{}; check(af_get_max_jit_len(&result)); return result; }
+void setMaxJitLen(int jitLen) { check(af_set_max_jit_len(jitLen)); }
 void grad(array &dx, array &dy, const array &in) { af_array new_dx{}; af_array new_dy{}; check(af_gradient(&new_dx, &new_dy, in.get())); dx = array(new_dx); dy = array(new_dy); }
 array loadImage(const char *filename, bool is_color) { af_array result{}; check(af_load_image(&result, filename, is_color)); return array(result); }
 void saveImage(const char *filename, const array &in) { check(af_save_image(filename, in.get())); }

@@ -77,6 +77,12 @@ AFAPI void setMemStepSize(size_t size);
 /** As af_get_mem_step_size(). */
 AFAPI size_t getMemStepSize();
 
+/** As af_get_max_jit_len(). */
+AFAPI int getMaxJitLen();
+
+/** As af_set_max_jit_len(). */
+AFAPI void setMaxJitLen(int jitLen);
+
 /** Device memory for that many elements. */
 template <typename T> AF_DEPRECATED("Use allocV2") T *alloc(size_t elements) {
     return static_cast<T *>(detail::allocate(af_alloc_device, elements, sizeof(T)));
