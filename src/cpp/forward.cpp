@@ -155,7 +155,6 @@ array join(int dim, const array &first, const array &second) { af_array result{}
 array tile(const array &in, unsigned x, unsigned y, unsigned z, unsigned w) { af_array result{}; check(af_tile(&result, in.get(), x, y, z, w)); return array(result); }
 array reorder(const array &in, unsigned x, unsigned y, unsigned z, unsigned w) { af_array result{}; check(af_reorder(&result, in.get(), x, y, z, w)); return array(result); }
 array shift(const array &in, int x, int y, int z, int w) { af_array result{}; check(af_shift(&result, in.get(), x, y, z, w)); return array(result); }
-array moddims(const array &in, const dim4 &dims) { af_array result{}; check(af_moddims(&result, in.get(), AF_MAX_DIMS, dims.get())); return array(result); }
 array moddims(const array &in, dim_t d0, dim_t d1, dim_t d2, dim_t d3) { af_array result{}; check(af_moddims(&result, in.get(), AF_MAX_DIMS, dim4(d0, d1, d2, d3).get())); return array(result); }
 array moddims(const array &in, unsigned ndims, const dim_t *dims) { af_array result{}; check(af_moddims(&result, in.get(), ndims, dims)); return array(result); }
 array flat(const array &in) { af_array result{}; check(af_flat(&result, in.get())); return array(result); }

@@ -29,6 +29,10 @@ void print(const char *exp, const array &arr) { print(exp, arr, 4); }
 
 // Rearranging
 
+array moddims(const array &in, const dim4 &dims) {
+    return moddims(in, dims == dim4() ? 0 : AF_MAX_DIMS, dims.get());
+}
+
 array diag(const array &in, int num, bool extract) {
     return make(extract ? af_diag_extract : af_diag_create, in.get(), num);
 }

@@ -33,6 +33,9 @@ unsigned long long toInteger(double value) {
 }
 
 array constant(const Scalar &value, const dim4 &dims, dtype type) {
+    // char is the type of b8's elements, so it is stored as it is, as it would be from a pointer.
+    if (type == b8 && value.type == b8 && value.bits > 1 && dims.ndims())
+        return tile(array({static_cast<char>(value.bits)}), dims);
     const bool integer = value.type != f64 && value.type != c64;
     if (integer && type == s64)
         return make(af_constant_long, static_cast<long long>(value.bits), AF_MAX_DIMS, dims.get());

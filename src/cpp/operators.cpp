@@ -26,6 +26,8 @@ dtype operandType(dtype other, const Scalar &number) {
     if (number.type == c64) return other == f64 || other == c64 ? c64 : c32;
     if (isFloating(other)) return other;
     if (number.type == f64) return other == s64 || other == u64 ? widestReal() : f32;
+    // A char goes with b8, but as a number it may be more than true or false.
+    if (number.type == b8 && !holds(b8, number.real)) return Scalar::integerType(1, CHAR_MIN < 0);
     return number.type;
 }
 

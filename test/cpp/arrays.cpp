@@ -68,6 +68,9 @@ CASE(TypesOfNumbers) {
     EXPECT((of(u8) + 1).type() == s32 && (of(s32) + 1u).type() == u32);
     EXPECT((of(f32) + af::cdouble(0, 1)).type() == c32 && (of(f64) + af::cfloat(0, 1)).type() == c64);
     EXPECT(has(af::constant(16777217LL, 1) * 1.0, {16777217}));
+    EXPECT(has(of(u8) * char(3), {3, 3}) && has(of(b8) + char(2), {3, 3}) && (of(b8) && true).type() == b8);
+    EXPECT(af::constant(char(42), 2, b8)(1).scalar<char>() == 42 && af::constant(char(42), 0, b8).isempty());
+    EXPECT(af::constant(42, 2, b8).scalar<char>() == 1);
     EXPECT(has(of(u32) > -1, {1, 1}));
 }
 

@@ -97,6 +97,8 @@ CASE(Rearranging) {
     EXPECT(has(join(0, a, a + 2, a + 4), {1, 2, 3, 4, 5, 6}) && tile(a, dim4(1, 3)).dims() == dim4(2, 3));
     EXPECT(has(diag(a, 0, false), {1, 0, 0, 2}) && has(diag(counting({2, 2})), {0, 3}));
     EXPECT(has(histogram(counting(4), 2), {2, 2}) && af::resize(2, counting({2, 3})).dims() == dim4(4, 6));
+    EXPECT(has(moddims(a, dim4()), {1, 2}));
+    EXPECT_THROWS(AF_ERR_SIZE, moddims(a, dim4(0)));
     EXPECT_THROWS(AF_ERR_ARG, tile(a, dim4(1LL << 32)));
 }
 

@@ -118,7 +118,7 @@ endforeach()
 if(TARGET gpuarray_cpp)
     add_executable(exit_cpp exit_cpp.cpp)
     target_link_libraries(exit_cpp PRIVATE gpuarray_cpp Threads::Threads)
-    # It goes through every backend, so the sanitizers would see the drivers' own leaks.
+    # It goes through every backend, so the label keeps it out of the sanitizers' runs, which are for the CPU.
     gpuarray_add_test(exits.cpp LABELS opencl COMMAND exit_cpp)
 endif()
 # What the tests labelled "threads" need.

@@ -64,8 +64,10 @@ AFAPI array reorder(const array &in, unsigned x, unsigned y = 1, unsigned z = 2,
 /** As af_shift(). */
 AFAPI array shift(const array &in, int x, int y = 0, int z = 0, int w = 0);
 
-/** As af_moddims(). */
+/** The same elements in another shape. dim4(), which is no shape, leaves the array as it is. */
 AFAPI array moddims(const array &in, const dim4 &dims);
+
+/** As af_moddims(). */
 AFAPI array moddims(const array &in, dim_t d0, dim_t d1 = 1, dim_t d2 = 1, dim_t d3 = 1);
 AFAPI array moddims(const array &in, unsigned ndims, const dim_t *dims);
 
