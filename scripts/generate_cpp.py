@@ -111,8 +111,9 @@ class Call:
             return "gforGet()"
         if wanted.type == "af_array":
             if given := self.take(lambda p: p.type in {"af_array", "double"}):
-                number = given.type == "double"
-                return f"argumentFor({self.arrays[0]}, {given.name}).get()" if number else f"{given.name}.get()"
+                if given.type == "double":
+                    return f"argumentFor({self.arrays[0]}, {given.name}).get()"
+                return f"{given.name}.get()"
         elif wanted.name == "dim" and self.default_dim and self.take(lambda p: p.name == "dim"):
             return f"chooseDim({'vals' if 'vals' in self.arrays else 'in'}, dim)"
         elif given := self.take(lambda p: p.type == wanted.type or {p.type, wanted.type} <= NUMBERS):

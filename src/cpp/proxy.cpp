@@ -113,7 +113,7 @@ DEFINE_PARTS(Proxy, const)
     DEFINE_UPDATE(Proxy, array, op, function)                                                                \
     DEFINE_UPDATE(array, array, op, function)                                                                \
     AFX_SCALAR_TYPES(DEFINE_UPDATE, Scalar, op, function)
-DEFINE_ASSIGN(Proxy, array)
+DEFINE_ASSIGN(Proxy, array) // NOLINT(bugprone-unhandled-self-assignment): it reads before it writes
 DEFINE_ASSIGN(array, array)
 AFX_SCALAR_TYPES(DEFINE_ASSIGN, Scalar)
 AFX_COMPOUND_OPERATORS(DEFINE)

@@ -100,7 +100,7 @@ CASE(Reading) {
     EXPECT(has(a(array({5, 0})), {5, 0}) && has(a(a > 3), {4, 5}) &&
            has(a(span, a.row(0) > 1), {2, 3, 4, 5}));
     EXPECT(has(-a(1), {-1}));
-    EXPECT_THROWS(AF_ERR_SIZE, array(a(2, 0)));
+    EXPECT_THROWS(AF_ERR_SIZE, a(2, 0).eval());
 }
 
 CASE(Writing) {
@@ -221,7 +221,7 @@ CASE(Sequences) {
     EXPECT_THROWS(AF_ERR_ARG, seq(0, 3, 0));
     EXPECT_THROWS(AF_ERR_ARG, seq(3, 0));
     EXPECT_THROWS(AF_ERR_ARG, span + 1);
-    EXPECT_THROWS(AF_ERR_SIZE, array(seq(end)));
+    EXPECT_THROWS(AF_ERR_SIZE, array(seq(end)).eval());
 }
 
 CASE(Gfor) {

@@ -37,14 +37,15 @@ AFX_DECLARE(cfloat, float)
 AFX_DECLARE(cdouble, double)
 #undef AFX_DECLARE
 
+// clang-format off
 /** Calls X(operator, result, left, right) for each form of an operator. */
-#define AFX_COMPLEX_FORMS(X, op)                                                                             \
-    X(op, cfloat, cfloat, cfloat)                                                                            \
-    X(op, cfloat, cfloat, double) X(op, cfloat, double, cfloat) X(op, cdouble, cdouble, cdouble)             \
-        X(op, cdouble, cdouble, double) X(op, cdouble, double, cdouble) X(op, cdouble, cfloat, cdouble)      \
-            X(op, cdouble, cdouble, cfloat)
-#define AFX_COMPLEX_OPERATORS(X)                                                                             \
+#define AFX_COMPLEX_FORMS(X, op) \
+    X(op, cfloat, cfloat, cfloat) X(op, cfloat, cfloat, double) X(op, cfloat, double, cfloat) \
+    X(op, cdouble, cdouble, cdouble) X(op, cdouble, cdouble, double) X(op, cdouble, double, cdouble) \
+    X(op, cdouble, cfloat, cdouble) X(op, cdouble, cdouble, cfloat)
+#define AFX_COMPLEX_OPERATORS(X) \
     AFX_COMPLEX_FORMS(X, +) AFX_COMPLEX_FORMS(X, -) AFX_COMPLEX_FORMS(X, *) AFX_COMPLEX_FORMS(X, /)
+// clang-format on
 
 #define AFX_DECLARE(op, Result, Left, Right) AFAPI Result operator op(const Left &lhs, const Right &rhs);
 AFX_COMPLEX_OPERATORS(AFX_DECLARE)

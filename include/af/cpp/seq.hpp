@@ -26,7 +26,7 @@ class AFAPI seq {
     seq(seq other, bool is_gfor);
     seq(const af_seq &bounds);
     seq(const seq &) = default;
-    ~seq();
+    ~seq(); // NOLINT(performance-trivially-destructible): that would change how a seq is passed
     seq &operator=(const seq &) = default;
     seq &operator=(const af_seq &bounds);
 
