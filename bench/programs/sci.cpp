@@ -1,4 +1,4 @@
-// Four programs of sci.c in ordinary C++, on the same inputs. harness.h says how to run them.
+// Five programs of sci.c in ordinary C++, on the same inputs. harness.h says how to run them.
 #define WITH_CPP_LAYER
 #include "harness.h"
 
@@ -136,10 +136,34 @@ void cavityStep(array *fields, array *) {
     }
 }
 
+void hdiffInit(array *out, array *c) {
+    n = SIZE(32, 192, 768);
+    const dim_t levels = SIZE(20, 160, 160);
+    c[0] = noise(1, {levels, n + 4, n + 4});
+    c[1] = noise(2, {levels, n, n});
+    *out = af::constant(0, levels, n, n);
+}
+
+array limited(const array &flux, const array &slope) { return select(flux * slope > 0, 0.0, flux); }
+
+void hdiffStep(array *out, array *c) {
+    const array &a = c[0];
+    const seq up(1, end), dn(0, end - 1), in(2, end - 2), after(2, end - 1), before(1, end - 2);
+    const array lap = 4 * a(span, mid, mid) -
+                      ((a(span, mid, hi) + a(span, mid, lo)) + (a(span, hi, mid) + a(span, lo, mid)));
+    const array fx =
+        limited(lap(span, mid, up) - lap(span, mid, dn), a(span, in, after) - a(span, in, before));
+    const array fy =
+        limited(lap(span, up, mid) - lap(span, dn, mid), a(span, after, in) - a(span, before, in));
+    *out =
+        a(span, in, in) - c[1] * ((fx(span, span, up) - fx(span, span, dn)) + (fy(span, up) - fy(span, dn)));
+}
+
 const workload works[] = {{"lbm", onArrays<lbmInit>, onArrays<lbmStep>},
                           {"heat3d", onArrays<heat3dInit>, onArrays<heat3dStep>},
                           {"fdtd2d", onArrays<fdtd2dInit>, onArrays<fdtd2dStep>},
-                          {"cavity", onArrays<cavityInit>, onArrays<cavityStep>}};
+                          {"cavity", onArrays<cavityInit>, onArrays<cavityStep>},
+                          {"hdiff", onArrays<hdiffInit>, onArrays<hdiffStep>}};
 
 } // namespace
 
