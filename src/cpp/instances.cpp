@@ -14,7 +14,6 @@ class half {
     explicit operator double() const { return af::detail::Scalar(value).real; }
 };
 } // namespace half_float
-struct _cl_mem;
 struct __half;
 
 namespace af {

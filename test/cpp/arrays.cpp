@@ -168,6 +168,7 @@ CASE(AProxysPointerAndLockAreTheArrays) {
     EXPECT(a.col(0).device<void>() == a.device<void>() && a.col(1).isLocked());
     if (af::getActiveBackend() != AF_BACKEND_OPENCL)
         EXPECT(a.col(2).device<float>() == a.device<float>() + 4);
+    EXPECT(*std::unique_ptr<_cl_mem *>(a.device<_cl_mem *>()) == a.device<void>()); // a cl_mem
     a.col(1).unlock();
     EXPECT(!a.isLocked());
     EXPECT_THROWS(AF_ERR_ARG, a.row(0).device<float>());

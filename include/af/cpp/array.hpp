@@ -13,6 +13,8 @@
 #include <af/traits.hpp>
 #include <af/util.h>
 
+struct _cl_mem; // OpenCL's cl_mem is a pointer to it
+
 namespace af {
 namespace detail {
 template <typename T> constexpr dtype typeOf() { return static_cast<dtype>(dtype_traits<T>::af_type); }
@@ -23,6 +25,10 @@ AFAPI void evalAll(std::initializer_list<af_array> handles);
 /** These two throw unless the array has that type. */
 AFAPI void *copyToHost(const array &in, dtype type);
 AFAPI void copyFirst(void *out, const array &in, dtype type);
+template <typename T> T *devicePointer(void *address) { return static_cast<T *>(address); }
+template <> inline _cl_mem **devicePointer<_cl_mem *>(void *address) {
+    return new _cl_mem *(static_cast<_cl_mem *>(address));
+}
 } // namespace detail
 
 #define AFX_DECLARE_QUERY(Type, name, function) Type name() const;
@@ -104,7 +110,7 @@ class AFAPI array {
 
         /** The part's place in the array's memory, which it locks. It throws unless the part is contiguous.
          */
-        template <typename T> T *device() const { return static_cast<T *>(address()); }
+        template <typename T> T *device() const { return detail::devicePointer<T>(address()); }
         /** These apply to the whole array. */
         void lock() const;
         void unlock() const;
@@ -211,8 +217,13 @@ class AFAPI array {
         detail::check(af_write_array(arr, ptr, bytes, src));
     }
 
-    /** The array's memory on its device, which stays locked until unlock(). T is not checked. */
-    template <typename T> T *device() const { return static_cast<T *>(detail::ask(af_get_device_ptr, arr)); }
+    /**
+     * The array's memory on its device, which stays locked until unlock(). T is not checked. On OpenCL the
+     * pointer is a cl_mem, but device<cl_mem>() gives a new pointer to that, for you to delete.
+     */
+    template <typename T> T *device() const {
+        return detail::devicePointer<T>(detail::ask(af_get_device_ptr, arr));
+    }
     void lock() const;
     void unlock() const;
     bool isLocked() const;
