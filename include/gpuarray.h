@@ -4,5 +4,6 @@
 #include <af/dlpack.h>
 #include <af/expr.h>
 #include <af/extensions.h>
+#include <af/function.h>
 #include <af/kernel.h>
 #include <arrayfire.h>

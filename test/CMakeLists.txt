@@ -61,6 +61,7 @@ set(options_scenario HEAVY)
 set(options_whole_programs HEAVY)
 # Users' kernels need the compiler.
 set(options_kernel JIT on)
+set(options_function JIT on)
 set(options_generated JIT on)
 
 # Each AREA/NAME_test.cpp is a program, which runs on every backend.
@@ -85,8 +86,11 @@ endforeach()
 
 gpuarray_add_test(kernel.cpu.native HEAVY BACKEND cpu JIT sync COMMAND kernel_test)
 
-# Its scenarios hand arrays to threads.
-set_property(TEST scenario.cpu APPEND PROPERTY LABELS threads)
+gpuarray_add_test(function.cpu.checked BACKEND cpu JIT on COMMAND function_test --gtest_filter=Checking*)
+set_property(TEST function.cpu.checked APPEND PROPERTY ENVIRONMENT AF_CHECK_RECORDINGS=1)
+
+# These hand arrays to threads.
+set_property(TEST scenario.cpu function.cpu APPEND PROPERTY LABELS threads)
 
 # The API takes the best loops that the processor has, so glibc hides those. A sanitized build has only one set.
 if(NOT GPUARRAY_SANITIZE)

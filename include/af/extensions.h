@@ -54,6 +54,22 @@ typedef enum {
 AFAPI af_err afx_scatter(af_array *out, af_array base, af_array positions, af_array values, afx_scatter_op op,
                          int dim);
 
+/**
+ * Gives `length` slices of `in` along `dim`, from the position that `start` holds, which is one integer. The
+ * host never reads it, so in a recorded function it can differ from call to call.
+ *
+ * A negative start counts from the end. If any of the slices lies outside `in`, a later read of the result,
+ * or af_sync(), gives AF_ERR_SIZE.
+ */
+AFAPI af_err afx_slice_at(af_array *out, af_array in, af_array start, dim_t length, int dim);
+
+/**
+ * Gives `base` with `values` in the place of the slices that afx_slice_at() would take. `values` has the type
+ * of `base`, and its other lengths. Slices outside `base` are skipped, and give the same late error. `out` is
+ * as in afx_scatter().
+ */
+AFAPI af_err afx_assign_at(af_array *out, af_array base, af_array start, af_array values, int dim);
+
 /** Counts for the whole process. Later versions may add fields at the end, so start from AFX_STATS_INIT. */
 typedef struct {
     size_t size;                         /**< The caller's sizeof(afx_stats); no more is written. */
@@ -66,11 +82,13 @@ typedef struct {
     unsigned long long bytes_written;    /**< By kernels, and the whole of each library call's result. */
     unsigned long long schedule_hits;    /**< Evaluations that found their schedule in the cache. */
     unsigned long long schedule_misses;  /**< Evaluations that had to be planned. */
+    unsigned long long recordings;       /**< Made so far, by calls of recorded functions. */
+    unsigned long long recorded_bytes;   /**< Of host memory, in the recordings that are kept now. */
 } afx_stats;
 
 /** The initialiser for an afx_stats. */
 #define AFX_STATS_INIT                                                                                       \
-    { sizeof(afx_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0 }
+    { sizeof(afx_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 }
 
 /** Fills in the counts. */
 AFAPI af_err afx_get_stats(afx_stats *stats);

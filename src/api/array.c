@@ -23,7 +23,8 @@ af_err af_create_handle(af_array *arr, unsigned ndims, const dim_t *dims, af_dty
 af_err af_copy_array(af_array *arr, af_array in) {
     GA_BEGIN();
     if (ga_is_sparse(in)) return ga_return_sparse(arr, ga_sparse_copy(ga_in_sparse(in)));
-    return ga_return(arr, ga_eval(ga_copy(ga_in(in))));
+    ga_array *copy = ga_copy(ga_in(in));
+    return ga_return(arr, copy->recorder ? copy : ga_eval(copy));
 }
 
 af_err af_retain_array(af_array *out, af_array in) {
@@ -58,6 +59,7 @@ af_err af_write_array(af_array arr, const void *data, size_t bytes, af_source sr
                   src) ||
         !ga_check(bytes <= size, AF_ERR_SIZE, "bytes is %zu, but arr holds %zu", bytes, size))
         return ga_end();
+    if (!ga_may_change(arr)) return ga_end();
     ga_array *target = target_of_write(arr, x, bytes == size);
     ga_write_bytes(ga_pin(target), data, bytes, src);
     return ga_return_in_place(arr, target);
@@ -83,7 +85,7 @@ af_err af_eval(af_array in) {
     ga_array *x = ga_is_sparse(in) ? ga_none() : ga_in(in);
     if (ga_is_sparse(in)) ga_in_sparse(in);
     // A few elements of what reads no memory are as good as evaluated, and the whole may not fit.
-    if (ga_is_pending(x) && (x->input_bytes || !ga_is_glimpse(x))) ga_eval(x);
+    if (ga_is_pending(x) && !x->recorder && (x->input_bytes || !ga_is_glimpse(x))) ga_eval(x);
     return ga_end();
 }
 
@@ -96,7 +98,7 @@ af_err afx_eval_all(unsigned count, const af_array *arrays) {
         all[i] = ga_is_sparse(arrays[i])
                      ? ga_none()
                      : ga_argument_array(arrays[i], "an element of arrays", GA_ON_ACTIVE_DEVICE);
-    if (!ga_failed()) ga_eval_many((int)count, all);
+    if (!ga_failed()) ga_eval_if_possible((int)count, all);
     return ga_end();
 }
 
@@ -112,7 +114,7 @@ af_err af_eval_multiple(int num, af_array *arrays) {
                  "arrays[%d] is %s, but arrays[0] is %s", i, GA_TEXT_OF(all[i]->shape),
                  GA_TEXT_OF(all[0]->shape));
     }
-    if (!ga_failed()) ga_eval_many(num, all);
+    if (!ga_failed()) ga_eval_if_possible(num, all);
     return ga_end();
 }
 

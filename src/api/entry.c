@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/buffer.h"
+#include "exec/recording.h"
 #include "exec/trim.h"
 
 enum { MOST_RESULTS = 16 };
@@ -47,6 +48,12 @@ static bool is_at_hand(ga_context *context, const char *name, ga_whereabouts whe
 
 ga_array *ga_argument_array(af_array handle, const char *name, ga_whereabouts where) {
     ga_array *x = object_behind(handle, name, false);
+    if (x && x->recorder && (!ga_this_recorder || x->recorder != ga_this_recorder->number))
+        return ga_reject(
+            AF_ERR_ARG,
+            "%s was made while a function was being recorded, and has no values outside its body; "
+            "make it one of the outputs",
+            name);
     if (x && is_at_hand(x->context, name, where)) return x;
     return x && !ga_failed() ? migrate(handle, x) : ga_none();
 }

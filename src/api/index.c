@@ -223,6 +223,43 @@ af_err afx_scatter(af_array *out, af_array base, af_array positions, af_array va
     return *out == base ? ga_return_in_place(base, x) : ga_return(out, x);
 }
 
+static ga_array *read_start(af_array start, const ga_array *x, int axis, dim_t length) {
+    ga_array *position = ga_in(start);
+    ga_in_takes(position, "start", ga_is_integer(position->type), "an integer type");
+    ga_check(position->count == 1, AF_ERR_SIZE, "start is %s; expected one element",
+             GA_TEXT_OF(position->shape));
+    ga_check(length >= 0 && length <= x->dims[axis], AF_ERR_SIZE,
+             "%lld slices do not fit along dimension %d of %s", length, axis, GA_TEXT_OF(x->shape));
+    return position;
+}
+
+af_err afx_slice_at(af_array *out, af_array in, af_array start, dim_t length, int dim) {
+    GA_BEGIN();
+    int axis = ga_in_axis(dim);
+    ga_array *x = ga_in(in), *position = read_start(start, x, axis, length);
+    return ga_failed() ? ga_end() : ga_return(out, ga_slice_at(x, axis, position, length));
+}
+
+af_err afx_assign_at(af_array *out, af_array base, af_array start, af_array values, int dim) {
+    GA_BEGIN();
+    int axis = ga_in_axis(dim);
+    ga_array *x = ga_in(base), *slices = ga_in(values);
+    ga_array *position = read_start(start, x, axis, slices->dims[axis]);
+    ga_in_same_type(x, "base", slices, "values");
+    ga_check(ga_same_shape(slices->shape, ga_shape_with(x->shape, axis, slices->dims[axis])), AF_ERR_SIZE,
+             "values is %s and base is %s; they may differ only along dimension %d",
+             GA_TEXT_OF(slices->shape), GA_TEXT_OF(x->shape), axis);
+    if (!ga_given(out)) return ga_end();
+    position = taken_now(position);
+    slices = taken_now(slices);
+    if (slices->count && ga_is_anchored(base, x)) {
+        ga_array *target = ga_anchored_target(base, x, NULL);
+        return return_anchored(out, base, target, ga_assign_at(target, axis, position, slices));
+    }
+    x = ga_assign_at(x, axis, position, slices);
+    return *out == base ? ga_return_in_place(base, x) : ga_return(out, x);
+}
+
 af_err af_create_indexers(af_index_t **indexers) {
     GA_BEGIN();
     af_index_t *made = ga_given(indexers) ? ga_alloc(AF_MAX_DIMS * sizeof *made) : NULL;

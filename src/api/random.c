@@ -1,3 +1,5 @@
+#include "api/random.h"
+
 #include <stdlib.h>
 
 #include "api/entry.h"
@@ -11,6 +13,7 @@ typedef struct {
     ga_object object;
     _Atomic uint64_t seed, counter;
     atomic_bool seeded; // by the user, since it was made
+    uint64_t body;      // of a recorded function, that made it
 } sequence;
 
 typedef struct {
@@ -49,7 +52,9 @@ static void destroy_generator(ga_object *object) {
 // This and the functions below give NULL on failure.
 static sequence *new_sequence(uint64_t seed) {
     sequence *s = ga_object_new(sizeof *s, destroy_sequence);
-    if (s) s->seed = seed;
+    if (!s) return NULL;
+    s->seed = seed;
+    s->body = ga_this_body;
     return s;
 }
 
@@ -101,6 +106,7 @@ static default_engine *default_entry(void) {
     generator *g = new_generator(AF_RANDOM_ENGINE_DEFAULT, new_sequence(0));
     default_engine *entry = g ? ga_alloc(sizeof *entry) : NULL;
     if (!entry) return NULL;
+    g->sequence->body = 0;
     if (pthread_setspecific(defaults, entry) != 0) {
         free(entry);
         ga_fail(AF_ERR_NO_MEM, "out of host memory");
@@ -145,6 +151,56 @@ static bool is_engine_type(af_random_engine_type rtype) {
                     rtype);
 }
 
+// Recorded functions. An engine that the body makes starts afresh in each call, so its numbers are constants.
+
+// Whether replays draw from the engine, and so must find it as the user left it.
+static bool outlasts_recording(const generator *g) {
+    return ga_this_recorder && g->sequence->body < ga_this_recorder->number;
+}
+
+static bool may_change(const generator *g) {
+    return g && ga_check(!outlasts_recording(g), AF_ERR_NOT_SUPPORTED,
+                         "cannot be recorded: replays would not change the engine; do this before afx_call");
+}
+
+static ga_array *symbolic_draw(af_dtype type, ga_shape shape, generator *g, ga_draw from, uint64_t used) {
+    ga_recorder *recorder = ga_this_recorder;
+    const generator *usual = generator_in(default_entry());
+    if (!ga_check(g->type != AF_RANDOM_ENGINE_MERSENNE, AF_ERR_NOT_SUPPORTED,
+                  "cannot be recorded with a Mersenne engine; use AF_RANDOM_ENGINE_PHILOX or _THREEFRY") ||
+        !usual)
+        return ga_none();
+    generator *own = g->sequence == usual->sequence ? NULL : g;
+    int i = 0;
+    for (; i < recorder->engines.count; i++) {
+        const generator *known = recorder->engines.at[i].engine;
+        if (known && own ? known->sequence == own->sequence : known == own) break;
+    }
+    if (i == recorder->engines.count) {
+        if (!ga_push(recorder->engines, (ga_engine_use){own, (own ? own : usual)->type, 0})) return ga_none();
+        ga_retain(own);
+    }
+    from.seed = (uint64_t)i;
+    from.counter = recorder->engines.at[i].counters;
+    recorder->engines.at[i].counters += used;
+    return ga_symbolic_random(type, shape, from, recorder->number);
+}
+
+static generator *generator_for(const ga_engine_use *use) {
+    return use->engine ? use->engine : generator_in(seeded_entry());
+}
+
+bool ga_engine_suits(const ga_engine_use *use) {
+    const generator *g = generator_for(use);
+    return g && g->type == use->type;
+}
+
+ga_draw ga_take_counters(const ga_engine_use *use) {
+    const generator *g = generator_for(use);
+    if (!g) return (ga_draw){0};
+    return (ga_draw){g->sequence->seed, .counter = atomic_fetch_add(&g->sequence->counter, use->counters)};
+}
+
 // The functions from here on end the call.
 static af_err return_engine(af_random_engine *out, generator *g) {
     af_random_engine handle = g ? ga_handle_new(g) : NULL;
@@ -157,7 +213,7 @@ static af_err get_seed(unsigned long long *seed, const generator *g) {
 }
 
 static af_err set_seed(generator *g, uint64_t seed) {
-    if (g) {
+    if (may_change(g)) {
         g->sequence->seeded = true;
         restart(g->sequence, seed);
     }
@@ -165,7 +221,7 @@ static af_err set_seed(generator *g, uint64_t seed) {
 }
 
 static af_err set_type(generator *g, af_random_engine_type rtype) {
-    if (g && is_engine_type(rtype)) g->type = rtype;
+    if (may_change(g) && is_engine_type(rtype)) g->type = rtype;
     return ga_end();
 }
 
@@ -192,7 +248,9 @@ static af_err draw(af_array *out, unsigned ndims, const dim_t *dims, af_dtype ty
     af_random_engine_type kind = g->type;
     bool threefry = kind == AF_RANDOM_ENGINE_THREEFRY;
     uint64_t used = counters_used(type, ga_count(shape), threefry && normal);
-    ga_draw from = {s->seed, atomic_fetch_add(&s->counter, used), threefry, normal};
+    ga_draw from = {s->seed, 0, threefry, normal};
+    if (outlasts_recording(g)) return ga_return(out, symbolic_draw(type, shape, g, from, used));
+    from.counter = atomic_fetch_add(&s->counter, used);
     af_err error =
         ga_return(out, (kind == AF_RANDOM_ENGINE_MERSENNE ? ga_mersenne : ga_random)(type, shape, from));
     // A failed draw gives its range back, unless another thread has drawn since.
@@ -230,7 +288,7 @@ af_err af_get_seed(unsigned long long *seed) {
 af_err af_set_seed(unsigned long long seed) {
     GA_BEGIN();
     generator *g = generator_in(default_entry());
-    if (g) {
+    if (may_change(g)) {
         claim_first_thread();
         lock_process();
         process.seed = seed;

@@ -1,5 +1,7 @@
 // The run-time part of the afx_ expression layer. It works through the public af_ calls.
 
+#include "api/scope.h"
+
 #include <gpuarray.h>
 
 #include <math.h>
@@ -119,6 +121,22 @@ af_err afx_end(void) {
     af_err error = stack.error;
     if (!stack.depth) afx_clear_error();
     return error;
+}
+
+ga_outer_scopes ga_open_own_scope(void) {
+    ga_outer_scopes outer = {stack.depth++, stack.error, stack.message, stack.heap_message};
+    stack.error = AF_SUCCESS;
+    stack.message = stack.heap_message = NULL;
+    return outer;
+}
+
+void ga_close_own_scope(ga_outer_scopes outer) {
+    release_from(&stack, outer.depth + 1);
+    if (stack.heap_message) af_free_host(stack.heap_message);
+    stack.depth = outer.depth;
+    stack.error = outer.error;
+    stack.message = outer.message;
+    stack.heap_message = outer.heap_message;
 }
 
 af_array afx_keep(af_array array) {

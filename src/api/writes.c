@@ -85,6 +85,12 @@ bool ga_is_anchored(af_array handle, ga_array *x) {
     return anchored;
 }
 
+bool ga_may_change(af_array handle) {
+    return ga_check(!ga_this_body || !ga_is_captured(handle), AF_ERR_NOT_SUPPORTED,
+                    "cannot be recorded: it may write to an array that was made outside the function's body; "
+                    "pass that array as an input and as an output");
+}
+
 // Separating.
 
 typedef enum { ANCHORED_HANDLES, FAMILY, ALL_HANDLES } audience;
@@ -237,7 +243,7 @@ static bool is_separate(separation *s, bool *must_wait) {
 }
 
 static ga_array *target_for(af_array handle, ga_array *x, audience sees, const ga_selection *selection) {
-    if (!ga_eval(x)->count) return ga_failed() ? ga_none() : x;
+    if (!ga_may_change(handle) || !ga_eval(x)->count) return ga_failed() ? ga_none() : x;
     size_t mark = ga_scope();
     separation s = {.writer = handle, .sees = sees, .family = settled_role(handle).family};
     for (const ga_buffer *former = NULL; find_target(&s, selection); former = s.buffer) {
@@ -273,7 +279,7 @@ ga_array *ga_family_target(af_array handle, ga_array *x) {
     // way for a handle with no family: one copy of it is cheaper than one of each.
     bool gives_way = ga_is_exposed_array(x) ? !role.view && (role.retained || !role.anchored)
                                             : !role.family && !role.anchored;
-    if (x->view && gives_way && !ga_is_unshared(x)) {
+    if (ga_may_change(handle) && x->view && gives_way && !ga_is_unshared(x)) {
         x = ga_eval(ga_copy(x));
         if (!ga_failed()) ga_handle_set(handle, x);
     }
@@ -295,7 +301,7 @@ bool ga_is_unshared(ga_array *x) {
 
 void ga_rebind(af_array handle, ga_array *x) {
     ga_array *old = ga_failed() ? NULL : ga_handle_get(handle, ga_array_destroy);
-    if (!old || old == x) return;
+    if (!old || old == x || !ga_may_change(handle)) return;
     if (ga_is_exposed_array(x)) x = ga_eval(x->view ? ga_copy(x) : x);
     if (ga_is_anchored(handle, old)) {
         ga_overwrite(ga_anchored_target(handle, old, NULL), x);
@@ -305,13 +311,16 @@ void ga_rebind(af_array handle, ga_array *x) {
     }
 }
 
-// The handle has changed, so whoever needs its values will hear of any trouble.
+void ga_hold_changed(af_array handle, bool new_handle) {
+    ga_array *x = ga_handle_get(handle, ga_array_destroy);
+    if (x) ga_hold(handle, x, new_handle);
+    ga_recover();
+}
+
 static af_err end_in_place(af_array handle) {
     if (ga_failed()) return ga_end();
     ga_scope_end(ga_call.mark, NULL);
-    ga_array *x = ga_handle_get(handle, ga_array_destroy);
-    if (x) ga_hold(handle, x, false);
-    ga_recover();
+    ga_hold_changed(handle, false);
     return ga_end();
 }
 

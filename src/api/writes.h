@@ -26,6 +26,9 @@ af_err ga_return_in_place(af_array handle, ga_array *x);
 af_err ga_return_beside(af_array *out, ga_array *other, af_array handle, ga_array *x);
 // The same as the first, for a call that goes on.
 void ga_rebind(af_array handle, ga_array *x);
+// And its end, once the call's temporaries have gone. The handle has changed, so it fails no call: whoever
+// needs the values will hear of any trouble.
+void ga_hold_changed(af_array handle, bool new_handle);
 // For the _v2 functions. As ga_return() if *out is null; else writes into it.
 af_err ga_return_into(af_array *out, ga_array *x);
 
@@ -40,6 +43,9 @@ ga_array *ga_family_target(af_array handle, ga_array *x);
 ga_array *ga_anchored_target(af_array handle, ga_array *x, const ga_selection *selection);
 // For the user's own writes anywhere in its buffer, which every handle on that sees:
 ga_array *ga_exposed_target(af_array handle, ga_array *x);
+
+// False, with an error, if a recorded function's body has captured the handle: replays would not change it.
+bool ga_may_change(af_array handle);
 
 // Whether x is evaluated, and nothing but one handle shares its buffer.
 bool ga_is_unshared(ga_array *x);

@@ -116,6 +116,12 @@ void *ga_scratch(size_t bytes);
 // calloc and malloc that record their failure.
 void *ga_alloc(size_t bytes);
 void *ga_malloc(size_t bytes);
+// Takes the next table from a block that several share.
+static inline void *ga_carve(char **block, size_t count, size_t size) {
+    void *start = *block;
+    *block += count * size;
+    return start;
+}
 // Zeroed memory that shares no cache line, for what one thread writes often.
 void *ga_alloc_apart(size_t bytes);
 

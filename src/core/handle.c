@@ -19,12 +19,15 @@ typedef struct {
     destructor *_Atomic kind;
     ga_object *object;
     ga_role role;
+    _Atomic uint64_t body; // that made it
 } slot;
 
 typedef struct {
     _Alignas(128) atomic_flag lock;
     uint32_t first;
 } free_list;
+
+_Thread_local uint64_t ga_this_body;
 
 static slot *pages[PAGES];
 static atomic_size_t slots;
@@ -94,6 +97,7 @@ void *ga_handle_with_role(void *object, ga_role role) {
     slot *place = slot_at(number - 1);
     place->role = role;
     SET(place->scoped, false);
+    SET(place->body, ga_this_body);
     SET(place->kind, ((ga_object *)object)->destroy);
     attach(number, object);
     atomic_store_explicit(&place->generation, place->generation + 1, memory_order_release);
@@ -177,6 +181,11 @@ void ga_set_scoped(const void *handle, bool scoped) {
 bool ga_is_scoped(const void *handle) {
     const slot *place = live_slot(handle);
     return place && place->scoped;
+}
+
+bool ga_is_captured(const void *handle) {
+    const slot *place = live_slot(handle);
+    return place && ga_predates_body(place->body);
 }
 
 // A second handle is all but always the user's own.

@@ -31,6 +31,7 @@ static void read_settings(void) {
         .single_stream = is_on("AF_SINGLE_STREAM"),
         .memory_debug = is_on("AF_MEM_DEBUG"),
         .verify_schedules = is_on("AF_VERIFY_SCHEDULES"),
+        .check_recordings = is_on("AF_CHECK_RECORDINGS"),
         .max_buffers = ga_env_number("AF_MAX_BUFFERS", 1, 1000),
         .max_kernels = ga_env_number("AF_JIT_MAX_KERNELS", 1, 2048),
     };

@@ -11,6 +11,7 @@ typedef struct {
     bool single_stream;    // AF_SINGLE_STREAM
     bool memory_debug;     // AF_MEM_DEBUG
     bool verify_schedules; // AF_VERIFY_SCHEDULES
+    bool check_recordings; // AF_CHECK_RECORDINGS
     long max_buffers;      // AF_MAX_BUFFERS
     long max_kernels;      // AF_JIT_MAX_KERNELS
     unsigned trace;        // AF_TRACE

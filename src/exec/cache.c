@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/hash.h"
-#include "core/settings.h"
 
 // For each thread. A step of a large program has some hundreds of kernels, of a few KiB each.
 enum { MOST_BYTES = 8 << 20, LARGEST_ENTRY = MOST_BYTES / 8 };
@@ -50,17 +49,6 @@ static void insert(ga_schedule_cache *cache, cached **set, cached *entry) {
     cache->bytes += entry->bytes;
 }
 
-static void trace(const ga_schedule *schedule, const ga_snapshot *s) {
-    ga_text text = {0};
-    char *rest = NULL;
-    ga_print_schedule(&text, schedule, s);
-    ga_trace(GA_TRACE_JIT, "planned %d nodes as %d commands", s->states.count, schedule->commands.count);
-    for (char *line = text.data ? strtok_r(text.data, "\n", &rest) : NULL; line;
-         line = strtok_r(NULL, "\n", &rest))
-        ga_trace(GA_TRACE_JIT, "  %s", line);
-    free(text.data);
-}
-
 const ga_schedule *ga_schedule_for(ga_schedule_cache *cache, ga_snapshot *s, bool *fresh) {
     *fresh = false;
     ga_describe_snapshot(s);
@@ -83,7 +71,7 @@ const ga_schedule *ga_schedule_for(ga_schedule_cache *cache, ga_snapshot *s, boo
     *fresh = true;
     cached *entry = ga_object_new(sizeof *entry + key_bytes, destroy);
     if (!entry || !(entry->schedule = ga_plan(s))) return NULL;
-    if (ga_setting()->trace & GA_TRACE_JIT) trace(entry->schedule, s);
+    ga_trace_schedule(entry->schedule, s);
     entry->bytes = sizeof *entry + key_bytes + entry->schedule->bytes;
     entry->hash = hash;
     entry->key_count = s->key.count;

@@ -27,6 +27,12 @@ void ga_eval_many(int count, ga_array *const *arrays) {
     ga_scope_end(mark, NULL);
 }
 
+void ga_eval_if_possible(int count, ga_array *const *arrays) {
+    ga_array **known = ga_scratch(count * sizeof(ga_array *));
+    for (int i = 0; known && i < count; i++) known[i] = arrays[i]->recorder ? ga_none() : arrays[i];
+    if (known) ga_eval_many(count, known);
+}
+
 static void flush_for(ga_array *x, ga_text *explanation) {
     size_t mark = ga_scope();
     ga_array *wanted[] = {x, x->partner ? ga_handle_get(x->partner, ga_array_destroy) : NULL};

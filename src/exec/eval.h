@@ -7,6 +7,8 @@
 ga_array *ga_eval(ga_array *x);
 // In one schedule for each device.
 void ga_eval_many(int count, ga_array *const *arrays);
+// The same for arrays whose values nothing is about to read, so it passes over symbolic ones.
+void ga_eval_if_possible(int count, ga_array *const *arrays);
 // Whether x is a few elements of a large pending array that the user holds, which are better computed alone,
 // and into a copy.
 bool ga_is_glimpse(ga_array *x);

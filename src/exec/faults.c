@@ -43,8 +43,11 @@ void ga_expect_faults(void) {
 
 // A null `checks` stands for all.
 static void report(faults *f, const ga_checks *checks) {
-    static const char *const names[GA_CHECKERS] = {
-        [GA_INDEXING] = "af_index_gen", [GA_ASSIGNING] = "af_assign_gen", [GA_SCATTERING] = "afx_scatter"};
+    static const char *const names[GA_CHECKERS] = {[GA_INDEXING] = "af_index_gen",
+                                                   [GA_ASSIGNING] = "af_assign_gen",
+                                                   [GA_SCATTERING] = "afx_scatter",
+                                                   [GA_SLICING_AT] = "afx_slice_at",
+                                                   [GA_ASSIGNING_AT] = "afx_assign_at"};
     size_t mark = ga_scope();
     uint32_t *numbers = ga_scratch(GA_FAULT_ENTRIES * sizeof *numbers), oldest = 0;
     ga_read_bytes(numbers, f->log, GA_FAULT_ENTRIES * sizeof *numbers);
@@ -57,7 +60,7 @@ static void report(faults *f, const ga_checks *checks) {
     }
     ga_scope_end(mark, NULL);
     if (oldest)
-        ga_fail(AF_ERR_SIZE, "an earlier %s was given a position out of range in an array key",
+        ga_fail(AF_ERR_SIZE, "an earlier %s was given an array that holds a position out of range",
                 names[oldest % GA_CHECKERS]);
 }
 

@@ -115,7 +115,19 @@ static void flush_until_done(attempt *a) {
     }
 }
 
+// Only a wanted node can be symbolic, since no window holds one.
+static void refuse_symbolic(const ga_array *x) {
+    if (!x->recorder) return;
+    if (x->exposed)
+        ga_fail(AF_ERR_NOT_SUPPORTED, "a recorded function cannot capture an array that is locked or lent; "
+                                      "pass it as an input");
+    ga_fail(AF_ERR_NOT_SUPPORTED,
+            "cannot be recorded: it needs an array's values or memory, which exist only when the function is "
+            "replayed; make that array an output, and do this after afx_call");
+}
+
 void ga_flush_graph(const ga_request *request) {
+    for (int i = 0; i < request->wanted_count; i++) refuse_symbolic(request->wanted[i]);
     const ga_context *context = ga_current();
     ga_window *window = context ? ga_this_window() : NULL;
     if (!window) return;

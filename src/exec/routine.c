@@ -45,5 +45,5 @@ void ga_run_routine(ga_routine routine, ga_job *job) {
 
 void ga_forbid_retry(void) {
     if (ga_recover_from(AF_ERR_NO_MEM))
-        ga_fail(AF_ERR_RUNTIME, "memory ran out when a part of the batch had been overwritten");
+        ga_fail(AF_ERR_RUNTIME, "memory ran out when an array had been partly overwritten");
 }

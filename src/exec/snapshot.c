@@ -11,9 +11,8 @@
 enum {
     WANTED_ROOT = -1,
     OTHER_ROOT = -2,
-    WORTH_REUSING = 256 << 10, // bytes; a smaller buffer is not worth a schedule of its own
-    FEW_READERS = 16,          // of one field, in a round of stencils
-    BYTES_PER_VIEW = 1024,     // of a base, for each view that is saved rather than the base copied
+    FEW_READERS = 16,      // of one field, in a round of stencils
+    BYTES_PER_VIEW = 1024, // of a base, for each view that is saved rather than the base copied
 };
 
 // The walk takes the latest node first, from a heap. So it meets all the references to a node together,
@@ -49,17 +48,19 @@ static reference pop(ga_flush *f) {
 static bool push_missing_outputs(ga_flush *f, ga_array *call) {
     const ga_snapshot *s = &f->snapshot;
     bool pushed = false;
-    if (call->kind != GA_OPAQUE || call->opaque->outputs == 1 || !ga_reserve(f->heap, GA_MAX_PORTS))
-        return false;
+    int outputs = call->kind == GA_OPAQUE ? call->opaque->outputs : 1;
+    if (outputs == 1 || !ga_reserve(f->heap, outputs) || !ga_reserve(f->present, outputs)) return false;
+    const ga_port *ports = call->opaque->ports;
+    bool *present = memset(f->present.at, 0, outputs * sizeof *present);
     ga_lock(&call->object.lock);
-    for (int i = 0; i < call->opaque->outputs; i++) {
-        ga_array *output = call->opaque->ports[i].node;
-        int v = s->states.count - 1;
-        while (output && v >= 0 && s->states.at[v].node != output &&
-               s->states.at[v].node->serial <= call->serial + GA_MAX_PORTS)
-            v--;
-        if (!output || (v >= 0 && s->states.at[v].node == output) || !ga_try_retain(&output->object))
-            continue;
+    // They were built just after the call.
+    for (int v = s->states.count; v-- && s->states.at[v].node->serial <= call->serial + outputs;) {
+        const ga_array *x = s->states.at[v].node;
+        if (x->kind == GA_OUTPUT && x->op < outputs && ports[x->op].node == x) present[x->op] = true;
+    }
+    for (int i = 0; i < outputs; i++) {
+        ga_array *output = ports[i].node;
+        if (!output || present[i] || !ga_try_retain(&output->object)) continue;
         push(f, output, OTHER_ROOT);
         pushed = true;
     }
@@ -139,7 +140,7 @@ static bool is_takeable(const ga_state *state, int new_views) {
 static unsigned facts_of_data(const ga_state *state, bool escaping) {
     const ga_view *view = state->view;
     bool orphan = !state->node->object.handles && view->buffer->object.refs == 1;
-    bool takeable = !escaping && ga_bytes(state->node) >= WORTH_REUSING && is_takeable(state, 0);
+    bool takeable = !escaping && ga_bytes(state->node) >= GA_WORTH_REUSING && is_takeable(state, 0);
     return (view->part ? GA_PART : 0) | (view->region.offset ? 0 : GA_AT_START) | (orphan ? GA_ORPHAN : 0) |
            (takeable ? GA_TAKEABLE : 0);
 }
@@ -319,17 +320,21 @@ static void find_sharers(ga_snapshot *s) {
     }
 }
 
+void ga_find_nodes(ga_flush *f) {
+    walk(f);
+    if (!ga_failed()) renumber(f);
+    if (!ga_failed()) find_neighbours(&f->snapshot);
+}
+
 ga_snapshot_outcome ga_take_snapshot(ga_flush *f) {
     int roots = f->roots.count;
     bool writes = false, lost = false;
-    walk(f);
-    if (!ga_failed()) renumber(f);
+    ga_find_nodes(f);
     if (ga_failed() || !find_facts(f, &writes, &lost)) return GA_BUSY;
     if (lost) {
         drop_lost_roots(f);
         return GA_OTHER_ROOTS;
     }
-    find_neighbours(&f->snapshot);
     if (!writes) return GA_TAKEN;
     find_bases(f);
     check_writes(f, false);
@@ -439,8 +444,8 @@ void ga_abandon_flush(ga_flush *f) {
 
 void ga_free_flush(ga_flush *f) {
     ga_snapshot *s = &f->snapshot;
-    void *lists[] = {f->roots.at,  f->heap.at,  f->bases.at, f->owners.at, f->claims.at,
-                     s->states.at, s->edges.at, s->key.at,   s->offsets.at};
+    void *lists[] = {f->roots.at,  f->heap.at,  f->bases.at, f->owners.at,  f->claims.at,
+                     s->states.at, s->edges.at, s->key.at,   s->offsets.at, f->present.at};
     for (int i = 0; i < GA_LENGTH(lists); i++) free(lists[i]);
     *f = (ga_flush){.outer = f->outer};
 }

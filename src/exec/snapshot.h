@@ -7,6 +7,9 @@
 
 #include "plan/schedule.h"
 
+// In bytes. Reusing a smaller input's buffer is not worth a schedule of its own.
+enum { GA_WORTH_REUSING = 256 << 10 };
+
 typedef struct {
     ga_array *node;
     bool wanted; // else the planner only takes it into account
@@ -23,7 +26,8 @@ typedef struct ga_flush {
         int edge;
     })
     heap;
-    GA_LIST(int) bases; // for each node, the evaluated one whose place it may take, or GA_NONE
+    GA_LIST(bool) present; // for each output of a call, whether the walk has met it
+    GA_LIST(int) bases;    // for each node, the evaluated one whose place it may take, or GA_NONE
     ga_owners owners;
     GA_LIST(ga_array *) claims;
 
@@ -40,6 +44,8 @@ typedef enum {
 
 // Each outcome, and a failure too, is followed by ga_drop_snapshot().
 ga_snapshot_outcome ga_take_snapshot(ga_flush *f);
+// Its first half, which leaves every fact but GA_WANTED to the caller.
+void ga_find_nodes(ga_flush *f);
 // The serial number of the oldest node with readers outside the snapshot that planning would do well to see;
 // 0 if there is none. `all` tells whether those held only by a scope matter too.
 uint64_t ga_unseen_readers(const ga_flush *f, bool *all);

@@ -142,7 +142,7 @@ static bool is_narrow(ga_window *window, long level) {
 }
 
 void ga_hold(af_array handle, ga_array *x, bool new_handle) {
-    ga_window *window = x->count ? ga_this_window() : NULL;
+    ga_window *window = x->count && !x->recorder ? ga_this_window() : NULL;
     if (!window || x->context != ga_current()) return;
     ga_tally *tally = ga_own_tally;
     if (ga_is_pending(x) && x->urgent)
@@ -169,8 +169,8 @@ void ga_hold(af_array handle, ga_array *x, bool new_handle) {
 
 void ga_let_go(ga_array *x) {
     ga_window *window = ga_own_tally ? ga_own_tally->window : NULL;
-    if (window && x->count) window->handles--;
-    if (x->view && ga_consumers(x) && !x->object.handles) ga_orphan(x);
+    if (window && x->count && !x->recorder) window->handles--;
+    if (x->view && ga_consumers(x) && !x->object.handles && !x->recorder) ga_orphan(x);
     ga_release(x);
 }
 
@@ -214,5 +214,5 @@ ga_array *ga_stored(ga_array *x) {
     ga_window *window = ga_is_pending(x) ? ga_this_window() : NULL;
     if (!window) return x;
     x->hinted = true;
-    return x->height > FULL_NODES ? ga_eval(x) : x;
+    return x->height > FULL_NODES && !x->recorder ? ga_eval(x) : x;
 }

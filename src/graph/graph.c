@@ -52,6 +52,24 @@ ga_array *ga_random(af_dtype type, ga_shape shape, ga_draw draw) {
     return ga_reserve_buffer(x);
 }
 
+static ga_array *symbolic_leaf(ga_kind kind, af_dtype type, ga_shape shape, uint64_t recorder) {
+    ga_array *x = ga_node(kind, type, &shape, 0, NULL, 0);
+    if (x->count) x->recorder = recorder;
+    return x;
+}
+
+ga_array *ga_placeholder(af_dtype type, ga_shape shape, int input, uint64_t recorder) {
+    ga_array *x = symbolic_leaf(GA_PLACEHOLDER, type, shape, recorder);
+    if (x->count) x->op = input, x->input_bytes = ga_bytes(x);
+    return x;
+}
+
+ga_array *ga_symbolic_random(af_dtype type, ga_shape shape, ga_draw draw, uint64_t recorder) {
+    ga_array *x = symbolic_leaf(GA_RANDOM, type, shape, recorder);
+    if (x->count) x->draw = draw;
+    return x;
+}
+
 // False on failure.
 static bool broadcast_shape(ga_shape *shape, int count, ga_array *const *inputs) {
     *shape = inputs[0]->shape;

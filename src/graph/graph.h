@@ -26,6 +26,9 @@ ga_array *ga_position(ga_shape shape, dim_t base, const dim_t steps[GA_RANK]);
 ga_array *ga_range(ga_shape shape, int axis);
 // Philox or Threefry numbers in ArrayFire's GPU order. A complex element uses two of the counter's values.
 ga_array *ga_random(af_dtype type, ga_shape shape, ga_draw draw);
+// The leaves of a recording: an input of the function, and a draw that each of its calls makes afresh.
+ga_array *ga_placeholder(af_dtype type, ga_shape shape, int input, uint64_t recorder);
+ga_array *ga_symbolic_random(af_dtype type, ga_shape shape, ga_draw draw, uint64_t recorder);
 
 // Element-wise operations. Operands are promoted to one type, which the operation must take (AF_ERR_TYPE),
 // and lengths of 1 broadcast (else AF_ERR_SIZE). The result is rounded or wrapped to its type. A b8 result

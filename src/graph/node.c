@@ -117,6 +117,7 @@ static void add_input(ga_array *x, ga_array *input) {
         x->exposed |= input->exposed;
     }
     if (bytes > x->input_bytes) x->input_bytes = bytes;
+    if (input->recorder) x->recorder = input->recorder;
     if (input->serial >= x->serial) x->serial = input->serial + 1;
     if (input->checks.residues && !input->checked) ga_add_checks(&x->checks, input->checks);
 }
@@ -151,7 +152,7 @@ ga_array *ga_node(ga_kind kind, af_dtype type, const ga_shape *shape, int count,
     for (int i = 0; i < count; i++) add_input(x, inputs[i]);
     ga_refresh(x, count, inputs);
     tally->clock = x->serial;
-    if (kind != GA_DATA) {
+    if (kind != GA_DATA && !x->recorder) {
         x->tally = tally;
         tally->built++;
     }
@@ -159,8 +160,8 @@ ga_array *ga_node(ga_kind kind, af_dtype type, const ga_shape *shape, int count,
 }
 
 // Other threads can find it as soon as its view is listed, so that comes last.
-static ga_array *listed(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part,
-                        ga_checks checks) {
+ga_array *ga_on_checked_buffer(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part,
+                               ga_checks checks) {
     ga_array *x = ga_node(GA_DATA, type, &region->shape, 0, NULL, 0);
     ga_view *view = x->count ? ga_view_new(buffer, region, part) : NULL;
     if (!view) return x->count ? ga_none() : x;
@@ -172,12 +173,12 @@ static ga_array *listed(ga_buffer *buffer, af_dtype type, const ga_region *regio
 }
 
 ga_array *ga_on_buffer(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part) {
-    return listed(buffer, type, region, part, (ga_checks){0});
+    return ga_on_checked_buffer(buffer, type, region, part, (ga_checks){0});
 }
 
 ga_array *ga_beside(const ga_array *x, const ga_view *view, af_dtype type, const ga_region *region,
                     bool part) {
-    return listed(view->buffer, type, region, part, x->checked ? (ga_checks){0} : x->checks);
+    return ga_on_checked_buffer(view->buffer, type, region, part, x->checked ? (ga_checks){0} : x->checks);
 }
 
 ga_array *ga_allocate(af_dtype type, ga_shape shape) {
@@ -248,7 +249,7 @@ ga_array *ga_peek_input(ga_array *x, int k) {
 }
 
 ga_array *ga_reserve_buffer(ga_array *x) {
-    if (!ga_is_pending(x) || ga_bytes(x) > MOST_RESERVED_BYTES) return x;
+    if (!ga_is_pending(x) || x->recorder || ga_bytes(x) > MOST_RESERVED_BYTES) return x;
     x->reserved = ga_buffer_new(GA_ARRAYS, x->count, ga_size(x->type));
     return x->reserved ? x : ga_none();
 }

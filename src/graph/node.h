@@ -15,6 +15,7 @@ typedef struct ga_array ga_array;
 // graph.h, maps.h and updates.h have the function that builds each, and plan/kinds.c its rules.
 typedef enum {
     GA_DATA,
+    GA_PLACEHOLDER,
     GA_BLANK,
     GA_CONSTANT,
     GA_POSITION,
@@ -75,6 +76,13 @@ typedef struct {
     uint32_t oldest, newest;
 } ga_checks;
 
+// What a schedule leaves open of a node, so that it may differ from run to run.
+typedef union {
+    ga_value value;
+    ga_draw draw;
+    struct ga_opaque *opaque;
+} ga_parameter;
+
 struct ga_array {
     ga_object object; // its lock guards `view`, `inputs` and `reserved`
     ga_context *context;
@@ -83,6 +91,9 @@ struct ga_array {
     dim_t count;
     GA_SHAPED;
     uint64_t serial; // greater than its inputs', and than those of its thread's earlier nodes
+    // Unless this is 0 the node is *symbolic*: it depends on an input or a draw of the function that is being
+    // recorded under this number, and so has no values. See exec/recording.h.
+    uint64_t recorder;
 
     // Null while it is pending, and if it is empty. Before a write to its elements it may be exchanged for a
     // copy, so reach the memory through ga_pin().
@@ -92,6 +103,7 @@ struct ga_array {
     int op, input_count;
     ga_array **inputs;
     union {
+        ga_parameter parameter;
         ga_value value;
         ga_draw draw;
         struct ga_custom *custom; // a reference
@@ -155,6 +167,9 @@ void ga_array_destroy(ga_object *object);
 
 // An evaluated array over a region of a buffer.
 ga_array *ga_on_buffer(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part);
+// The same, whose values depend on these checks.
+ga_array *ga_on_checked_buffer(ga_buffer *buffer, af_dtype type, const ga_region *region, bool part,
+                               ga_checks checks);
 // The same, over the memory of x, whose view the caller has pinned.
 ga_array *ga_beside(const ga_array *x, const ga_view *view, af_dtype type, const ga_region *region,
                     bool part);

@@ -4,13 +4,19 @@
 // That is some microseconds on a GPU, which has time for so many operations beside each byte.
 enum { URGENT_BYTES = 16 << 20, OPERATIONS_PER_BYTE = 16 };
 
+// Only a recorded function has more.
+enum { FEW_PORTS = 16 };
+
 ga_opaque *ga_invoke(ga_opaque_call call, ga_array **arrays) {
     int total = call.outputs + call.inputs, first = 0, count = 0;
     while (first < call.outputs && !arrays[first]->count) first++;
-    if (first == call.outputs || !ga_assert(total <= GA_MAX_PORTS)) return NULL;
+    if (first == call.outputs) return NULL;
 
-    ga_array *inputs[GA_MAX_PORTS];
-    int input_of[GA_MAX_PORTS];
+    ga_array *few_inputs[FEW_PORTS];
+    int few_numbers[FEW_PORTS];
+    ga_array **inputs = total <= FEW_PORTS ? few_inputs : ga_scratch(total * sizeof(ga_array *));
+    int *input_of = total <= FEW_PORTS ? few_numbers : ga_scratch(total * sizeof(int));
+    if (!inputs || !input_of) return NULL;
     double bytes = call.operations / OPERATIONS_PER_BYTE;
     for (int i = 0; i < total; i++) {
         bool read = arrays[i]->count && (i >= call.outputs || arrays[i]->kind != GA_BLANK || arrays[i]->view);
@@ -22,8 +28,13 @@ ga_opaque *ga_invoke(ga_opaque_call call, ga_array **arrays) {
     ga_array *x = ga_node(GA_OPAQUE, arrays[first]->type, &arrays[first]->shape, count, inputs,
                           port_bytes + call.parameter_bytes);
     if (x->count) {
-        *x->opaque = (ga_opaque){call.callee, (char *)x->opaque + port_bytes, call.outputs,
-                                 call.inputs, bytes > URGENT_BYTES,           NULL};
+        *x->opaque = (ga_opaque){call.callee,
+                                 (char *)x->opaque + port_bytes,
+                                 call.parameter_bytes,
+                                 call.outputs,
+                                 call.inputs,
+                                 bytes > URGENT_BYTES,
+                                 NULL};
         ga_refresh(x, count, inputs);
         if (call.parameter_bytes) memcpy(x->opaque->parameters, call.parameters, call.parameter_bytes);
         for (int i = 0; i < total; i++) {

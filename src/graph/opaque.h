@@ -17,7 +17,8 @@ typedef struct ga_callee {
     // Issues the work on the current stream. It builds no node. It may fail for lack of memory only before it
     // has written to an output that it also reads.
     void (*run)(const ga_invocation *call);
-    bool strided; // it can update a matrix that lies in columns, and not only a packed one
+    bool strided;    // it can update a matrix that lies in columns, and not only a packed one
+    bool comparable; // its parameters have no padding, so calls that are alike have the same bytes
 } ga_callee;
 
 typedef struct {
@@ -28,8 +29,6 @@ typedef struct {
     int outputs, inputs;
     double operations; // of arithmetic, roughly, where that takes longer than reading and writing
 } ga_opaque_call;
-
-enum { GA_MAX_PORTS = 16 };
 
 // `arrays` has the outputs, then the inputs. An output is given as what it holds before the call, which is
 // ga_new() if the call writes all that is read afterwards, and is replaced by what it holds after: the array

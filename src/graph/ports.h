@@ -18,6 +18,7 @@ typedef struct {
 typedef struct ga_opaque {
     const struct ga_callee *callee;
     void *parameters;
+    size_t parameter_bytes;
     int outputs, inputs;
     bool urgent;
     void *kept; // a reference to an object that the parameters point to, or null

@@ -83,6 +83,7 @@ typedef struct {
     int count;
     int like; // the first access that differs from it only in its base and shifts, and so shares its
               // arguments
+    bool draws;
     void *memory;
     dim_t base;
     dim_t length; // the elements of the array that it reads or writes

@@ -77,7 +77,9 @@ static void reuse_in_place(assigner *a, ga_command *command, const ga_step *stor
         int buffer = ga_reads_memory(step) ? nest->accesses[step->item].buffer : GA_NONE;
         ga_value_buffer *source = buffer == GA_NONE ? NULL : &a->p->buffers.at[buffer];
         bool fits = source && !source->survives && source->last_launch == a->first &&
-                    can_serve(&source->planned, &target->planned);
+                    can_serve(&source->planned, &target->planned) &&
+                    (!target->survives || source->assigned == GA_NONE ||
+                     can_serve(&a->p->schedule->buffers.at[source->assigned], &target->planned));
         for (const ga_step *other = nest->steps; fits && other < end; other++)
             if (ga_moves_memory(other) && nest->accesses[other->item].buffer == buffer)
                 fits = other->action == GA_DO_LOAD && ga_size(other->type) == ga_size(store->type) &&
@@ -90,6 +92,23 @@ static void reuse_in_place(assigner *a, ga_command *command, const ga_step *stor
     }
 }
 
+// A whole step may have temporaries of many sizes, as when its slices shrink. So there one takes any free
+// buffer but an input's: the smallest that holds it, or else the largest, which grows.
+static void take_any_size(assigner *a, ga_value_buffer *buffer) {
+    ga_planned_buffer *assigned = a->p->schedule->buffers.at;
+    size_t wanted = bytes_of(&buffer->planned), best_bytes = 0;
+    int best = GA_NONE;
+    for (int i = 0; i < a->free.count; i++) {
+        size_t bytes = bytes_of(&assigned[a->free.at[i]]);
+        bool better = best_bytes < wanted ? bytes > best_bytes : bytes >= wanted && bytes < best_bytes;
+        if (better && assigned[a->free.at[i]].source == GA_NEW_BUFFER) best = i, best_bytes = bytes;
+    }
+    if (best == GA_NONE) return;
+    if (best_bytes < wanted) assigned[a->free.at[best]] = buffer->planned;
+    hand_over(a, buffer, a->free.at[best]);
+    a->free.at[best] = a->free.at[--a->free.count];
+}
+
 static void assign(assigner *a, int *number) {
     ga_value_buffer *buffer = &a->p->buffers.at[*number];
     ga_schedule *schedule = a->p->schedule;
@@ -99,6 +118,8 @@ static void assign(assigner *a, int *number) {
         hand_over(a, buffer, a->free.at[i]);
         a->free.at[i] = a->free.at[--a->free.count];
     }
+    if (buffer->assigned == GA_NONE && !buffer->survives && a->p->snapshot->purpose == GA_FOR_RECORDING)
+        take_any_size(a, buffer);
     if (buffer->assigned == GA_NONE && ga_push(schedule->buffers, buffer->planned))
         buffer->assigned = schedule->buffers.count - 1;
 }

@@ -74,6 +74,7 @@ static int lower_random(ga_lowering *l, const ga_visit *visit) {
     const ga_array *x = visited(l, visit);
     ga_access access = ga_access_at(
         l, visit->point, &(ga_place){GA_NONE, 0, ga_packed_region(x->type, x->shape)}, visit->node);
+    access.draws = true;
     access.draw = (ga_draw){.threefry = x->draw.threefry, .normal = x->draw.normal};
     if (ga_is_complex(x->type)) {
         access.base *= 2;
@@ -197,10 +198,14 @@ static int lower_gather(ga_lowering *l, const ga_visit *visit) {
 // Opaque calls. They and scatters have commands of their own: see lower.c. For updates and joins, see
 // pieces.c.
 
+// The number of a port may not fit in the first word.
+static void describe_output(ga_snapshot *s, const ga_state *state) { put(s, (uint64_t)state->node->op); }
+
 static void describe_call(ga_snapshot *s, const ga_state *state) {
     const ga_opaque *call = state->node->opaque;
     if (!ga_reserve(s->key, MOST_WORDS + (call->outputs + call->inputs) * PORT_WORDS)) return;
-    put(s, (uint64_t)call->outputs << 16 | (uint64_t)call->inputs << 1 | call->callee->strided);
+    describe_output(s, state);
+    put(s, (uint64_t)call->outputs << 32 | (uint64_t)call->inputs << 1 | call->callee->strided);
     for (int i = 0; i < call->outputs + call->inputs; i++) {
         const ga_port *port = &call->ports[i];
         int rank = i < call->outputs ? ga_rank(port->shape) : 0;
@@ -212,6 +217,7 @@ static void describe_call(ga_snapshot *s, const ga_state *state) {
 
 const ga_rules ga_kinds[GA_KINDS] = {
     [GA_DATA] = {"data", describe_data, NULL, NULL, NULL},
+    [GA_PLACEHOLDER] = {"placeholder", NULL, NULL, NULL, NULL},
     [GA_BLANK] = {"blank", NULL, NULL, NULL, lower_blank},
     [GA_CONSTANT] = {"constant", NULL, NULL, NULL, lower_constant},
     [GA_POSITION] = {"position", describe_selection, NULL, NULL, lower_position},
@@ -232,7 +238,7 @@ const ga_rules ga_kinds[GA_KINDS] = {
     [GA_SCATTER] = {"scatter", NULL, NULL, NULL, NULL},
     [GA_JOIN] = {"join", NULL, ga_choose_of_join, ga_enter_join, NULL},
     [GA_OPAQUE] = {"call", describe_call, NULL, NULL, NULL},
-    [GA_OUTPUT] = {"output", NULL, NULL, NULL, NULL},
+    [GA_OUTPUT] = {"output", describe_output, NULL, NULL, NULL},
 };
 
 void ga_describe_snapshot(ga_snapshot *s) {
@@ -243,7 +249,7 @@ void ga_describe_snapshot(ga_snapshot *s) {
     for (ga_state *state = s->states.at; state < s->states.at + s->states.count; state++) {
         if (!ga_reserve(s->key, MOST_WORDS + state->input_count) || !ga_reserve(s->offsets, GA_RANK)) return;
         const ga_array *x = state->node;
-        uint64_t op = state->kind == GA_DATA ? 0 : (uint64_t)x->op;
+        uint64_t op = state->kind == GA_DATA ? 0 : (uint8_t)x->op;
         put(s, (uint64_t)state->input_count << 40 | (uint64_t)state->facts << 24 | op << 16 |
                    (uint64_t)state->kind << 8 | x->type << 4 | x->rank);
         // The shape of an element-wise operation follows from its inputs'.

@@ -187,9 +187,11 @@ static void lower_join(pass *s, int v) {
 static void lower_call(pass *s, int v) {
     const ga_opaque *call = ga_node_of(s->p, v)->opaque;
     const ga_decision *d = &s->p->of[v];
-    add_command(s, GA_CALL, v, d->in_place);
+    bool overwrites = false;
+    for (int i = 0; i < call->outputs; i++) overwrites |= ga_is_port_in_place(s->p, v, i);
+    add_command(s, GA_CALL, v, overwrites);
     for (int i = 0; i < call->outputs; i++)
-        if (call->ports[i].input != GA_NONE && !(d->in_place >> i & 1))
+        if (call->ports[i].input != GA_NONE && !ga_is_port_in_place(s->p, v, i))
             add_writing(s, GA_START, v, ga_input(s->p, v, call->ports[i].input),
                         &s->p->schedule->operands.at[d->first_operand + i], false);
 }

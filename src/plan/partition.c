@@ -210,7 +210,8 @@ static void visit(sweep *s, int v) {
     ga_kind kind = ga_kind_of(p, v);
     bool wanted = ga_has(p, v, GA_WANTED), used = ga_is_used(p, v);
     d->dissolved &= used && !d->uses.survives;
-    bool owed = ga_is_owed(kind) && !d->dissolved && (used || p->snapshot->purpose != GA_FOR_VALUES);
+    bool owed = ga_is_owed(kind) && !d->dissolved &&
+                (used || p->snapshot->purpose == GA_FOR_OWED || p->snapshot->purpose == GA_FOR_TRIM);
     bool needed = wanted || owed || d->uses.in_memory || (used && ga_has(p, v, GA_HINTED));
     d->uses.survives |= ga_has(p, v, GA_ESCAPES);
     d->uses.frontier |= !ga_state_of(p, v)->consumers;

@@ -202,7 +202,6 @@ static bool place_call(ga_planner *p, int v) {
     ga_decision *d = &p->of[v];
     bool settled = true;
     d->first_operand = p->schedule->operands.count;
-    d->in_place = 0;
     for (int i = 0; i < call->outputs + call->inputs; i++) {
         const ga_port *port = &call->ports[i];
         int input = port->input == GA_NONE ? GA_NONE : ga_input(p, v, port->input);
@@ -212,7 +211,6 @@ static bool place_call(ga_planner *p, int v) {
                         !is_taken(p, v, place.buffer);
             verdict how = open ? try_overwriting(p, input, v, &place) : APART;
             settled &= how != AFTER_SAVING;
-            d->in_place |= (unsigned)(how == OVER) << i;
             if (how != OVER) place = ga_new_place(p, GA_NONE, port->type, port->shape, port->workspace);
         }
         (void)ga_push(p->schedule->operands, place);
@@ -220,10 +218,16 @@ static bool place_call(ga_planner *p, int v) {
     return settled;
 }
 
+bool ga_is_port_in_place(const ga_planner *p, int v, int port) {
+    int input = ga_node_of(p, v)->opaque->ports[port].input;
+    return input != GA_NONE && p->schedule->operands.at[p->of[v].first_operand + port].buffer ==
+                                   p->of[ga_input(p, v, input)].place.buffer;
+}
+
 static void place_output(ga_planner *p, int v, int call) {
     int port = ga_node_of(p, v)->op;
     ga_decision *d = &p->of[v], *leader = &p->of[call];
-    bool part = leader->in_place >> port & 1 &&
+    bool part = ga_is_port_in_place(p, call, port) &&
                 p->of[ga_input(p, call, ga_node_of(p, call)->opaque->ports[port].input)].part;
     settle(p, v, &p->schedule->operands.at[leader->first_operand + port], v, part, true);
     if (v == call) return;

@@ -1,6 +1,7 @@
 // Runs the passes.
 #include <stdlib.h>
 
+#include "graph/ports.h"
 #include "plan/planner.h"
 
 static void drop_commands(ga_schedule *schedule) {
@@ -63,6 +64,20 @@ static void list_survivors(ga_planner *p) {
     }
 }
 
+static ga_launch_size largest_launch(const ga_planner *p) {
+    ga_launch_size most = {0}, own = {0};
+    for (int i = 0; i < p->schedule->commands.count; i++) {
+        const ga_command *c = &p->schedule->commands.at[i];
+        const ga_opaque *call = c->role == GA_CALL ? ga_node_of(p, c->node)->opaque : NULL;
+        if (!c->beside) own = (ga_launch_size){0};
+        most.nests = (int)ga_max(most.nests, ++own.nests);
+        most.accesses = (int)ga_max(most.accesses, own.accesses += c->nest.access_count);
+        most.values = (int)ga_max(most.values, own.values += c->nest.value_count);
+        if (call) most.ports = (int)ga_max(most.ports, call->outputs + call->inputs);
+    }
+    return most;
+}
+
 static size_t bytes_of(const ga_schedule *s) {
     size_t bytes = sizeof *s + ga_bytes_of(s->commands) + ga_bytes_of(s->buffers) + ga_bytes_of(s->operands) +
                    ga_bytes_of(s->results) + ga_bytes_of(s->survivors) + ga_bytes_of(s->formulas) +
@@ -83,6 +98,7 @@ ga_schedule *ga_plan(const ga_snapshot *s) {
     if (!ga_failed()) {
         ga_assign_buffers(&p);
         list_survivors(&p);
+        p.schedule->largest = largest_launch(&p);
         p.schedule->bytes = bytes_of(p.schedule);
     }
     free(p.occurrences.at);

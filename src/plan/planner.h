@@ -115,7 +115,6 @@ typedef struct {
     int next_in_buffer;
     ga_write_mode mode; // of an update
     int first_operand;  // of a call
-    unsigned in_place;  // a bit for each of a call's outputs
 } ga_decision;
 
 // One for each value, until buffers are assigned.
@@ -245,5 +244,7 @@ ga_place ga_new_place(ga_planner *p, int v, af_dtype type, ga_shape shape, bool 
 void ga_place_apart(ga_planner *p, int v);
 // Where an evaluated node lies before anything runs.
 ga_place ga_input_place(const ga_planner *p, int v);
+// Whether an output of call v is written over what it starts from.
+bool ga_is_port_in_place(const ga_planner *p, int v, int port);
 // Whether an update that gets a new buffer is written piece by piece, rather than over a copy of its base.
 bool ga_is_piecewise(ga_planner *p, int v);

@@ -1,4 +1,7 @@
 // Describes a schedule for people.
+#include <stdlib.h>
+
+#include "core/settings.h"
 #include "graph/opaque.h"
 #include "plan/schedule.h"
 
@@ -47,4 +50,16 @@ void ga_print_schedule(ga_text *text, const ga_schedule *schedule, const ga_snap
         ga_printf(text, "%s: %s\n", overwrites ? " in place" : "", reasons[last->reason]);
         for (int i = first; i < end && last->role != GA_CALL; i++) ga_print_nest(text, &commands[i].nest);
     }
+}
+
+void ga_trace_schedule(const ga_schedule *schedule, const ga_snapshot *s) {
+    if (!(ga_setting()->trace & GA_TRACE_JIT)) return;
+    ga_text text = {0};
+    char *rest = NULL;
+    ga_print_schedule(&text, schedule, s);
+    ga_trace(GA_TRACE_JIT, "planned %d nodes as %d commands", s->states.count, schedule->commands.count);
+    for (char *line = text.data ? strtok_r(text.data, "\n", &rest) : NULL; line;
+         line = strtok_r(NULL, "\n", &rest))
+        ga_trace(GA_TRACE_JIT, "  %s", line);
+    free(text.data);
 }

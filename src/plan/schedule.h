@@ -98,6 +98,11 @@ typedef struct {
     dim_t elements;
 } ga_survivor;
 
+// The tables that binding a launch takes.
+typedef struct {
+    int nests, accesses, values, ports;
+} ga_launch_size;
+
 typedef struct {
     GA_LIST(ga_command) commands;
     GA_LIST(ga_planned_buffer) buffers;
@@ -107,6 +112,7 @@ typedef struct {
     GA_LIST(ga_formula) formulas;
     GA_LIST(ga_place) guarded;
     GA_LIST(ga_guard) guards;
+    ga_launch_size largest;
     bool overwrites_inputs;
     int repeated_nodes;   // that its counted loops stand for
     size_t bytes_written; // by its commands
@@ -133,6 +139,8 @@ static inline ga_region ga_bound_region(const ga_place *place, const dim_t *offs
 ga_relation ga_relation_of(const ga_place *a, const ga_place *b, const dim_t *offsets);
 
 void ga_print_schedule(ga_text *text, const ga_schedule *schedule, const ga_snapshot *s);
+// Prints that if AF_TRACE asks for it.
+void ga_trace_schedule(const ga_schedule *schedule, const ga_snapshot *s);
 // Fails the call, with AF_ERR_INTERNAL, unless running the schedule at the snapshot's bound offsets stays
 // inside its buffers and leaves every array that can still be read with its values.
 void ga_verify_schedule(const ga_schedule *schedule, const ga_snapshot *s);

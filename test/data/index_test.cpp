@@ -315,3 +315,50 @@ TEST(Index, RefusesBadArguments) {
     EXPECT_ERROR(AF_ERR_ARG, write(nullptr, x, {span}, one));
     EXPECT_SAME(x, tensor);
 }
+
+TEST(SliceAt, ReadsAndWritesFromThePositionInAnArray) {
+    sweep(all_types(), {{5, 6, 4}}, [](af_dtype type, Dims dims, Form form) {
+        Tensor whole = random_tensor(type, dims);
+        for (int axis = 0; axis < 3; axis++) {
+            Dims part = dims.with(axis, 2);
+            dim_t first = dims[axis] - 2 - axis % 2;
+            Array x(whole, form), start(column(axis ? s16 : u64, {Real(axis ? first - dims[axis] : first)})),
+                y;
+            Tensor values = random_tensor(type, part, 2), expected = whole;
+            auto place = [&](dim_t i) {
+                Dims own = part.coordinates(i);
+                return dims.place(own.with(axis, own[axis] + first));
+            };
+            ASSERT_OK(afx_slice_at(y.out(), x, start, 2, axis));
+            ASSERT_OK(afx_assign_at(x.address(), x, start, Array(values, form), axis));
+            for (dim_t i = 0; i < values.size(); i++) expected[place(i)] = values[i];
+            EXPECT_SAME(y, generate(type, part, [&](dim_t i) { return whole[place(i)]; }));
+            EXPECT_SAME(x, expected);
+        }
+    });
+}
+
+TEST(SliceAt, SlicesOutsideAreALateErrorAndAreNotWritten) {
+    Tensor whole = column(f32, {1, 2, 3});
+    float values[3];
+    for (Real first : {2.0, -1.0, -4.0, 0x1p40}) {
+        Array x(whole), start(column(s64, {first})), y;
+        ASSERT_OK(afx_slice_at(y.out(), x, start, 2, 0));
+        EXPECT_ERROR_SAYING(AF_ERR_SIZE, "afx_slice_at", af_get_data_ptr(values, y));
+        ASSERT_OK(afx_assign_at(x.address(), x, start, Array(column(f32, {8, 9})), 0));
+        EXPECT_ERROR_SAYING(AF_ERR_SIZE, "afx_assign_at", af_get_data_ptr(values, x));
+        EXPECT_SAME(x, whole);
+    }
+}
+
+TEST(SliceAt, RefusesBadArguments) {
+    Array x(Tensor(f32, {4, 3})), start(Tensor(s32, 1));
+    EXPECT_ERROR_SAYING(AF_ERR_TYPE, "start", afx_slice_at(out, x, Array(Tensor(f32, 1)), 1, 0));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "one element", afx_slice_at(out, x, Array(Tensor(s32, 2)), 1, 0));
+    for (dim_t length : {-1, 4})
+        EXPECT_ERROR_SAYING(AF_ERR_SIZE, "fit", afx_slice_at(out, x, start, length, 1));
+    EXPECT_ERROR(AF_ERR_ARG, afx_slice_at(out, x, start, 1, 4));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "differ only", afx_assign_at(out, x, start, Array(Tensor(f32, 3)), 1));
+    EXPECT_ERROR(AF_ERR_ARG, afx_assign_at(out, x, start, Array(Tensor(s32, 4)), 1));
+    EXPECT_ERROR(AF_ERR_ARG, afx_assign_at(nullptr, x, start, x, 1));
+}

@@ -20,6 +20,7 @@ TEST(Programs, Agree) {
     unsigned done =
         for_seeds(active_backend() == AF_BACKEND_CPU && thorough() ? 400 : 6, [&](unsigned seed, bool print) {
             Program program = random_program(seed, device_types());
+            program.also_recorded = thorough() || seed % 3 == 0;
             if (print) std::cout << program << std::flush;
             return agrees(program, coverage);
         });
@@ -35,6 +36,7 @@ TEST(Programs, SolversAgree) {
             testing::AssertionResult result = testing::AssertionSuccess();
             for (unsigned variant = 0; variant < variants && result; variant++) {
                 Program program = random_solver(seed, variant, device_types());
+                program.also_recorded = variant == 0;
                 if (print) std::cout << "variant " << variant << '\n' << program << std::flush;
                 result = agrees(program, coverage);
             }

@@ -141,10 +141,12 @@ int Builder::source(af_dtype type, Dims dims) {
 
 int Builder::data(const Tensor &tensor) {
     Form form = pick(std::array{Form::packed, Form::packed, Form::offset, Form::strided});
-    return add(
+    int result = add(
         text(name_of(form), " data"), {}, tensor.type, tensor.dims,
         [=](af_array *out, const af_array *) { return af_retain_array(out, Array(tensor, form)); },
         [=](const Inputs &, size_t, const Dims &at) { return Ball{tensor.at(at)}; });
+    program.steps.back().on_host = true;
+    return result;
 }
 
 int Builder::constant(af_dtype type, Dims dims, double value) {
@@ -327,6 +329,7 @@ void Builder::evaluate(int x) {
     step.reads = chance(30);
     if (!step.reads && chance(20)) {
         step.text = "get_device_ptr, unlock_array";
+        step.on_host = true;
         step.call = [](af_array *, const af_array *in) {
             void *pointer = nullptr;
             EXPECT_OK(af_get_device_ptr(&pointer, in[0]));

@@ -333,8 +333,10 @@ int Builder::overwrite(int x) {
     auto call = [bytes = start.bytes()](af_array *, const af_array *in) {
         return af_write_array(in[0], bytes.data(), bytes.size(), afHost);
     };
-    return add_in_place(text("write ", count, " elements"), {x}, call,
-                        [=](const Inputs &in, size_t, const Dims &at) {
-                            return dims.place(at) < count ? Ball{start[dims.place(at)]} : in.at(0, at);
-                        });
+    int result = add_in_place(text("write ", count, " elements"), {x}, call,
+                              [=](const Inputs &in, size_t, const Dims &at) {
+                                  return dims.place(at) < count ? Ball{start[dims.place(at)]} : in.at(0, at);
+                              });
+    program.steps.back().on_host = true;
+    return result;
 }

@@ -42,6 +42,7 @@ struct Step {
     bool in_place = false; // out[0] starts as the handle of in[0], which is not used again
     bool reorders = false; // its rounding may depend on the plan
     bool portable = true;  // unless it reorders, every backend gives the same bits
+    bool on_host = false;  // its values come from the host, or it lends their memory: no replay could
     bool reads = false;    // in[0] is compared at this point
 };
 
@@ -50,6 +51,8 @@ struct Program {
     std::vector<Step> steps;
     bool read_backwards = false;
     int max_jit_len = 100;
+    bool recorded = false; // it is the body of a function, whose inputs are the results of steps on the host
+    bool also_recorded = false;   // after it has run as it is
     bool short_of_memory = false; // each value that is read gets hardly more memory than it needs
 };
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "program/program.h"
+#include "support/recorded.h"
 
 Ball Inputs::at(size_t input, dim_t place) const {
     const Known &x = *arrays.at(input);
@@ -122,7 +123,9 @@ void evaluate_frugally(af_array x) {
     EXPECT_OK(afx_set_memory_limit(0));
 }
 
-Fault run_lazily(const Program &program, const std::function<Fault(int variable, af_array)> &read) {
+using Reader = std::function<Fault(int variable, af_array)>;
+
+Fault run_lazily(const Program &program, const Reader &read) {
     Arrays arrays;
     EXPECT_OK(af_set_max_jit_len(program.max_jit_len));
     const auto releases = releases_of(program);
@@ -140,8 +143,50 @@ Fault run_lazily(const Program &program, const std::function<Fault(int variable,
     return "";
 }
 
+// Of the steps on the host, a third are inputs that stay, a third are donated, and a third are captured.
+Fault run_recorded(const Program &program, const Results &results, const Reader &read) {
+    std::vector<int> given, kept;
+    Arrays captured;
+    const auto releases = releases_of(program);
+    for (size_t i = 0; i < program.steps.size(); i++) {
+        const Step &step = program.steps[i];
+        for (int variable : step.out) {
+            const Tensor &values = results[variable].tensor;
+            if (step.on_host && variable % 3 == 2) captured[variable] = Array(values, Form(variable / 3 % 4));
+            if (step.on_host && variable % 3 != 2) given.push_back(variable);
+            kept.push_back(variable);
+        }
+        std::vector<int> gone = releases[i];
+        if (step.in_place) gone.push_back(step.in[0]);
+        for (int variable : gone) kept.erase(std::remove(kept.begin(), kept.end(), variable), kept.end());
+    }
+    if (kept.empty()) return "";
+    Fault fault;
+    Recorded function(given.size(), kept.size(), [&](af_array *out, const af_array *in) {
+        Arrays arrays = captured;
+        for (size_t k = 0; k < given.size(); k++) EXPECT_OK(af_retain_array(arrays[given[k]].out(), in[k]));
+        for (const Step &step : program.steps)
+            if (!step.on_host && !step.reads && fault.empty()) fault = call(step, arrays);
+        for (size_t k = 0; k < kept.size(); k++) out[k] = std::exchange(*arrays[kept[k]].address(), nullptr);
+        return fault.empty() ? AF_SUCCESS : AF_ERR_RUNTIME;
+    });
+    for (int round = 0; round < 2 && fault.empty(); round++) {
+        std::vector<Array> inputs;
+        for (int variable : given) inputs.emplace_back(results[variable].tensor, Form(variable * round % 5));
+        std::vector<af_array> in(inputs.begin(), inputs.end()), out(kept.size());
+        for (size_t k = 0; k < std::min(in.size(), out.size()); k++)
+            if (given[k] % 3) out[k] = std::exchange(*inputs[k].address(), nullptr);
+        if (afx_call(function, out.data(), in.size(), in.data()) && fault.empty()) fault = last_error();
+        std::vector<Array> outputs(out.begin(), out.end());
+        for (size_t k = 0; k < kept.size() && fault.empty(); k++) fault = read(kept[k], outputs[k]);
+        for (size_t k = 0; k < given.size() && fault.empty(); k++)
+            if (inputs[k]) fault = read(given[k], inputs[k]);
+    }
+    return fault;
+}
+
 Fault run_lazily(const Program &program, const Results &results, Coverage &coverage) {
-    return run_lazily(program, [&](int variable, af_array x) {
+    auto read = [&](int variable, af_array x) {
         const std::vector<Real> &radii = results[variable].radii;
         size_t count = results[variable].tensor.size();
         coverage.elements += count;
@@ -152,7 +197,8 @@ Fault run_lazily(const Program &program, const Results &results, Coverage &cover
             evaluate_frugally(x);
         }
         return compare(variable, download(x), results[variable], true);
-    });
+    };
+    return program.recorded ? run_recorded(program, results, read) : run_lazily(program, read);
 }
 
 // Leaves out a step and all that depend on it.
@@ -179,6 +225,7 @@ Program with_result_uploaded(Program program, size_t index, const Results &resul
         return error;
     };
     program.steps[index] = {"data", {}, out, upload, nullptr};
+    program.steps[index].on_host = true;
     return program;
 }
 
@@ -206,6 +253,7 @@ void shrink(Program &program, const Results &results, Fault &fault) {
 std::ostream &operator<<(std::ostream &stream, const Program &program) {
     if (program.max_jit_len != Program().max_jit_len)
         stream << "  set_max_jit_len " << program.max_jit_len << '\n';
+    if (program.recorded) stream << "  recorded\n";
     if (program.short_of_memory) stream << "  each read is short of memory\n";
     const auto releases = releases_of(program);
     for (size_t i = 0; i < program.steps.size(); i++) {
@@ -245,9 +293,11 @@ testing::AssertionResult agrees(const Program &program, Coverage &coverage) {
                    << "A step run alone differs from plain loops. " << fault << '\n'
                    << Program{program.variables, {step}};
     }
-    Fault fault = run_lazily(program, results, coverage);
-    if (fault.empty()) return testing::AssertionSuccess();
     Program smallest = program;
+    Fault fault = run_lazily(smallest, results, coverage);
+    smallest.recorded = fault.empty() && program.also_recorded;
+    if (smallest.recorded) fault = run_lazily(smallest, results, coverage);
+    if (fault.empty()) return testing::AssertionSuccess();
     shrink(smallest, results, fault);
     return testing::AssertionFailure() << "The lazy run differs from the stepwise one. " << fault << '\n'
                                        << smallest;

@@ -195,6 +195,25 @@ static bool objects(void) {
     return first > 0.6 && first < 0.602;
 }
 
+static af_err recorded_body(af_array *out, const af_array *in, void *captured) {
+    af_array start = afx_cast(afx_min_all_array(in[0]), s32), row = NULL;
+    row = afx_take(afx_error() ? afx_error() : afx_slice_at(&row, in[0], start, 1, 0), &row);
+    out[0] = afx_assign_seq(in[0], afx_seqs(af_make_seq(1, 1, 1), af_span), row);
+    out[1] = afx_add(afx_matmul(out[0], captured, AF_MAT_NONE, AF_MAT_TRANS),
+                     afx_floor(afx_randu(afx_dims(2, 2), f32)));
+    return AF_SUCCESS;
+}
+
+static bool recording(void) {
+    afx_function function = NULL;
+    af_array x = matrix(), out[2] = {x, NULL};
+    if (!afx_error()) afx_check(afx_create_function(&function, recorded_body, afx_add(matrix(), 1), 1, 2));
+    for (int call = 0; call < 2 && !afx_error(); call++)
+        if (afx_check(afx_call(function, out, 1, &x))) afx_take(AF_SUCCESS, &out[1]);
+    OK(afx_release_function(function));
+    return afx_sum_all(x) == 16 && afx_sum_all(out[1]) == 96;
+}
+
 static bool text(void) {
     char *printed = NULL, *info = NULL;
     afx_array_to_string(&printed, "x", matrix(), 1, true);
@@ -217,7 +236,8 @@ static const struct workload {
                  {"text", text},
                  {"factorisations", factorisations},
                  {"filters", filters},
-                 {"sharing", sharing}};
+                 {"sharing", sharing},
+                 {"recording", recording}};
 
 static bool attempt(const struct workload *w, af_backend backend, long passes) {
     countdown = passes;

@@ -40,7 +40,7 @@ static void issue_copy(const ga_invocation *call) {
 // Stands for a kernel: it reads one array and writes another, and the host does not wait.
 static af_err copy_on_device(af_array *out, af_array in) {
     GA_BEGIN();
-    static const ga_callee callee = {"a copy", NULL, issue_copy, false};
+    static const ga_callee callee = {"a copy", NULL, issue_copy, .strided = false};
     ga_array *x = ga_in(in), *arrays[] = {ga_new(x->type, x->shape), x};
     ga_invoke((ga_opaque_call){&callee, .outputs = 1, .inputs = 1}, arrays);
     return ga_return(out, ga_eval(arrays[0]));
@@ -325,4 +325,34 @@ TEST(Model, AnyCallMayBeTheFirstAfterAReset) {
         OK(af_release_array(fresh));
         CHECK(!launch(1));
     }
+}
+
+static af_err two_kernels(af_array *out, const af_array *in, void *user) {
+    (void)user;
+    out[0] = afx_sub(in[0], afx_sum(afx_mul(in[0], in[0]), 0));
+    return AF_SUCCESS;
+}
+
+static afx_function shared_function;
+
+// Its kernels are still running when the reset comes.
+static void replay_through_a_reset(int index) {
+    for (int call = 0; call < 6; call++) {
+        af_array x = NULL;
+        OK(af_create_handle(&x, afx_dims(100000), f32));
+        OK(afx_call(shared_function, &x, 1, &x));
+        if (call % 2) {
+            meet();
+            if (!index) fake_reset();
+            meet();
+            GIVES(AF_ERR_DEVICE, "reset", afx_call(shared_function, &x, 1, &x));
+        }
+        OK(af_release_array(x));
+    }
+}
+
+TEST(Model, ARecordedFunctionOutlivesAReset) {
+    OK(afx_create_function(&shared_function, two_kernels, NULL, 1, 1));
+    run_threads(ACTORS, replay_through_a_reset);
+    OK(afx_release_function(shared_function));
 }

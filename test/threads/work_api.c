@@ -1,4 +1,5 @@
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,12 +32,27 @@ static bool factors(void) {
     return first == 1;
 }
 
+static af_err increment(af_array *out, const af_array *in, void *user) {
+    (void)user;
+    out[0] = afx_add(afx_flip(in[0], 0), 1);
+    return AF_SUCCESS;
+}
+
+// Threads share it, and it is never released.
+static afx_function recorded_step;
+static void make_recorded_step(void) {
+    afx_check(afx_create_function(&recorded_step, increment, NULL, 1, 1));
+}
+
 // It does not wait for them, so that kernels are still running at exit.
 static bool launches(void) {
     af_array x = afx_eval(afx_range(afx_dims(1 << 18), 0, s32));
     for (int i = 0; i < 20; i++) {
         x = afx_eval(afx_add(x, 1));
         afx_carry(x);
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, make_recorded_step);
+        if (i % 2 && !afx_error()) afx_check(afx_call(recorded_step, &x, 1, &x));
     }
     return true;
 }

@@ -83,21 +83,21 @@ static ga_custom *custom_for(ga_user_kernel *kernel, const af_dtype *letters) {
 
 // Types.
 
-static af_dtype type_of(const binding *b, const ga_parameter *own) {
+static af_dtype type_of(const binding *b, const ga_kernel_parameter *own) {
     return own->letter ? b->letters[own->letter - 'A'] : own->type;
 }
 
 // Arrays tell a generic type. Numbers do only where no array has it.
 static void bind_types(binding *b) {
     const ga_signature *s = b->signature;
-    const ga_parameter *tellers[GA_LETTERS] = {NULL};
+    const ga_kernel_parameter *tellers[GA_LETTERS] = {NULL};
     for (int numbers = 0; numbers < 2; numbers++)
         for (int i = 0; i < s->count; i++) {
-            const ga_parameter *own = &s->parameters[i];
+            const ga_kernel_parameter *own = &s->parameters[i];
             const ga_kernel_argument *given = b->arguments[i];
             if (!given || (given->array == NULL) != numbers) continue;
             af_dtype type = numbers ? given->type : given->array->type;
-            const ga_parameter **teller = own->letter ? &tellers[own->letter - 'A'] : NULL;
+            const ga_kernel_parameter **teller = own->letter ? &tellers[own->letter - 'A'] : NULL;
             if (teller && !*teller) *teller = own, b->letters[own->letter - 'A'] = type;
             if (numbers || type == type_of(b, own)) continue;
             ga_fail(AF_ERR_TYPE, "%s is %s; expected %s%s%s", own->name, ga_types[type].name,
@@ -107,7 +107,7 @@ static void bind_types(binding *b) {
 }
 
 // A number for an integer must be one that its type holds.
-static ga_value number_for(const ga_parameter *own, af_dtype type, const ga_kernel_argument *given) {
+static ga_value number_for(const ga_kernel_parameter *own, af_dtype type, const ga_kernel_argument *given) {
     double parts[2];
     ga_value_parts(given->type, given->number, parts);
     ga_value value = ga_value_from(type, parts[0], 0);
@@ -132,7 +132,7 @@ static void apply(ga_user_kernel *kernel, const binding *b, ga_array **outputs) 
     ga_array *inputs[GA_MAX_ARGUMENTS_OF_KERNEL];
     int count = 0;
     for (int i = 0; i < s->count; i++) {
-        const ga_parameter *own = &s->parameters[i];
+        const ga_kernel_parameter *own = &s->parameters[i];
         const ga_kernel_argument *given = b->arguments[i];
         af_dtype type = ga_type_in_body(own, b->letters);
         if (given)
@@ -141,7 +141,7 @@ static void apply(ga_user_kernel *kernel, const binding *b, ga_array **outputs) 
     }
     ga_custom *custom = custom_for(kernel, b->letters);
     for (int i = 0, output = 0; i < s->count && custom; i++) {
-        const ga_parameter *own = &s->parameters[i];
+        const ga_kernel_parameter *own = &s->parameters[i];
         if (own->role != GA_RESULT) continue;
         ga_array *x = ga_apply_custom(custom, output, ga_type_in_body(own, b->letters), count, inputs);
         outputs[output++] = ga_cast(x, type_of(b, own));
@@ -154,7 +154,7 @@ static dim_t length_of(const binding *b, const ga_extent *extent) {
     return extent->parameter < 0 ? extent->fixed : b->numbers[extent->parameter];
 }
 
-static ga_shape shape_of(const binding *b, const ga_parameter *own) {
+static ga_shape shape_of(const binding *b, const ga_kernel_parameter *own) {
     ga_shape shape = GA_SHAPE(1);
     for (int d = 0; d < own->rank; d++) shape.dims[d] = length_of(b, &own->extents[d]);
     return shape;
@@ -162,7 +162,7 @@ static ga_shape shape_of(const binding *b, const ga_parameter *own) {
 
 // As the item takes it: see ga_real_number().
 static void bind_number(binding *b, int index) {
-    const ga_parameter *own = &b->signature->parameters[index];
+    const ga_kernel_parameter *own = &b->signature->parameters[index];
     af_dtype type = ga_type_in_body(own, b->letters);
     if (!ga_check(!ga_is_complex(type), AF_ERR_TYPE,
                   "%s is complex, which only an element-wise kernel's numbers may be", own->name))
@@ -178,7 +178,7 @@ static void bind_lengths(binding *b) {
         if (s->parameters[i].role == GA_NUMBER) bind_number(b, i);
     }
     for (int i = 0; i < s->count; i++) {
-        const ga_parameter *own = &s->parameters[i];
+        const ga_kernel_parameter *own = &s->parameters[i];
         const ga_array *x = own->role == GA_INPUT ? b->arguments[i]->array : NULL;
         for (int d = 0; x && d < own->rank; d++) {
             int named = own->extents[d].parameter;
@@ -198,7 +198,7 @@ static void launch(ga_user_kernel *kernel, binding *b, ga_array **outputs) {
     dim_t numbers[GA_MAX_NUMBERS], *number = numbers;
     ga_shape indices = GA_SHAPE(1);
     for (int i = 0, axis = 0; i < s->count && !ga_failed(); i++) {
-        const ga_parameter *own = &s->parameters[i];
+        const ga_kernel_parameter *own = &s->parameters[i];
         af_dtype type = ga_type_in_body(own, b->letters);
         if (own->role == GA_INPUT) *input++ = ga_cast(b->arguments[i]->array, type);
         if (own->role == GA_RESULT)
@@ -221,7 +221,7 @@ void ga_run_user_kernel(ga_user_kernel *kernel, ga_array **outputs, const ga_ker
     const ga_signature *s = &kernel->text.signature;
     binding b = {.signature = s};
     for (int i = 0; i < s->count; i++) {
-        const ga_parameter *own = &s->parameters[i];
+        const ga_kernel_parameter *own = &s->parameters[i];
         if (own->role > GA_NUMBER) continue;
         b.arguments[i] = arguments++;
         bool array = b.arguments[i]->array;

@@ -77,19 +77,19 @@ static bool check_name(const char *name) {
                     "a parameter cannot be named '%s', which is a number, a type or a reserved word", name);
 }
 
-static bool read_extent(reader *r, ga_parameter *own) {
+static bool read_extent(reader *r, ga_kernel_parameter *own) {
     if (own->rank == AF_MAX_DIMS) return expected(r, "at most 4 lengths");
     return read_word(r, r->lengths[own - r->signature->parameters][own->rank++], "a length");
 }
 
-static bool read_shape(reader *r, ga_parameter *own) {
+static bool read_shape(reader *r, ga_kernel_parameter *own) {
     do {
         if (!read_extent(r, own)) return false;
     } while (take(r, ','));
     return take(r, ']') || expected(r, "',' or ']'");
 }
 
-static bool read_parameter(reader *r, ga_parameter *own) {
+static bool read_parameter(reader *r, ga_kernel_parameter *own) {
     static const char start[] = "in, out, each or a type";
     char word[GA_NAME_BYTES] = "";
     const char *before = r->at;
@@ -123,7 +123,7 @@ static int parameter_named(const ga_signature *s, const char *name) {
     return -1;
 }
 
-static bool add(ga_signature *s, const ga_parameter *own) {
+static bool add(ga_signature *s, const ga_kernel_parameter *own) {
     int *counts = s->counts;
     counts[own->role]++;
     bool fits = counts[GA_INPUT] + counts[GA_NUMBER] <= GA_MAX_ARGUMENTS_OF_KERNEL &&
@@ -141,7 +141,7 @@ static bool add(ga_signature *s, const ga_parameter *own) {
     return true;
 }
 
-static void find_extent(ga_signature *s, ga_parameter *own, int d, const char *word) {
+static void find_extent(ga_signature *s, ga_kernel_parameter *own, int d, const char *word) {
     enum { MOST_DIGITS = 16 }; // below 2^56, the most elements
     ga_extent *extent = &own->extents[d];
     if (is_digit(*word)) {
@@ -151,12 +151,12 @@ static void find_extent(ga_signature *s, ga_parameter *own, int d, const char *w
         return;
     }
     if (parameter_named(s, word) < 0 && own->role == GA_INPUT) {
-        ga_parameter length = {GA_NAMED_LENGTH, .type = s64};
+        ga_kernel_parameter length = {GA_NAMED_LENGTH, .type = s64};
         memcpy(length.name, word, sizeof length.name);
         add(s, &length);
     }
     extent->parameter = parameter_named(s, word);
-    const ga_parameter *given = extent->parameter < 0 ? NULL : &s->parameters[extent->parameter];
+    const ga_kernel_parameter *given = extent->parameter < 0 ? NULL : &s->parameters[extent->parameter];
     ga_check(given && (given->role == GA_NAMED_LENGTH ||
                        (given->role == GA_NUMBER && !given->letter && ga_is_integer(given->type))),
              AF_ERR_ARG, "the length '%s' of '%s' is in no input's shape, and is no integer parameter", word,
@@ -164,12 +164,12 @@ static void find_extent(ga_signature *s, ga_parameter *own, int d, const char *w
 }
 
 static bool has_argument_of_type(const ga_signature *s, char letter) {
-    for (const ga_parameter *own = s->parameters; own < s->parameters + s->count; own++)
+    for (const ga_kernel_parameter *own = s->parameters; own < s->parameters + s->count; own++)
         if (own->letter == letter && own->role <= GA_NUMBER) return true;
     return false;
 }
 
-static void check_parameter(const ga_signature *s, const ga_parameter *own) {
+static void check_parameter(const ga_signature *s, const ga_kernel_parameter *own) {
     if (own->letter) {
         ga_check(has_argument_of_type(s, own->letter), AF_ERR_ARG, "no argument tells the type %c of '%s'",
                  own->letter, own->name);
@@ -189,7 +189,7 @@ void ga_read_signature(ga_signature *s, const char *text) {
     r->at = text;
     s->elementwise = true;
     for (skip_spaces(r); *r->at; skip_spaces(r)) {
-        ga_parameter *own = &s->parameters[s->count];
+        ga_kernel_parameter *own = &s->parameters[s->count];
         if (!read_parameter(r, own) || !add(s, own)) return;
         s->elementwise &= !own->rank;
         if (!take(r, ',') && *r->at && !expected(r, "','")) return;

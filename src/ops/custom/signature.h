@@ -32,14 +32,14 @@ typedef struct {
     af_dtype type;
     int rank;
     ga_extent extents[AF_MAX_DIMS];
-} ga_parameter;
+} ga_kernel_parameter;
 
 enum { GA_MAX_PARAMETERS = GA_MAX_ARGUMENTS_OF_KERNEL + GA_MAX_CUSTOM_ARRAYS + AF_MAX_DIMS + GA_MAX_LENGTHS };
 
 typedef struct {
     bool elementwise;                       // it has no shapes and no indices
     int count, counts[GA_NAMED_LENGTH + 1]; // in all, and by role
-    ga_parameter parameters[GA_MAX_PARAMETERS];
+    ga_kernel_parameter parameters[GA_MAX_PARAMETERS];
 } ga_signature;
 
 // These fail the call with AF_ERR_ARG. The signature starts as zeros.

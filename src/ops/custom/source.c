@@ -101,22 +101,22 @@ typedef struct {
 
 #define put(...) ga_printf(w->text, __VA_ARGS__)
 #define FOR_EACH(own, wanted)                                                                                \
-    for (const ga_parameter *own = w->kernel->signature.parameters;                                          \
+    for (const ga_kernel_parameter *own = w->kernel->signature.parameters;                                   \
          (own) < w->kernel->signature.parameters + w->kernel->signature.count; (own)++)                      \
         if (wanted)
 
-af_dtype ga_type_in_body(const ga_parameter *parameter, const af_dtype letters[GA_LETTERS]) {
+af_dtype ga_type_in_body(const ga_kernel_parameter *parameter, const af_dtype letters[GA_LETTERS]) {
     af_dtype type = parameter->letter ? letters[parameter->letter - 'A'] : parameter->type;
     return type == f16 ? f32 : type;
 }
 
-static const char *type_of(const writer *w, const ga_parameter *own) {
+static const char *type_of(const writer *w, const ga_kernel_parameter *own) {
     return ga_types[ga_type_in_body(own, w->letters)].name;
 }
-static const char *compute_type_of(const writer *w, const ga_parameter *own) {
+static const char *compute_type_of(const writer *w, const ga_kernel_parameter *own) {
     return ga_types[ga_types[ga_type_in_body(own, w->letters)].compute].name;
 }
-static int number_of(const writer *w, const ga_parameter *own) {
+static int number_of(const writer *w, const ga_kernel_parameter *own) {
     return (int)(own - w->kernel->signature.parameters);
 }
 
@@ -176,7 +176,7 @@ static void put_extent(const writer *w, const ga_extent *extent) {
 }
 
 // a(i, j) stands for an element.
-static void put_accessor(const writer *w, const ga_parameter *own) {
+static void put_accessor(const writer *w, const ga_kernel_parameter *own) {
     put("#undef %s\n#define %s(", own->name, own->name);
     for (int d = 0; d < own->rank; d++) put(d ? ", ga_%d" : "ga_%d", d);
     put(") ga_array%d[(ga_0)", number_of(w, own));
@@ -188,7 +188,7 @@ static void put_accessor(const writer *w, const ga_parameter *own) {
     put("%.*s]\n", own->rank - 1, ")))");
 }
 
-static void put_array(const writer *w, const ga_parameter *own, const char *before) {
+static void put_array(const writer *w, const ga_kernel_parameter *own, const char *before) {
     put("%sGA_GLOBAL %sga_%s *", before, own->role == GA_INPUT ? "const " : "", type_of(w, own));
 }
 

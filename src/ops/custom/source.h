@@ -16,6 +16,6 @@ typedef struct {
 void ga_read_body(ga_kernel_text *kernel, const char *body);
 
 // The type that the body sees: f32 for f16. `letters` has the types of the generic ones.
-af_dtype ga_type_in_body(const ga_parameter *parameter, const af_dtype letters[GA_LETTERS]);
+af_dtype ga_type_in_body(const ga_kernel_parameter *parameter, const af_dtype letters[GA_LETTERS]);
 // Fills in a custom kernel's text, its names and its item's counts.
 void ga_write_custom(ga_custom *custom, const ga_kernel_text *kernel, const af_dtype letters[GA_LETTERS]);

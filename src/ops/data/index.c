@@ -165,6 +165,33 @@ ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value) {
     return ga_scatter(GA_REPLACE, x, places_of(keys, shape, x, 0, strides, GA_ASSIGNING), value);
 }
 
+// Where slices of this shape lie in `storage`. If any is outside the axis all are, so one number is checked.
+static ga_array *places_from(ga_array *start, dim_t length, int axis, ga_shape shape, const ga_array *storage,
+                             dim_t first, const dim_t strides[GA_RANK], ga_checker checker) {
+    ga_array *inside = NULL, *begin = resolve(start, length, &inside);
+    inside = ga_binary(ga_op_both, inside,
+                       ga_binary(ga_op_le, begin, ga_integer(begin->type, length - shape.dims[axis])));
+    return checked(advance(ga_position(shape, first, strides), storage, strides[axis], begin), inside,
+                   checker);
+}
+
+ga_array *ga_slice_at(ga_array *x, int axis, ga_array *start, dim_t length) {
+    ga_shape shape = ga_shape_with(x->shape, axis, length);
+    if (!ga_count(shape)) return ga_new(x->type, shape);
+    dim_t first = 0, strides[GA_RANK];
+    ga_array *storage = ga_enclosing(x, &first, strides);
+    return ga_gather(storage,
+                     places_from(start, x->dims[axis], axis, shape, storage, first, strides, GA_SLICING_AT));
+}
+
+ga_array *ga_assign_at(ga_array *x, int axis, ga_array *start, ga_array *values) {
+    if (!values->count) return x;
+    dim_t strides[GA_RANK];
+    ga_packed_strides(strides, x->shape);
+    ga_array *places = places_from(start, x->dims[axis], axis, values->shape, x, 0, strides, GA_ASSIGNING_AT);
+    return ga_scatter(GA_REPLACE, x, places, values);
+}
+
 ga_array *ga_lookup(ga_array *x, int axis, ga_array *positions) {
     return ga_take_along(x, axis, ga_along(positions, axis));
 }

@@ -31,6 +31,10 @@ ga_array *ga_index(ga_array *x, const ga_keys *keys);
 // x with `value`, cast and broadcast, in the picked places. Positions out of range are skipped.
 ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value);
 
+// The same two for consecutive slices along one axis, from the position that `start` holds.
+ga_array *ga_slice_at(ga_array *x, int axis, ga_array *start, dim_t length);
+ga_array *ga_assign_at(ga_array *x, int axis, ga_array *start, ga_array *values);
+
 // The slices of x at `positions` along one axis. They are read flat, and must lie inside it.
 ga_array *ga_lookup(ga_array *x, int axis, ga_array *positions);
 // For each element of `positions`, the element of x with that coordinate along `axis` and the same others.

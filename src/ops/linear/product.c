@@ -26,7 +26,7 @@ ga_shape ga_product_shape(ga_factor a, ga_factor b) {
 typedef struct {
     af_mat_prop ops[2];
     ga_value alpha, beta;
-    int math_mode;
+    dim_t math_mode; // as wide as leaves no padding
 } product_call;
 
 // The stride of an axis of length 1 means nothing.
@@ -72,7 +72,7 @@ static void run_product(const ga_invocation *invocation) {
                       .out_step = ga_max(step(c, inner), 1),
                       .alpha = call->alpha,
                       .beta = call->beta,
-                      .math_mode = call->math_mode,
+                      .math_mode = (int)call->math_mode,
                   }};
     join_columns(&job.gemm);
     for (dim_t i = 0; i < (merged ? 1 : c->dims[outer]) && !ga_failed(); i++) {
@@ -127,7 +127,8 @@ ga_factor ga_for_blas(ga_factor f) { return factor_as(library_type(f.x->type), f
 
 // alpha a b + beta c, where c has the library's type and the factors are not empty.
 static ga_array *call_library(ga_array *c, ga_value alpha, ga_factor a, ga_factor b, ga_value beta) {
-    static const ga_callee callee = {.name = "a product", .run = run_product, .strided = true};
+    static const ga_callee callee = {
+        .name = "a product", .run = run_product, .strided = true, .comparable = true};
     dim_t inner = ga_factor_columns(a), longest = inner;
     for (int d = 0; d < c->rank; d++) longest = ga_max(longest, c->dims[d]);
     if (longest > INT_MAX)

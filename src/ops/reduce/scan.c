@@ -200,7 +200,7 @@ static ga_array *with_worst_first(ga_op op, ga_array *scanned, ga_array *heads, 
 }
 
 ga_array *ga_segmented_scan(ga_op op, ga_array *x, ga_array *heads, int axis, bool inclusive) {
-    static const ga_callee callee = {"a scan", prepare_scan, run_scan, false};
+    static const ga_callee callee = {"a scan", prepare_scan, run_scan, .strided = false};
     af_dtype type = ga_types[x->type].compute;
     if (!x->count) return ga_new(type, x->shape);
     size_t mark = ga_scope();

@@ -137,7 +137,7 @@ static void run_sort(const ga_invocation *invocation) {
 
 // `index` may be null.
 static ga_array *sort(ga_array *x, int axis, bool ascending, ga_array **index) {
-    static const ga_callee callee = {"a sort", prepare_sort, run_sort, false};
+    static const ga_callee callee = {"a sort", prepare_sort, run_sort, .strided = false};
     dim_t length = x->dims[axis];
     if (!x->count || length == 1) {
         if (index) *index = ga_zeros(u32, x->shape);

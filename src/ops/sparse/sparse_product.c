@@ -173,7 +173,6 @@ typedef struct {
 
 // Its inputs. The last is followed by the later stages' pieces.
 enum { VALUES, STARTS, COLUMNS, DENSE, BOUNDS, PIECES };
-_Static_assert(1 + PIECES + STAGES <= GA_MAX_PORTS, "a call has room for every stage");
 
 static dim_t pieces_in(dim_t numbers) { return numbers / (dim_t)(sizeof(piece) / sizeof(int)); }
 
@@ -225,8 +224,8 @@ static void run_library(const ga_invocation *call) {
 // `out` with the product of the matrix and b's columns in its own, from `first` on.
 static ga_array *multiply_slab(ga_array *out, dim_t first, const prepared *p, ga_array *values, ga_array *b,
                                dim_t lanes) {
-    static const ga_callee by_shares = {"a sparse product", prepare_shares, run_shares, false},
-                           by_library = {"a sparse product", NULL, run_library, false};
+    static const ga_callee by_shares = {"a sparse product", prepare_shares, run_shares, .strided = false},
+                           by_library = {"a sparse product", NULL, run_library, .strided = false};
     slab s = {b->type, first, b->dims[1], lanes, p->longest, .scattered = p->scattered};
     ga_array *arrays[1 + PIECES + STAGES] = {out}, **in = arrays + 1;
     in[VALUES] = values;

@@ -139,7 +139,7 @@ static neighbours in_blocks(const matching *m, neighbours all) {
         ga_scope_end(mark, all.least);
         ga_defer(all.index);
         // While either is pending it keeps the distances of every block, once the other has needed them.
-        if (!ga_failed()) ga_eval_many(2, (ga_array *[]){all.least, all.index});
+        if (!ga_failed()) ga_eval_if_possible(2, (ga_array *[]){all.least, all.index});
     }
     return ga_failed() ? (neighbours){ga_none(), ga_none()} : all;
 }
