@@ -21,6 +21,15 @@ static double dot(af_array a, af_array b) { return afx_dot_all(a, b, AF_MAT_NONE
 static double norm(af_array a) { return sqrt(dot(a, a)); }
 static af_array times(af_array A, af_array x) { return afx_matmul(A, x, AF_MAT_NONE, AF_MAT_NONE); }
 
+// Ends the solver's scope.
+static answer checked(const problem *in, af_array x, af_array r, int steps) {
+    double scale = norm(in->b), residual = norm(afx_sub(in->b, times(in->A, x))) / scale;
+    // Rounding lets the true residual drift a little from the one that the iteration tracks.
+    bool right = fabs(residual - norm(r) / scale) < 100 * TOLERANCE;
+    afx_end();
+    return (answer){right ? residual : NAN, steps};
+}
+
 // The loop of examples/cg.c.
 static answer solve(const problem *in) {
     afx_begin();
@@ -39,11 +48,38 @@ static answer solve(const problem *in) {
         p = afx_add(z, afx_mul(rz / previous, p));
         afx_carry(x, r, p);
     }
-    double residual = norm(afx_sub(in->b, times(in->A, x))) / scale;
-    // Rounding lets the true residual drift a little from the one that the iteration tracks.
-    bool right = fabs(residual - norm(r) / scale) < 100 * TOLERANCE;
-    afx_end();
-    return (answer){right ? residual : NAN, steps};
+    return checked(in, x, r, steps);
+}
+
+// The same, with one iteration as a recorded function. Its numbers are arrays, and the host reads only one.
+enum { X, R, P, RZ, NORM, STATE };
+static af_array inner(af_array a, af_array b) { return afx_dot(a, b, AF_MAT_NONE, AF_MAT_NONE); }
+
+static af_err iteration(af_array *out, const af_array *in, void *system) {
+    af_array Ap = times(((const problem *)system)->A, in[P]), alpha = afx_div(in[RZ], inner(in[P], Ap));
+    out[X] = afx_add(in[X], afx_mul(alpha, in[P]));
+    out[R] = afx_sub(in[R], afx_mul(alpha, Ap));
+    af_array z = afx_div(out[R], ((const problem *)system)->diagonal);
+    out[RZ] = inner(out[R], z);
+    out[P] = afx_add(z, afx_mul(afx_div(out[RZ], in[RZ]), in[P]));
+    out[NORM] = afx_sqrt(inner(out[R], out[R]));
+    return AF_SUCCESS;
+}
+
+static answer solve_recorded(const problem *in) {
+    afx_function step = NULL;
+    afx_begin();
+    afx_check(afx_create_function(&step, iteration, (void *)in, STATE, STATE));
+    af_array p = afx_div(in->b, in->diagonal);
+    af_array state[] = {afx_mul(0, p), afx_copy_array(in->b), p, inner(in->b, p),
+                        afx_sqrt(inner(in->b, in->b))};
+    double scale = norm(in->b), left = scale;
+    int steps = 0;
+    for (; steps < in->limit && left > TOLERANCE * scale && afx_check(afx_call(step, state, STATE, state));
+         steps++)
+        afx_get_scalar(&left, state[NORM]);
+    afx_check(afx_release_function(step));
+    return checked(in, state[X], state[R], steps);
 }
 
 static answer cool(const problem *in) {
@@ -129,6 +165,7 @@ static int usage(FILE *stream, int status) {
     fputs("usage: loops [--size=gpu|cpu] [--mtx=FILE] [NAME...]\n"
           "Times the named programs, or all. A result is the relative residual, or the highest temperature.\n"
           "  cg_file     up to 1,000 iterations on the file's symmetric positive definite matrix\n"
+          "  cg_recorded the same, with each iteration a call of a recorded function\n"
           "  cg_poisson  50 iterations on 4 million unknowns, at either size\n"
           "  heat_loop   1,000 steps on a side of 4096 or 1024\n" SIZE_HELP,
           stream);
@@ -136,8 +173,8 @@ static int usage(FILE *stream, int status) {
 }
 
 int main(int argc, char **argv) {
-    enum { CG_FILE, CG_POISSON, HEAT_LOOP, PROGRAMS };
-    static const char *const names[] = {"cg_file", "cg_poisson", "heat_loop"};
+    enum { CG_FILE, CG_RECORDED, CG_POISSON, HEAT_LOOP, PROGRAMS };
+    static const char *const names[] = {"cg_file", "cg_recorded", "cg_poisson", "heat_loop"};
     bool chosen[PROGRAMS] = {false}, any_named = false, gpu = false, all_right = true;
     const char *size = NULL, *path = NULL;
     for (int i = 1; i < argc; i++) {
@@ -156,8 +193,8 @@ int main(int argc, char **argv) {
             return usage(stderr, 2);
         }
     }
-    if (chosen[CG_FILE] && !path) {
-        fputs("loops: cg_file needs --mtx\n", stderr);
+    if ((chosen[CG_FILE] || chosen[CG_RECORDED]) && !path) {
+        fputs("loops: cg_file and cg_recorded need --mtx\n", stderr);
         return 2;
     }
     if (!start("loops", size, &gpu)) return 1;
@@ -165,10 +202,14 @@ int main(int argc, char **argv) {
     for (int k = path ? CG_FILE : CG_POISSON; k < PROGRAMS; k++) {
         if (any_named && !chosen[k]) continue;
         afx_begin();
-        problem in = k == CG_FILE      ? from_file(path)
+        problem in = k < CG_POISSON    ? from_file(path)
                      : k == CG_POISSON ? poisson()
                                        : hot_disc(gpu ? 4096 : 1024);
-        all_right &= measure(names[k], k == HEAT_LOOP ? cool : solve, &in);
+        all_right &= measure(names[k],
+                             k == HEAT_LOOP     ? cool
+                             : k == CG_RECORDED ? solve_recorded
+                                                : solve,
+                             &in);
         all_right &= finish("loops", names[k]);
     }
     return !all_right;

@@ -229,7 +229,7 @@ def programs(peer: Peer, gpu: bool, path: str | None) -> dict[str, tuple[Step, M
 
     table: dict[str, tuple[Step, Maker]] = {"cg_poisson": (solve, poisson), "heat_loop": (cool, hot_disc)}
     if path:
-        table["cg_file"] = (solve, lambda: system(1000, io.mmread(path)))
+        table["cg_file"] = table["cg_recorded"] = (solve, lambda: system(1000, io.mmread(path)))
     return table
 
 

@@ -22,7 +22,7 @@ TARGETS = {
     "small": (0.12, 0.25),
 }
 # Our time over CuPy's.
-PROGRAM_TARGETS = {"cg_file": 0.5, "cg_poisson": 1.0, "heat_loop": None}
+PROGRAM_TARGETS = {"cg_file": 0.5, "cg_recorded": 0.5, "cg_poisson": 1.0, "heat_loop": None}
 OPENCL_TARGET = 1.25
 VENDOR_WORKLOADS = ("fft", "gemm")
 LABELS = {

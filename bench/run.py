@@ -53,7 +53,7 @@ class Child:
         self.label, self.started = label, time.monotonic()
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as output:
             self.output = Path(output.name)
-            env = os.environ | settings
+            env = {"AF_CPU_JIT": "sync"} | os.environ | settings
             self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=output, bufsize=0)
 
     def lines(self) -> list[str]:
@@ -169,7 +169,7 @@ def arguments() -> argparse.Namespace:
     add("--opencl", action="store_true", help="time OpenCL too, beside the backend")
     add("--device", choices=PEERS, help="picks sizes and peers; default: by the backend")
     add("--peers", help="a list with commas, or none; default: all that are installed")
-    add("--mtx", type=Path, metavar="FILE", help="a symmetric positive definite matrix, for cg_file")
+    add("--mtx", type=Path, metavar="FILE", help="a symmetric positive definite matrix, for cg_file and cg_recorded")
     add("--scaling", action="store_true", help="time the CPU backend on 1 to 16 CPUs too")
     add("--save", type=Path, metavar="FILE", help="write the results as JSON, as they come")
     add("--load", type=Path, metavar="FILE", help="report saved results instead of measuring")
@@ -185,9 +185,10 @@ def arguments() -> argparse.Namespace:
         for name in given:
             if name not in allowed:
                 parser.error(f"'{name}' is not a {kind} here; expected one of {', '.join(allowed)}")
-    if "cg_file" in args.names and not args.mtx:
-        parser.error("cg_file needs --mtx")
-    args.names = args.names or [name for name in known if args.mtx or name != "cg_file"]
+    from_file = {"cg_file", "cg_recorded"}
+    if from_file & set(args.names) and not args.mtx:
+        parser.error("cg_file and cg_recorded need --mtx")
+    args.names = args.names or [name for name in known if args.mtx or name not in from_file]
     args.bin = args.bin.resolve()
     for path in (args.load,) if args.load else (args.mtx, args.bin / "bench", args.bin / "loops"):
         if path and not path.is_file():

@@ -3,6 +3,7 @@
 
 The tables go to standard output, and progress to standard error. It fails if a check disagrees.
 "plain" is the same program as af_ calls that release as they go, with no scopes. "cpp" is in ArrayFire's C++.
+"recorded" has its step in a recorded function. The CPU's kernels are compiled at once: AF_CPU_JIT=sync.
 """
 
 import argparse
@@ -118,7 +119,7 @@ class Run:
     def time_ours(self, name: str) -> None:
         """The builds take turns, and turns at going first."""
         program = f"programs_{GROUP_OF[name]}"
-        builds = [("gpuarray", self.args.bin / program)]
+        builds = [("gpuarray", self.args.bin / program), ("recorded", self.args.bin / program)]
         for form in ("plain", "cpp"):
             if (built := self.args.bin / f"{program}_{form}").is_file():
                 builds.append((form, built))
@@ -126,7 +127,7 @@ class Run:
             builds.append(("baseline", self.folder / program))
         for _ in range(self.args.rounds):
             for column, path in builds:
-                command = [str(path), self.size(name), name]
+                command = [str(path), self.size(name), name] + ["recorded"] * (column == "recorded")
                 self.call(column, command, {"AF_DEFAULT_BACKEND": self.args.backend})
             builds.reverse()
 
@@ -153,6 +154,7 @@ class Run:
         rivals = {"the best peer": [columns[peer] for peer in self.args.peers if peer in columns]}
         rivals["the baseline"] = [self.columns["baseline"]] if self.args.baseline else []
         ratios: dict[str, list[float | None]] = {against: [] for against, rows in rivals.items() if rows}
+        recorded_ratios: list[float | None] = []
         table, all_agree = [], True
         for name in names:
             checks = {column: rows[name]["checks"] for column, rows in columns.items() if name in rows}
@@ -163,8 +165,11 @@ class Run:
             for against, figures in ratios.items():
                 best = min(filter(None, (value(rows, name) for rows in rivals[against])), default=None)
                 figures.append(value(ours, name) / best if best and right else None)
+            best = min(filter(None, (value(rows, name) for rows in rivals["the best peer"])), default=None)
+            recorded = value(columns.get("recorded", {}), name)
+            recorded_ratios.append(recorded / best if recorded and best and right else None)
             plain_ratios.append(value(plain, name) / value(ours, name) if right and name in plain else None)
-            compared = checks.keys() - {"gpuarray", "plain", "cpp"}
+            compared = checks.keys() - {"gpuarray", "recorded", "plain", "cpp"}
             outcome = "FAILED" if name not in ours else "agree" if compared else "not compared"
             of_plain = [cell(plain_ratios[-1], ".3f"), cell(value(plain, name, "kernels"))] if plain else []
             table.append(
@@ -172,16 +177,19 @@ class Run:
                     name,
                     *(cell(value(rows, name)) for rows in columns.values()),
                     *(cell(figures[-1], ".3f") for figures in ratios.values()),
+                    cell(recorded_ratios[-1], ".3f"),
                     cell(value(ours, name, "kernels")),
                     *of_plain,
                     "DIFFER: " + ", ".join(others) if others and name in ours else outcome,
                 ]
             )
-        heads = ["name", *columns, *(f"to {against}" for against in ratios), "kernels"]
+        heads = ["name", *columns, *(f"to {against}" for against in ratios), "recorded to peer", "kernels"]
         heads += ["plain to scoped", "plain kernels", "checks"] if plain else ["checks"]
         title = f"{TITLES[group]}: microseconds a step on {self.args.backend}, at size {self.size(names[0])}"
         print_table(title, heads, table)
-        for against, figures in {**ratios, "the scoped form, for the plain one": plain_ratios}.items():
+        means = {"the best peer, when recorded": recorded_ratios}
+        means["the scoped form, for the plain one"] = plain_ratios
+        for against, figures in (ratios | means).items():
             counted = [x for name, x in zip(names, figures, strict=True) if name not in OUR_VARIANTS]
             print_mean(against, counted, None)
         return all_agree

@@ -1,6 +1,8 @@
 // The harness of the whole-program benchmarks; harness.py is its twin for the peers. A workload file includes
 // this first, then has its workloads, a table of them, and a main that calls BENCH.
-//   programs_NAME [small|medium|full] [workload]
+//   programs_NAME [small|medium|full] [workload] [recorded]
+// With "recorded", the step is a recorded function. The constants are among its inputs, as they are the
+// peers' arguments: what a step computed from captured arrays alone would be computed only once.
 // "check" is the mean square of the first state array after 3 steps, or its value if it has one element.
 // Shapes are the reverse of Python's. sci.c and kinds.c must also be valid C++, for programs_NAME_plain.
 #pragma once
@@ -49,6 +51,7 @@ static enum { SMALL, MEDIUM, FULL } size;
 static int tick; // the step's number
 static dim_t n;
 static af_array s[4], k[8]; // the state, and constants; these handles are ours
+static af_array ticks;      // in a recorded step, `tick` as an array, since a C number would freeze
 
 static inline dim_t by_size(dim_t small, dim_t medium, dim_t full) {
     const dim_t lengths[] = {small, medium, full};
@@ -87,6 +90,40 @@ static afx_stats stats(void) {
     afx_get_stats(&st);
     return st;
 }
+
+#ifndef __cplusplus
+static afx_function recorded;
+static af_array clock_array;
+
+// The arrays of a call: the state, the clock, which are updated, and then the constants.
+enum { CLOCK = 4, UPDATED, ARRAYS = UPDATED + 8 };
+static af_array *array_at(int j) { return j < CLOCK ? s + j : j == CLOCK ? &clock_array : k + j - UPDATED; }
+
+static af_err recorded_body(af_array *out, const af_array *in, void *work) {
+    af_array outside[ARRAYS];
+    for (int j = 0; j < ARRAYS; j++) outside[j] = *array_at(j), *array_at(j) = in[j];
+    ticks = in[CLOCK];
+    ((const workload *)work)->step();
+    clock_array = add(ticks, 1);
+    for (int j = 0; j < UPDATED; j++) out[j] = *array_at(j);
+    for (int j = 0; j < ARRAYS; j++) *array_at(j) = outside[j];
+    return AF_SUCCESS;
+}
+static void recorded_step(void) {
+    af_array arrays[ARRAYS];
+    for (int j = 0; j < ARRAYS; j++) arrays[j] = *array_at(j);
+    afx_check(afx_call(recorded, arrays, ARRAYS, arrays));
+}
+static workload as_recorded(const workload *work) {
+    for (int j = 0; j < ARRAYS; j++)
+        if (!*array_at(j)) put(array_at(j), fill(0, 1, 1));
+    put(&clock_array, fill(0, 1, 1));
+    afx_check(afx_release_function(recorded));
+    afx_check(afx_create_function(&recorded, recorded_body, (void *)work, ARRAYS, UPDATED));
+    return (workload){work->name, work->init, recorded_step};
+}
+#endif
+
 static double run(void (*step)(void), int steps) { // seconds a step
     double start = now();
     for (int i = 0; i < steps && !afx_error(); i++, tick++) {
@@ -106,8 +143,8 @@ static int by_value(const void *a, const void *b) {
 static int bench(const workload *works, size_t count, int argc, char **argv) {
     const char *asked = argc > 1 ? argv[1] : "full";
     size = !strcmp(asked, "small") ? SMALL : !strcmp(asked, "medium") ? MEDIUM : FULL;
-    if (size == FULL && strcmp(asked, "full")) {
-        fprintf(stderr, "usage: %s [small|medium|full] [workload]\n", argv[0]);
+    if ((size == FULL && strcmp(asked, "full")) || (argc > 3 && strcmp(argv[3], "recorded"))) {
+        fprintf(stderr, "usage: %s [small|medium|full] [workload] [recorded]\n", argv[0]);
         return 2;
     }
     int failed = 0;
@@ -118,15 +155,19 @@ static int bench(const workload *works, size_t count, int argc, char **argv) {
         tick = 0;
         afx_begin();
         afx_begin();
-        works[w].init();
+        workload work = works[w];
+        work.init();
+#ifndef __cplusplus
+        if (argc > 3) work = as_recorded(&works[w]);
+#endif
         afx_end();
         for (int j = 0; j < 12; j++)
             if (*slots[j]) afx_eval(*slots[j]);
         afx_check(af_sync(-1));
         afx_stats a = stats();
-        double first = run(works[w].step, 1);
-        run(works[w].step, 1);
-        double warm = run(works[w].step, 1), times[5];
+        double first = run(work.step, 1);
+        run(work.step, 1);
+        double warm = run(work.step, 1), times[5];
         afx_stats b = stats();
         afx_begin();
         double check =
@@ -134,7 +175,7 @@ static int bench(const workload *works, size_t count, int argc, char **argv) {
         afx_end();
         int steps = warm > 0.1 ? 1 : warm > 0.01 ? 3 : 10;
         afx_stats c = stats();
-        for (int r = 0; r < 5; r++) times[r] = run(works[w].step, steps);
+        for (int r = 0; r < 5; r++) times[r] = run(work.step, steps);
         afx_stats d = stats();
         qsort(times, 5, sizeof *times, by_value);
         size_t pool = 0, unused;
@@ -157,5 +198,9 @@ static int bench(const workload *works, size_t count, int argc, char **argv) {
             if (*slots[j]) af_release_array(*slots[j]), *slots[j] = NULL;
         af_device_gc();
     }
+#ifndef __cplusplus
+    afx_release_function(recorded);
+    af_release_array(clock_array);
+#endif
     return failed;
 }

@@ -1,5 +1,7 @@
 /* ML workloads in gpuarray, written as a user would.
- *   programs_ml [small|full] [workload...]
+ *   programs_ml [small|full] [workload...] [recorded]
+ * With "recorded", gpt2_decode and mlp_train are recorded functions, whose position and step count are arrays
+ * that advance. They must still agree with the plain calls after LATE_STEP steps.
  * Weights come from the same hash as in ml_torch.py and ml_numpy.py, so "check" (taken from the first step)
  * should agree. "launched" is afx_get_stats' count, which leaves out BLAS calls. For cold first calls set
  * AF_JIT_MAX_CACHE_MB=0. */
@@ -13,6 +15,7 @@
 
 #define N AF_MAT_NONE
 #define T_ AF_MAT_TRANS
+enum { LATE_STEP = 40 };
 static bool small;
 static uint32_t seed;
 static af_array result; /* of the latest step, for the check */
@@ -74,18 +77,28 @@ static af_array heads(af_array qkv, int which, dim_t T) { /* head size x tokens 
     af_array part = afx_index(qkv, afx_seqs(span(which * g.D, g.D), af_span));
     return afx_reorder(afx_moddims(part, afx_dims(g.D / g.H, g.H, T)), 0, 2, 1, 3);
 }
+/* A recorded step has its position in an array, and masks the part of the cache that lies after it. */
+static af_array position;
+static af_array places(af_array table, dim_t pos, dim_t T) {
+    af_array part = NULL;
+    if (position) return afx_take(afx_slice_at(&part, table, position, T, 1), &part);
+    return afx_index(table, afx_seqs(af_span, span(pos, T)));
+}
+static af_array cached(af_array cache, af_array new, dim_t pos, dim_t T) {
+    if (position) return afx_check(afx_assign_at(&cache, cache, position, new, 1)) ? cache : NULL;
+    afx_assign_seq(cache, afx_seqs(af_span, span(pos, T), af_span), new);
+    return afx_index(cache, afx_seqs(af_span, span(0, pos + T), af_span));
+}
 static af_array gpt2(af_array tokens, dim_t pos, dim_t T) { /* the last token's logits */
     afx_begin();
-    af_array x = afx_add(afx_lookup(g.wte, tokens, 1), afx_index(g.wpe, afx_seqs(af_span, span(pos, T))));
+    af_array x = afx_add(afx_lookup(g.wte, tokens, 1), places(g.wpe, pos, T));
     for (int i = 0; i < g.L; i++) {
         __typeof__(&g.l[0]) l = &g.l[i];
         af_array qkv = linear(l->wqkv, l->bqkv, layer_norm(x, l->g1, l->b1));
-        afx_assign_seq(l->K, afx_seqs(af_span, span(pos, T), af_span), heads(qkv, 1, T));
-        afx_assign_seq(l->V, afx_seqs(af_span, span(pos, T), af_span), heads(qkv, 2, T));
-        af_array K = afx_index(l->K, afx_seqs(af_span, span(0, pos + T), af_span));
-        af_array V = afx_index(l->V, afx_seqs(af_span, span(0, pos + T), af_span));
+        af_array K = cached(l->K, heads(qkv, 1, T), pos, T), V = cached(l->V, heads(qkv, 2, T), pos, T);
         af_array s = afx_mul(afx_matmul(K, heads(qkv, 0, T), T_, N), 1 / sqrt((double)g.D / g.H));
         if (T > 1) s = causal(s, pos + T, T);
+        if (position) s = afx_select(afx_le(afx_range(afx_dims(g.ctx), 0, s32), position), s, -INFINITY);
         af_array y = afx_moddims(afx_reorder(afx_matmul(V, softmax(s), N, N), 0, 2, 1, 3), afx_dims(g.D, T));
         x = afx_add(x, linear(l->wo, l->bo, y));
         x = afx_add(x, linear(l->wpr, l->bpr, gelu(linear(l->wfc, l->bfc, layer_norm(x, l->g2, l->b2)))));
@@ -117,6 +130,47 @@ static void decode_step(void) { /* the cache holds 255 tokens, and this is the 2
     hold(&result, gpt2(afx_create_array(&token, afx_dims(1), u32), g.ctx - 1, 1));
     afx_imax_all(&token, result);
 }
+
+/* The recorded steps update these arrays in place, and the first is their result. */
+static afx_function recorded;
+static af_array state[3 + 2 * 12];
+static unsigned state_count;
+static void record(afx_body body, unsigned count) {
+    afx_check(afx_release_function(recorded));
+    afx_check(afx_create_function(&recorded, body, NULL, state_count = count, count));
+}
+static void replay(void) {
+    if (!afx_error()) afx_check(afx_call(recorded, state, state_count, state));
+    hold(&result, state[0]);
+}
+
+static int next_position; /* it starts at the last, like decode_step's, and wraps round */
+static void advancing_setup(void) { decode_setup(), next_position = g.ctx - 1; }
+static void advancing_step(void) {
+    hold(&result, gpt2(afx_create_array(&token, afx_dims(1), u32), next_position, 1));
+    afx_imax_all(&token, result);
+    next_position = (next_position + 1) % g.ctx;
+}
+static af_err decode_body(af_array *out, const af_array *in, void *user) {
+    (void)user;
+    for (int i = 0; i < g.L; i++)
+        g.l[i].K = out[3 + 2 * i] = in[3 + 2 * i], g.l[i].V = out[4 + 2 * i] = in[4 + 2 * i];
+    position = in[2];
+    out[0] = gpt2(in[1], 0, 1);
+    out[1] = afx_imax(out[0], 0).second;
+    out[2] = afx_mod(afx_add(position, 1), g.ctx);
+    position = NULL;
+    return AF_SUCCESS;
+}
+static void recorded_decode_setup(void) {
+    advancing_setup();
+    state[0] = afx_constant(0, afx_dims(g.V), f32), state[1] = afx_create_array(&token, afx_dims(1), u32);
+    state[2] = afx_create_array(&next_position, afx_dims(1), s32);
+    for (int i = 0; i < g.L; i++) state[3 + 2 * i] = g.l[i].K, state[4 + 2 * i] = g.l[i].V;
+    record(decode_body, 3 + 2 * g.L);
+}
+static void recorded_decode_step(void) { replay(), afx_get_scalar(&token, state[1]); }
+
 static void prefill_setup(void) { gpt2_setup(small ? 64 : 1024); }
 static void prefill_step(void) { /* fills the cache; logits and argmax of the last token only */
     hold(&result, gpt2(g.prompt, 0, g.ctx));
@@ -156,6 +210,11 @@ static void mlp_setup(void) {
     mx = rnd(0, 1, 784, batch, 1, 1);
     my = afx_eval(afx_mod(afx_range(afx_dims(1, batch), 1, s32), 10));
 }
+static af_array step_count; /* of a recorded step */
+static af_array unbiased(af_array moment, double decay) {
+    if (step_count) return afx_div(moment, afx_cast(afx_sub(1, afx_pow(decay, step_count)), f32));
+    return afx_div(moment, 1 - pow(decay, steps));
+}
 static void mlp_step(void) {
     af_array h1 = afx_maxof(linear(P[0], P[1], mx), 0), h2 = afx_maxof(linear(P[2], P[3], h1), 0);
     af_array z = linear(P[4], P[5], h2), hot = afx_eq(afx_range(afx_dims(10, batch), 0, s32), my);
@@ -171,13 +230,29 @@ static void mlp_step(void) {
     for (int i = 0; i < 6; i++) {
         af_array m = afx_add(afx_mul(0.9, M[i]), afx_mul(0.1, G[i]));
         af_array s = afx_add(afx_mul(0.999, S[i]), afx_mul(0.001, afx_mul(G[i], G[i])));
-        af_array u = afx_div(afx_div(m, 1 - pow(0.9, steps)),
-                             afx_add(afx_sqrt(afx_div(s, 1 - pow(0.999, steps))), 1e-8));
+        af_array u = afx_div(unbiased(m, 0.9), afx_add(afx_sqrt(unbiased(s, 0.999)), 1e-8));
         hold(&P[i], afx_sub(P[i], afx_mul(1e-3, u))), hold(&M[i], m), hold(&S[i], s);
         afx_check(
             af_eval_multiple(3, (af_array[]){P[i], M[i], S[i]})); /* or the update would be left pending */
     }
     hold(&result, afx_eval(loss));
+}
+
+static af_array *parameter(int i) { return (af_array *[]){P, M, S}[i / 6] + i % 6; }
+static af_err mlp_body(af_array *out, const af_array *in, void *user) {
+    (void)user;
+    for (int i = 0; i < 18; i++) hold(parameter(i), in[2 + i]);
+    out[1] = step_count = afx_add(in[1], 1);
+    mlp_step();
+    for (int i = 0; i < 18; i++) out[2 + i] = *parameter(i), *parameter(i) = NULL;
+    out[0] = result, result = step_count = NULL;
+    return AF_SUCCESS;
+}
+static void recorded_mlp_setup(void) {
+    mlp_setup();
+    state[0] = afx_constant(0, afx_dims(1), f32), state[1] = afx_constant(0, afx_dims(1), f64);
+    for (int i = 0; i < 18; i++) state[2 + i] = afx_take(AF_SUCCESS, parameter(i)), *parameter(i) = NULL;
+    record(mlp_body, 20);
 }
 
 /* ---- a convolution ---- */
@@ -206,6 +281,19 @@ static double timed(void (*step)(void)) {
     afx_check(af_sync(-1));
     return now() - t;
 }
+static double rms(af_array x) {
+    af_array wide = afx_cast(x, f32);
+    return sqrt(afx_mean_all(afx_mul(wide, wide)));
+}
+static double late_check(void (*setup)(void), void (*step)(void)) {
+    afx_begin();
+    seed = 0;
+    setup();
+    for (int i = 0; i < LATE_STEP; i++) timed(step);
+    double check = rms(result);
+    af_release_array(result), result = NULL;
+    return afx_end() ? NAN : check;
+}
 static int run(const char *name, void (*setup)(void), void (*step)(void)) {
     double t[200], began;
     size_t before, after, unused;
@@ -222,8 +310,7 @@ static int run(const char *name, void (*setup)(void), void (*step)(void)) {
     for (began = now(); n < 200 && (n < 3 || now() - began < (small ? 0.2 : 2)); n++) t[n] = timed(step);
     afx_stats s2 = stats();
     af_device_mem_info(&after, &unused, &unused, &unused);
-    af_array wide = afx_cast(r, f32);
-    double check = sqrt(afx_mean_all(afx_mul(wide, wide)));
+    double check = rms(r);
     af_release_array(r), af_release_array(result), result = NULL;
     if (afx_end()) return printf("%-16s FAILED: %s\n", name, afx_error_message()), 1;
     qsort(t, n, sizeof *t, by_value);
@@ -239,18 +326,32 @@ static int run(const char *name, void (*setup)(void), void (*step)(void)) {
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
-        void (*setup)(void), (*step)(void);
-    } all[] = {{"gpt2_decode", decode_setup, decode_step},
-               {"gpt2_prefill", prefill_setup, prefill_step},
-               {"attention", attention_setup, attention_step},
-               {"mlp_train", mlp_setup, mlp_step},
-               {"conv_layer", conv_setup, conv_step}};
+        struct form {
+            void (*setup)(void), (*step)(void);
+        } plain, recorded, advancing;
+    } all[] = {{"gpt2_decode",
+                {decode_setup, decode_step},
+                {recorded_decode_setup, recorded_decode_step},
+                {advancing_setup, advancing_step}},
+               {"gpt2_prefill", .plain = {prefill_setup, prefill_step}},
+               {"attention", .plain = {attention_setup, attention_step}},
+               {"mlp_train", {mlp_setup, mlp_step}, {recorded_mlp_setup, replay}, {mlp_setup, mlp_step}},
+               {"conv_layer", .plain = {conv_setup, conv_step}}};
     small = argc > 1 && !strcmp(argv[1], "small");
-    int from = 1 + (small || (argc > 1 && !strcmp(argv[1], "full"))), failed = 0;
+    bool records = argc > 1 && !strcmp(argv[argc - 1], "recorded");
+    int from = 1 + (small || (argc > 1 && !strcmp(argv[1], "full"))), end = argc - records, failed = 0;
     for (int i = 0; i < 5; i++) {
-        bool wanted = from >= argc;
-        for (int a = from; a < argc; a++) wanted |= !strcmp(argv[a], all[i].name);
-        if (wanted) failed |= run(all[i].name, all[i].setup, all[i].step);
+        struct form form = records ? all[i].recorded : all[i].plain;
+        bool wanted = from >= end;
+        for (int a = from; a < end; a++) wanted |= !strcmp(argv[a], all[i].name);
+        if (!wanted || !form.step) continue;
+        failed |= run(all[i].name, form.setup, form.step);
+        if (!records) continue;
+        double late = late_check(form.setup, form.step);
+        double expected = late_check(all[i].advancing.setup, all[i].advancing.step);
+        printf("after %d steps: %.6g, and %.6g from plain calls\n", LATE_STEP, late, expected);
+        failed |= !(fabs(late / expected - 1) < 1e-3);
     }
+    afx_release_function(recorded);
     return failed;
 }

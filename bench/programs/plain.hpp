@@ -158,6 +158,7 @@ inline double mean_all(array a) {
 #define afx_range(...) plain::make(af_range, __VA_ARGS__)
 #define afx_rsqrt(...) plain::make(af_rsqrt, __VA_ARGS__)
 #define afx_shift(...) plain::make(af_shift, __VA_ARGS__)
+#define afx_sin(...) plain::make(af_sin, __VA_ARGS__)
 #define afx_sqrt(...) plain::make(af_sqrt, __VA_ARGS__)
 #define afx_sum(...) plain::make(af_sum, __VA_ARGS__)
 #define afx_tanh(...) plain::make(af_tanh, __VA_ARGS__)

@@ -53,7 +53,7 @@ static void fdtd2d_init(void) {
 static void fdtd2d_step(void) {
     af_array hz = s[0], ex = s[1], ey = s[2];
     af_seq up = R(1, 0), dn = R(0, -1);
-    SET(ey, fill(sin(0.1 * tick), n, 1), ALL, AT(0));
+    SET(ey, ticks ? add(fill(0, n, 1), afx_sin(mul(0.1, ticks))) : fill(sin(0.1 * tick), n, 1), ALL, AT(0));
     SET(ey, sub(GET(ey, ALL, up), mul(0.5, sub(GET(hz, ALL, up), GET(hz, ALL, dn)))), ALL, up);
     SET(ex, sub(GET(ex, up, ALL), mul(0.5, sub(GET(hz, up, ALL), GET(hz, dn, ALL)))), up, ALL);
     af_array curl = add(sub(GET(ex, up, dn), GET(ex, dn, dn)), sub(GET(ey, dn, up), GET(ey, dn, dn)));

@@ -1,6 +1,7 @@
 /** @file Recorded functions: a step that is planned once, and replayed. docs/functions.md is the guide. */
 #pragma once
 
+#include <af/extensions.h>
 #include <af/scope.h>
 
 #ifdef __cplusplus
@@ -34,5 +35,11 @@ AFAPI af_err afx_call(afx_function function, af_array *out, unsigned count, cons
 AFAPI af_err afx_release_function(afx_function function);
 
 #ifdef __cplusplus
+}
+#endif
+
+#ifdef AFX_CPP_LAYER
+extern "C++" {
+#include <af/cpp/function.hpp>
 }
 #endif

@@ -135,3 +135,30 @@ CASE(Timers) {
     });
     EXPECT(seconds >= 1e-3 && af::timer::stop(start) >= 36e-3 && af::timer::stop() < af::timer::stop(start));
 }
+
+CASE(ARecordedLambdaUpdatesItsReferencesAndReturnsAnArray) {
+    int runs = 0;
+    auto step = afx::record([&](af::array &table, af::array &position, const af::array &factor) {
+        runs++;
+        afx::assignAt(table, position + 1, afx::sliceAt(table, position, 1, 0) * factor, 0);
+        position += 1;
+        table(table > 20) = -1;
+        return af::sum(table);
+    });
+    af::array table = {1.0f, 0.0f, 0.0f, 0.0f}, earlier = table, position = {0}, total;
+    for (int call = 0; call < 3; call++) total = step(table, position, af::constant(call + 2, 1));
+    EXPECT(has(table, {1, 2, 6, -1}) && has(earlier, {1, 0, 0, 0}) && has(position, {3}) && has(total, {8}));
+    EXPECT(runs == 1);
+}
+
+CASE(ARecordedLambdaDrawsAfreshAndPassesExceptionsOn) {
+    auto draw = afx::record([] {
+        af::randomEngine engine = af::getDefaultRandomEngine();
+        return af::randu(af::dim4(3), f32, engine);
+    });
+    EXPECT(!near(draw(), draw()));
+    af::array a = counting(3);
+    EXPECT_THROWS(AF_ERR_NOT_SUPPORTED, afx::record([](af::array &x) { x /= af::sum<float>(x); })(a));
+    EXPECT_THROWS(AF_ERR_SIZE, afx::record([](af::array &x) { x += counting(2); })(a));
+    EXPECT(has(a, {0, 1, 2}));
+}
