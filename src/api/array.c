@@ -35,10 +35,7 @@ af_err af_retain_array(af_array *out, af_array in) {
 
 af_err af_release_array(af_array arr) {
     GA_BEGIN();
-    ga_array *x = ga_handle_take(arr, ga_array_destroy);
-    if (x)
-        ga_let_go(x);
-    else if (arr && !ga_handle_free(arr, ga_sparse_destroy))
+    if (arr && !ga_release_array(arr))
         ga_fail(AF_ERR_INVALID_ARRAY, "arr is not a live array; it may have been released already");
     return ga_end();
 }

@@ -24,7 +24,7 @@ static inline bool ga_in_same_type(const ga_array *a, const char *first, const g
 static inline bool ga_in_shapes(const ga_array *a, const char *first, const ga_array *b, const char *second,
                                 bool broadcast) {
     bool fit = true;
-    for (int d = 0; d < GA_RANK; d++)
+    for (int d = 0; d < ga_max(a->rank, b->rank); d++)
         fit &= a->dims[d] == b->dims[d] || (broadcast && (a->dims[d] == 1 || b->dims[d] == 1));
     return ga_check(fit, AF_ERR_SIZE, "%s is %s and %s is %s; each length must match%s", first,
                     GA_TEXT_OF(a->shape), second, GA_TEXT_OF(b->shape), broadcast ? " or be 1" : "");

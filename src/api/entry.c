@@ -20,10 +20,11 @@ static ga_array *migrate(af_array handle, ga_array *x) {
 }
 
 static void *object_behind(af_array handle, const char *name, bool sparse) {
-    if (!ga_check(handle, AF_ERR_ARG, "%s is null", name)) return NULL;
-    void *object = ga_handle_get(handle, sparse ? ga_sparse_destroy : ga_array_destroy);
+    void *object = ga_failed() ? NULL : ga_handle_get(handle, sparse ? ga_sparse_destroy : ga_array_destroy);
     if (object) return object;
-    if (ga_handle_is(handle, sparse ? ga_array_destroy : ga_sparse_destroy))
+    if (!handle)
+        ga_fail(AF_ERR_ARG, "%s is null", name);
+    else if (ga_handle_is(handle, sparse ? ga_array_destroy : ga_sparse_destroy))
         ga_fail(AF_ERR_ARG, "%s is %s; expected a %s array", name, sparse ? "dense" : "sparse",
                 sparse ? "sparse" : "dense");
     else
@@ -33,7 +34,7 @@ static void *object_behind(af_array handle, const char *name, bool sparse) {
 
 // Whether it may be used here. If not, and the call has not failed, it is on another device of the backend.
 static bool is_at_hand(ga_context *context, const char *name, ga_whereabouts where) {
-    if (where == GA_ON_ANY_BACKEND) return true;
+    if (where == GA_ON_ANY_BACKEND || (where == GA_ON_ACTIVE_DEVICE && context == ga_current())) return true;
     const ga_platform *platform = ga_active_platform();
     if (!platform || !ga_check(context->backend == platform->backend, AF_ERR_ARR_BKND_MISMATCH,
                                "%s is on the %s backend, but %s is active", name, context->backend->name,
@@ -74,6 +75,12 @@ ga_form ga_argument_form(af_array handle, const char *name, ga_whereabouts where
     }
     const ga_array *x = ga_argument_array(handle, name, where);
     return (ga_form){x->context, x->type, x->count, {x->shape}};
+}
+
+bool ga_release_array(af_array handle) {
+    ga_array *x = ga_handle_take(handle, ga_array_destroy);
+    if (x) ga_let_go(x);
+    return x || ga_handle_free(handle, ga_sparse_destroy);
 }
 
 af_dtype ga_in_type(af_dtype type) {
@@ -120,7 +127,7 @@ bool ga_deliver(int count, af_array *const *outs, const af_array *handles, ga_ar
 }
 
 static bool hand_out(int count, af_array *const *outs, ga_array *const *given, ga_role role, bool partners) {
-    af_array handles[MOST_RESULTS] = {0};
+    af_array handles[MOST_RESULTS];
     ga_array *arrays[MOST_RESULTS];
     if (!ga_assert(count <= MOST_RESULTS)) return false;
     for (int i = 0; i < count; i++) {
@@ -128,9 +135,10 @@ static bool hand_out(int count, af_array *const *outs, ga_array *const *given, g
         if (ga_is_pending(given[i]) && given[i]->exposed) ga_eval_many(count - i, given + i);
         ga_assert(!given[i]->workspace && given[i]->rank <= AF_MAX_DIMS);
     }
-    for (int i = 0; i < count; i++)
-        if (ga_check(outs[i], AF_ERR_ARG, "an output pointer is null"))
-            handles[i] = ga_handle_with_role(arrays[i], role);
+    for (int i = 0; i < count; i++) {
+        if (!outs[i]) ga_fail(AF_ERR_ARG, "an output pointer is null");
+        handles[i] = ga_handle_for_result(arrays[i], role);
+    }
     for (int i = 0; i < count && partners && !ga_failed(); i++) arrays[i]->partner = handles[!i];
     return ga_deliver(count, outs, handles, arrays);
 }

@@ -42,6 +42,9 @@ typedef struct {
 ga_form ga_argument_form(af_array handle, const char *name, ga_whereabouts where);
 #define ga_in_form(handle) ga_argument_form(handle, #handle, GA_ON_OWN_DEVICE)
 
+// Ends a handle to either. False, with no error, if it is none.
+bool ga_release_array(af_array handle);
+
 // A known type that the device supports; f32 after a failure.
 af_dtype ga_in_type(af_dtype type);
 // Pads the user's lengths with ones; ndims 0 gives 0x1x1x1, as does a failure. A length below `least`, or

@@ -202,8 +202,7 @@ static void run_body(call *c) {
     }
     ga_close_own_scope(scopes);
     for (int i = 0; i < f->inputs + f->outputs; i++)
-        if (!ga_is_captured(c->handles[i]) && ga_handle_is(c->handles[i], ga_array_destroy))
-            af_release_array(c->handles[i]);
+        if (!ga_is_captured(c->handles[i])) ga_release_array(c->handles[i]);
     ga_this_body = outer_body;
     ga_this_recorder = outer_recorder;
 }

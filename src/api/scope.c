@@ -1,4 +1,4 @@
-// The run-time part of the afx_ expression layer. It works through the public af_ calls.
+// The run-time part of the afx_ expression layer. It runs between API calls, as the user's code does.
 
 #include "api/scope.h"
 
@@ -8,9 +8,7 @@
 #include <pthread.h>
 #include <stdint.h>
 
-#include "core/fp_env.h"
-#include "core/handle.h"
-#include "core/types.h"
+#include "api/entry.h"
 
 typedef struct {
     af_array array;
@@ -31,7 +29,10 @@ static pthread_key_t exit_key;
 static bool has_exit_key;
 
 static void release_from(scope_stack *s, unsigned depth) {
-    while (s->count && s->owned[s->count - 1].depth >= depth) af_release_array(s->owned[--s->count].array);
+    if (!s->count || s->owned[s->count - 1].depth < depth) return;
+    ga_begin("afx_end");
+    while (s->count && s->owned[s->count - 1].depth >= depth) ga_release_array(s->owned[--s->count].array);
+    ga_end();
 }
 
 static void on_thread_exit(void *state) {
@@ -95,13 +96,13 @@ static bool make_room(scope_stack *s) {
 }
 
 af_array afx_take(af_err err, const af_array *out) {
-    if (!afx_check(err)) return NULL;
+    if (err && !afx_check(err)) return NULL;
     if (!out) {
         fail(AF_ERR_ARG, "afx_take: out is null; expected the address of the call's result");
         return NULL;
     }
-    scope_stack *s = &stack;
-    if (!in_scope() || !make_room(s)) {
+    scope_stack *s = GA_PINNED(stack);
+    if ((!s->depth && !in_scope()) || !make_room(s)) {
         af_release_array(*out);
         return NULL;
     }
@@ -168,12 +169,14 @@ void afx_carry_arrays(unsigned count, const af_array *arrays) {
     scope_stack *s = &stack;
     size_t kept = s->count;
     while (kept && s->owned[kept - 1].depth == s->depth) kept--;
+    GA_BEGIN();
     for (size_t i = kept; i < s->count; i++) {
         if (is_listed(s->owned[i].array, count, arrays))
             s->owned[kept++] = s->owned[i];
         else
-            af_release_array(s->owned[i].array);
+            ga_release_array(s->owned[i].array);
     }
+    ga_end();
     s->count = kept;
     for (unsigned i = 0; i < count; i++) ga_set_scoped(arrays[i], false);
 }
@@ -267,6 +270,15 @@ static af_array make_array(afx_operand x, af_dtype type, const dim_t dims[AF_MAX
     return afx_constant(value_of(x), AF_MAX_DIMS, dims, type);
 }
 
+// Both of af_get_type() and af_get_dims(), in one call.
+static ga_form form_of(af_array arr) {
+    if (stack.error) return (ga_form){.shape = GA_SHAPE(1)};
+    ga_begin("af_get_dims");
+    ga_form form = ga_in_form(arr);
+    afx_check(ga_end());
+    return form;
+}
+
 afx_pair afx_operands(afx_operand first, afx_operand second, af_array shape) {
     if (first.is_array && second.is_array) return (afx_pair){first.as.array, second.as.array};
 
@@ -299,16 +311,16 @@ static af_array make_promotable(afx_operand number, af_dtype type, const dim_t d
 afx_pair afx_mixed_operands(afx_operand first, afx_operand second) {
     if (first.is_array && second.is_array) return (afx_pair){first.as.array, second.as.array};
 
-    dim_t dims[AF_MAX_DIMS] = {1, 1, 1, 1};
     if (!first.is_array && !second.is_array) {
+        const dim_t dims[AF_MAX_DIMS] = {1, 1, 1, 1};
         af_dtype type = number_type(first, second);
         af_array made = make_promotable(first, type, dims);
         return (afx_pair){made, make_promotable(second, type, dims)};
     }
     af_array array = first.is_array ? first.as.array : second.as.array;
     afx_operand number = first.is_array ? second : first;
-    afx_get_dims(&dims[0], &dims[1], &dims[2], &dims[3], array);
-    af_array made = make_promotable(number, common_type(number, afx_get_type(array)), dims);
+    ga_form form = form_of(array);
+    af_array made = make_promotable(number, common_type(number, form.type), form.dims);
     return first.is_array ? (afx_pair){array, made} : (afx_pair){made, array};
 }
 

@@ -20,8 +20,8 @@ static _Thread_local nesting calls;
 
 void ga_begin(const char *function) {
     nesting *own = GA_PINNED(calls);
-    ga_frame *call = GA_PINNED(ga_call);
-    const ga_temporaries *held = GA_PINNED(ga_call_temporaries);
+    ga_frame *call = &ga_call;
+    const ga_temporaries *held = &ga_own_calls()->temporaries;
     ga_gate_call_begin();
     if (own->depth++ >= MAX_NESTING) {
         ga_fail(AF_ERR_RUNTIME, "callbacks are nested more than %d deep", MAX_NESTING);
@@ -34,8 +34,8 @@ void ga_begin(const char *function) {
 
 af_err ga_end(void) {
     nesting *own = GA_PINNED(calls);
-    ga_frame *call = GA_PINNED(ga_call);
-    ga_temporaries *held = GA_PINNED(ga_call_temporaries);
+    ga_frame *call = &ga_call;
+    ga_temporaries *held = &ga_own_calls()->temporaries;
     const ga_thread *self = GA_PINNED(ga_self);
     if (own->depth == 1 && self->busy) ga_lease_end_call();
     af_err error = call->error;

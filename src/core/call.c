@@ -7,9 +7,10 @@
 
 enum { MESSAGE_BYTES = 1025 };
 
-_Thread_local ga_frame ga_call;
-_Thread_local ga_temporaries ga_call_temporaries;
+static _Thread_local ga_calls calls;
 static _Thread_local char message[MESSAGE_BYTES];
+
+ga_calls *ga_own_calls(void) { return GA_PINNED(calls); }
 
 // A thread's last references may go outside any call.
 void ga_callback_begin(void) {
@@ -90,7 +91,7 @@ void ga_release_to(ga_temporaries *held, size_t mark) {
 }
 
 void *ga_defer(void *object) {
-    ga_temporaries *held = GA_PINNED(ga_call_temporaries);
+    ga_temporaries *held = &ga_own_calls()->temporaries;
     if (!object) return NULL;
     if (held->count == GA_INLINE_TEMPORARIES + held->room) {
         size_t bytes = 2 * held->count * sizeof(void *);
@@ -105,8 +106,15 @@ void *ga_defer(void *object) {
     return *temporary(held, held->count++) = object;
 }
 
+bool ga_take_temporary(const void *object) {
+    ga_temporaries *held = &ga_own_calls()->temporaries;
+    bool latest = held->count > ga_call.mark && *temporary(held, held->count - 1) == object;
+    held->count -= latest;
+    return latest;
+}
+
 int ga_deferred(const void *object) {
-    ga_temporaries *held = GA_PINNED(ga_call_temporaries);
+    ga_temporaries *held = &ga_own_calls()->temporaries;
     int count = 0;
     for (size_t i = 0; i < held->count; i++) count += *temporary(held, i) == object;
     return count;
@@ -117,16 +125,17 @@ static void free_object(ga_object *object) { free(object); }
 static void *new_bytes(size_t bytes, size_t zeroed) {
     if (bytes > PTRDIFF_MAX - sizeof(ga_object)) return out_of_memory(bytes);
     ga_object *object = new_object(sizeof *object + bytes, sizeof *object + zeroed, free_object);
+    if (object) atomic_init(&object->strongly_held, true);
     return object ? object + 1 : NULL;
 }
 
 void *ga_temp(size_t bytes) { return new_bytes(bytes, bytes); }
 void *ga_scratch(size_t bytes) { return new_bytes(bytes, 0); }
 
-size_t ga_scope(void) { return ga_call_temporaries.count; }
+size_t ga_scope(void) { return ga_own_calls()->temporaries.count; }
 
 void *ga_scope_end(size_t mark, void *keep) {
-    ga_temporaries *held = GA_PINNED(ga_call_temporaries);
+    ga_temporaries *held = &ga_own_calls()->temporaries;
     // With none to release, `keep` is an outer scope's already; else there is room to put it back.
     if (held->count <= mark) return keep;
     ga_retain(keep);
@@ -135,7 +144,7 @@ void *ga_scope_end(size_t mark, void *keep) {
 }
 
 void ga_scope_end_many(size_t mark, int count, void *const *keep) {
-    ga_temporaries *held = GA_PINNED(ga_call_temporaries);
+    ga_temporaries *held = &ga_own_calls()->temporaries;
     // Those that are kept move to the front. One that is not found is an outer scope's.
     for (int k = 0; k < count; k++)
         for (size_t i = held->count; i-- > mark;) {

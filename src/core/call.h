@@ -18,11 +18,25 @@ typedef struct {
     ga_fp_env callers_env;
 } ga_frame;
 
-// The innermost call. It is asked about so often that it lies in the open.
-extern _Thread_local ga_frame ga_call;
+enum { GA_INLINE_TEMPORARIES = 128 };
 
-// The address of a thread-local variable, for a function that uses it often. Otherwise GCC asks the loader
-// for it at each use.
+// The references that a thread's calls hold, as a stack.
+typedef struct {
+    struct ga_object *first[GA_INLINE_TEMPORARIES], **more;
+    size_t count, room; // the latter, in `more`
+} ga_temporaries;
+
+typedef struct {
+    ga_frame frame; // of the innermost call
+    ga_temporaries temporaries;
+} ga_calls;
+
+// The calling thread's. A shared library asks the loader for a thread-local variable at each use, and these
+// have hundreds in a small call. The attribute lets a function ask once.
+__attribute__((const)) ga_calls *ga_own_calls(void);
+#define ga_call (ga_own_calls()->frame)
+
+// The address of another thread-local variable, for a function that uses it often.
 #define GA_PINNED(variable)                                                                                  \
     __extension__({                                                                                          \
         __typeof__(variable) *address = &(variable);                                                         \
@@ -61,6 +75,8 @@ typedef struct ga_object {
     _Alignas(16) atomic_long refs;
     void (*destroy)(struct ga_object *);
     atomic_flag lock;
+    // It has no weak references, so only a thread that holds a reference can make another.
+    atomic_bool strongly_held;
     // The users' handles among the references: see core/handle.c.
     atomic_int handles;
     _Atomic uint32_t first_handle;
@@ -85,27 +101,32 @@ static inline bool ga_try_retain(ga_object *object) {
     return refs;
 }
 
-static inline void ga_release(void *object) {
-    ga_object *counted = object;
-    if (counted && atomic_fetch_sub_explicit(&counted->refs, 1, memory_order_acq_rel) == 1)
-        counted->destroy(counted);
+// Whether the caller's references, which count this much, are the only way to an object. Then it needs no
+// lock, and no atomic operation, each of which takes as long as a few dozen plain ones.
+static inline bool ga_are_sole_references(const ga_object *object, long count) {
+    return atomic_load_explicit(&object->refs, memory_order_acquire) == count &&
+           atomic_load_explicit(&object->strongly_held, memory_order_relaxed);
+}
+static inline bool ga_is_sole_reference(const ga_object *object) { return ga_are_sole_references(object, 1); }
+
+// Whether they were the last, so that the caller must destroy it.
+static inline bool ga_drop_references(ga_object *object, long count) {
+    return ga_are_sole_references(object, count) ||
+           atomic_fetch_sub_explicit(&object->refs, count, memory_order_acq_rel) == count;
 }
 
-enum { GA_INLINE_TEMPORARIES = 128 };
+static inline void ga_release(void *object) {
+    ga_object *counted = object;
+    if (counted && ga_drop_references(counted, 1)) counted->destroy(counted);
+}
 
-// The references that a thread's calls hold, as a stack.
-typedef struct {
-    ga_object *first[GA_INLINE_TEMPORARIES], **more;
-    size_t count, room; // the latter, in `more`
-} ga_temporaries;
-
-// It lies in the open so that the ends of a call find it together with ga_call.
-extern _Thread_local ga_temporaries ga_call_temporaries;
 // Releases all but the first `mark`.
 void ga_release_to(ga_temporaries *held, size_t mark);
 
 // Hands one reference to the call. If that fails, releases it and returns NULL.
 void *ga_defer(void *object);
+// Gives the caller the call's latest temporary, if that is a reference to this object.
+bool ga_take_temporary(const void *object);
 // How many of an object's references are temporaries of this thread.
 int ga_deferred(const void *object);
 

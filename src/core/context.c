@@ -278,7 +278,16 @@ ga_context *ga_context_of(ga_platform *platform, int number) {
     return context;
 }
 
+// The CPU's context is never stale, so once it is open there is nothing to check.
+static ga_context *open_host_context(void) {
+    const ga_thread *self = GA_PINNED(ga_self);
+    const ga_platform *host = &ga_platforms[GA_PLATFORMS - 1];
+    return (self->only ? self->only == AF_BACKEND_CPU : self->platform == host) ? host->contexts[0] : NULL;
+}
+
 ga_context *ga_find_current(void) {
+    ga_context *host = open_host_context();
+    if (host) return ga_call.context = host;
     ga_platform *platform = ga_active_platform();
     ga_context *added = chosen_added(platform);
     if (added) return ga_call.context = ga_is_alive(added) ? added : NULL;

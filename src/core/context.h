@@ -78,7 +78,8 @@ ga_context *ga_context_of(ga_platform *platform, int number);
 // Where the call works: the thread's device, unless ga_switch() said otherwise. NULL after a failure.
 ga_context *ga_find_current(void);
 static inline ga_context *ga_current(void) {
-    return ga_failed() ? NULL : ga_call.context ? ga_call.context : ga_find_current();
+    const ga_frame *call = &ga_call;
+    return call->error ? NULL : call->context ? call->context : ga_find_current();
 }
 // Until the call ends, or it is called again with what it returned.
 ga_context *ga_switch(ga_context *context);

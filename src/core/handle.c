@@ -1,38 +1,46 @@
 #include "core/handle.h"
 
+#include "core/records.h"
 #include "core/spin.h"
 
 _Static_assert(sizeof(void *) == 8, "a handle holds two 32-bit numbers");
 
-// Threads take free lists in turn, so that they seldom meet. A slot returns to the list that it came from.
-enum { BATCH = 32, PAGE = 4096, PAGES = 1 << 16, LISTS = 64 };
+enum { BATCH = 32, PAGE = 4096, PAGES = 1 << 16 };
 
 typedef void destructor(ga_object *);
 
 // Slots name each other by their index plus one. A slot's lock is taken before its object's.
 typedef struct {
     atomic_flag lock;
-    unsigned char list;
     atomic_bool scoped;
     _Atomic uint32_t generation; // odd while it is live
     uint32_t next, previous;     // among the free ones, or under its object's lock among that one's
     destructor *_Atomic kind;
     ga_object *object;
     ga_role role;
-    _Atomic uint64_t body; // that made it
+    _Atomic uint64_t body;  // that made it
+    struct free_list *list; // that it came from, and returns to
 } slot;
 
-typedef struct {
-    _Alignas(128) atomic_flag lock;
-    uint32_t first;
+// Each thread has one, which it leaves to a later thread.
+typedef struct free_list {
+    ga_thread_record record;
+    uint32_t first;            // only its own thread touches these slots
+    _Atomic uint32_t returned; // by other threads
 } free_list;
 
+static _Thread_local free_list *own_list;
 _Thread_local uint64_t ga_this_body;
+
+static void leave_list(void *list) {
+    own_list = NULL;
+    ga_leave_record(list);
+}
 
 static slot *pages[PAGES];
 static atomic_size_t slots;
 static atomic_flag growing;
-static free_list lists[LISTS];
+static ga_thread_records lists = {.bytes = sizeof(free_list), .leave = leave_list};
 
 #define SET(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
 
@@ -49,62 +57,82 @@ static void grow(free_list *list) {
     if (room && !pages[start / PAGE]) pages[start / PAGE] = ga_alloc(PAGE * sizeof(slot));
     if (room && pages[start / PAGE]) {
         for (size_t i = start + BATCH; i-- > start; list->first = (uint32_t)i + 1)
-            *slot_at(i) = (slot){.list = (unsigned char)(list - lists), .next = list->first};
+            *slot_at(i) = (slot){.list = list, .next = list->first};
         slots = start + BATCH;
     }
     ga_unlock(&growing);
 }
 
-static void attach(uint32_t number, ga_object *object) {
+// An object is `unseen` if no other thread can reach it, which spares the lock. The caller gives a reference.
+static void attach(uint32_t number, ga_object *object, bool unseen) {
     slot *place = slot_at(number - 1);
-    place->object = ga_retain(object);
-    ga_lock(&object->lock);
+    place->object = object;
+    if (!unseen) ga_lock(&object->lock);
     place->previous = 0;
     place->next = object->first_handle;
     if (place->next) slot_at(place->next - 1)->previous = number;
     SET(object->first_handle, number);
     SET(object->handles, object->handles + 1);
-    ga_unlock(&object->lock);
+    if (!unseen) ga_unlock(&object->lock);
 }
 
-// Gives the caller the reference.
+// Gives the caller the reference. The slot is locked.
 static ga_object *detach(slot *place) {
     ga_object *object = place->object;
-    ga_lock(&object->lock);
+    bool unseen = ga_is_sole_reference(object);
+    if (!unseen) ga_lock(&object->lock);
     if (place->next) slot_at(place->next - 1)->previous = place->previous;
     if (place->previous)
         slot_at(place->previous - 1)->next = place->next;
     else
         SET(object->first_handle, place->next);
     SET(object->handles, object->handles - 1);
-    ga_unlock(&object->lock);
+    if (!unseen) ga_unlock(&object->lock);
     return object;
 }
 
-void *ga_handle_with_role(void *object, ga_role role) {
-    static atomic_uint threads;
-    static _Thread_local free_list *own;
-    if (ga_failed()) return NULL;
-    free_list *list = own ? own : (own = &lists[threads++ % LISTS]);
-    ga_lock(&list->lock);
-    if (!list->first) grow(list);
-    uint32_t number = list->first;
+// 0 on failure.
+static uint32_t take_slot(void) {
+    free_list *list = own_list ? own_list : (own_list = ga_take_record(&lists));
+    if (list && !list->first && list->returned) list->first = atomic_exchange(&list->returned, 0);
+    if (list && !list->first) grow(list);
+    uint32_t number = list ? list->first : 0;
     if (number) list->first = slot_at(number - 1)->next;
-    ga_unlock(&list->lock);
-    if (!number) return NULL;
+    return number;
+}
 
+static void return_slot(uint32_t number) {
+    slot *place = slot_at(number - 1);
+    free_list *list = place->list;
+    if (list == own_list) {
+        place->next = list->first;
+        list->first = number;
+        return;
+    }
+    uint32_t next = list->returned;
+    do place->next = next;
+    while (!atomic_compare_exchange_weak(&list->returned, &next, number));
+}
+
+static void *new_handle(ga_object *object, ga_role role, bool takes_temporary) {
+    uint32_t number = ga_failed() ? 0 : take_slot();
+    if (!number) return NULL;
     // Nobody else looks further than the generation until that is live.
     slot *place = slot_at(number - 1);
     place->role = role;
     SET(place->scoped, false);
     SET(place->body, ga_this_body);
-    SET(place->kind, ((ga_object *)object)->destroy);
-    attach(number, object);
+    SET(place->kind, object->destroy);
+    bool taken = takes_temporary && ga_take_temporary(object);
+    attach(number, taken ? object : ga_retain(object), taken && ga_is_sole_reference(object));
     atomic_store_explicit(&place->generation, place->generation + 1, memory_order_release);
     return handle_of(number);
 }
 
-static slot *live_slot(const void *handle) {
+void *ga_handle_with_role(void *object, ga_role role) { return new_handle(object, role, false); }
+void *ga_handle_for_result(void *object, ga_role role) { return new_handle(object, role, true); }
+
+static inline slot *live_slot(const void *handle) {
     size_t index = (uint32_t)(size_t)handle, generation = (size_t)handle >> 32;
     return index < slots && generation % 2 && slot_at(index)->generation == generation ? slot_at(index)
                                                                                        : NULL;
@@ -118,7 +146,7 @@ bool ga_handle_is(const void *handle, destructor *destroy) {
 }
 
 // Returns the slot locked, if the handle is live and of that kind. A null `destroy` stands for any.
-static slot *open_slot(const void *handle, destructor *destroy) {
+static inline slot *open_slot(const void *handle, destructor *destroy) {
     slot *place = live_slot(handle);
     if (!place) return NULL;
     ga_lock(&place->lock);
@@ -139,7 +167,7 @@ void ga_handle_set(const void *handle, void *object) {
     slot *place = open_slot(handle, ((ga_object *)object)->destroy);
     if (!place) return;
     ga_object *old = detach(place);
-    attach(number_of(handle), object);
+    attach(number_of(handle), ga_retain(object), false);
     ga_unlock(&place->lock);
     ga_release(old);
 }
@@ -150,12 +178,7 @@ void *ga_handle_take(const void *handle, destructor *destroy) {
     ga_object *old = detach(place);
     SET(place->generation, place->generation + 1);
     ga_unlock(&place->lock);
-
-    free_list *list = &lists[place->list];
-    ga_lock(&list->lock);
-    place->next = list->first;
-    list->first = number_of(handle);
-    ga_unlock(&list->lock);
+    return_slot(number_of(handle));
     return old;
 }
 

@@ -14,6 +14,8 @@ typedef struct {
 // They retain the object; NULL on failure.
 void *ga_handle_with_role(void *object, ga_role role);
 static inline void *ga_handle_new(void *object) { return ga_handle_with_role(object, (ga_role){0}); }
+// The same, where the call is about to end. The handle may take over its reference.
+void *ga_handle_for_result(void *object, ga_role role);
 // Lends the handle's object if it is live and its kind is that of `destroy`; else NULL, with no error.
 void *ga_handle_get(const void *handle, void (*destroy)(ga_object *));
 // Whether that would succeed, and whether the handle is live at all. They take no lock.

@@ -264,14 +264,22 @@ void ga_sync(ga_context *context) {
     ga_driver_leave(context);
 }
 
+// Only a shared lease has several writers.
+static void count(const ga_lease *lease, atomic_ullong *counter, size_t more) {
+    if (lease->shared)
+        atomic_fetch_add_explicit(counter, more, memory_order_relaxed);
+    else
+        atomic_store_explicit(counter, *counter + more, memory_order_relaxed);
+}
+
 void ga_count_launch(void) {
     ga_lease *lease = ga_this_lease();
-    if (lease) atomic_fetch_add_explicit(&lease->launches, 1, memory_order_relaxed);
+    if (lease) count(lease, &lease->launches, 1);
 }
 
 void ga_count_written(size_t bytes) {
     ga_lease *lease = bytes ? ga_this_lease() : NULL;
-    if (lease) atomic_fetch_add_explicit(&lease->bytes_written, bytes, memory_order_relaxed);
+    if (lease) count(lease, &lease->bytes_written, bytes);
 }
 
 ga_lease_counts ga_lease_totals(void) {

@@ -75,13 +75,15 @@ static bool visit(ga_flush *f, ga_array *x) {
         !ga_reserve(f->heap, x->input_count))
         return false;
     ga_state *state = &s->states.at[s->states.count++];
-    ga_lock(&x->object.lock);
-    ga_view *view = x->view;
+    // A pending leaf has nothing that evaluating it would take away.
+    bool locks = x->input_count || x->view;
+    if (locks) ga_lock(&x->object.lock);
+    ga_view *view = locks ? x->view : NULL;
     *state = (ga_state){x, view, view ? GA_DATA : x->kind, .first_input = s->edges.count,
                         .input_count = view ? 0 : x->input_count};
     if (view) view->object.refs++;
     for (int k = 0; k < state->input_count; k++) push(f, ga_retain(x->inputs[k]), s->edges.count++);
-    ga_unlock(&x->object.lock);
+    if (locks) ga_unlock(&x->object.lock);
     s->data_count += view != NULL;
     return true;
 }

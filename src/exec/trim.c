@@ -29,16 +29,23 @@ enum {
 // A small result has this many times fewer bytes than an array that it reads, counting at least a pool step.
 enum { DWARFED = 4, LEAST_BUFFER = 1024 };
 
+// By a backend's number.
+static _Thread_local int max_heights[AF_BACKEND_OPENCL + 1];
+
 int *ga_max_height(void) {
-    static _Thread_local int heights[GA_PLATFORMS + 1];
     ga_platform *platform = ga_active_platform();
-    int *height = &heights[platform ? platform - ga_platforms : GA_PLATFORMS];
+    int *height = &max_heights[platform && platform->backend ? platform->backend->id : AF_BACKEND_DEFAULT];
     if (!*height) {
         char variable[32];
         snprintf(variable, sizeof variable, "AF_%s_MAX_JIT_LEN", platform ? platform->name : "");
         *height = (int)ga_min(ga_env_number(variable, 1, 100), INT_MAX);
     }
     return height;
+}
+
+static long max_height_on(const ga_context *context) {
+    int known = max_heights[context->backend->id % GA_LENGTH(max_heights)];
+    return known ? known : *ga_max_height();
 }
 
 typedef GA_LIST(ga_array *) array_list;
@@ -82,6 +89,7 @@ static void watch_small_result(ga_window *window, af_array handle, const ga_arra
         eval_owing_results(window);
     else if (oldest)
         ga_eval(oldest);
+    ga_recover();
     ga_lock(&window->lock);
     window->small[window->next_small++ % GA_SMALL_RESULTS] = (ga_held){handle, x->serial};
     ga_unlock(&window->lock);
@@ -108,7 +116,7 @@ static long fullness(ga_window *window, const ga_tally *tally, const ga_array *x
     int height = x->view ? 0 : x->height;
     window->height = (int)ga_min(ga_max(window->height, height), nodes);
     if (!height) return level;
-    long most = *ga_max_height() * stretch_of(window);
+    long most = max_height_on(x->context) * stretch_of(window);
     return height > most ? OVERFLOWING
                          : ga_max(level, (long)window->height * FULL * FULL / FULL_HEIGHT / most);
 }
@@ -142,9 +150,9 @@ static bool is_narrow(ga_window *window, long level) {
 }
 
 void ga_hold(af_array handle, ga_array *x, bool new_handle) {
-    ga_window *window = x->count && !x->recorder ? ga_this_window() : NULL;
+    ga_tally *tally = x->count && !x->recorder ? ga_this_tally() : NULL;
+    ga_window *window = !tally ? NULL : tally->window ? tally->window : ga_this_window();
     if (!window || x->context != ga_current()) return;
-    ga_tally *tally = ga_own_tally;
     if (ga_is_pending(x) && x->urgent)
         ga_flush_graph(&(ga_request){GA_FOR_OWED, .offered_count = 1, .offered = &x});
     if (ga_is_pending(x) && x->height && ga_is_managed(x->context) && ga_manager_is_pressed(x->input_bytes))
@@ -164,7 +172,6 @@ void ga_hold(af_array handle, ga_array *x, bool new_handle) {
         ga_eval(x);
     if (ga_failed() || !ga_is_pending(x)) return;
     watch_small_result(window, handle, x);
-    ga_recover();
 }
 
 void ga_let_go(ga_array *x) {
@@ -197,12 +204,12 @@ void ga_issue_owed(ga_context *context, bool of_all_threads) {
     ga_context *outer = ga_switch(context);
     size_t mark = ga_scope();
     array_list owed = {0}, small = {0};
-    for (ga_tally *tally = ga_tallies(); tally; tally = tally->next) {
+    for (ga_tally *tally = ga_tallies(); tally; tally = ga_next_tally(tally)) {
         ga_window *window = tally->window;
         bool own = tally == ga_own_tally;
         if (window && (own || of_all_threads)) offer_owed(&owed, window);
         // Another thread's own calls decide for it, or its results would depend on timing.
-        if (window && tally->orphans && (own || !tally->taken)) offer_small_results(&small, window);
+        if (window && tally->orphans && (own || !tally->record.taken)) offer_small_results(&small, window);
     }
     flush_offered(&owed, GA_FOR_OWED);
     flush_offered(&small, GA_FOR_TRIM);

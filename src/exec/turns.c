@@ -54,7 +54,7 @@ void ga_wait_for_turn(void) {
 
 // The other threads did not come along.
 static void after_fork_in_child(void) {
-    for (ga_tally *tally = ga_tallies(); tally; tally = tally->next) {
+    for (ga_tally *tally = ga_tallies(); tally; tally = ga_next_tally(tally)) {
         ga_window *window = tally == ga_own_tally ? NULL : tally->window;
         while (window && window->turn) end_innermost(&window->turn);
     }

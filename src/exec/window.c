@@ -9,7 +9,7 @@
 enum { SHORTEST_PURGE = 128 };
 
 static void after_fork_in_child(void) {
-    for (ga_tally *tally = ga_tallies(); tally; tally = tally->next) {
+    for (ga_tally *tally = ga_tallies(); tally; tally = ga_next_tally(tally)) {
         ga_window *window = tally == ga_own_tally ? NULL : tally->window;
         for (; window && window->active; window->active = window->active->outer)
             ga_abandon_flush(window->active);
@@ -77,7 +77,7 @@ void ga_age_window(ga_window *window) {
 
 void ga_schedule_totals(unsigned long long *hits, unsigned long long *misses) {
     *hits = *misses = 0;
-    for (const ga_tally *tally = ga_tallies(); tally; tally = tally->next) {
+    for (const ga_tally *tally = ga_tallies(); tally; tally = ga_next_tally(tally)) {
         const ga_window *window = tally->window;
         *hits += window ? window->cache.hits : 0;
         *misses += window ? window->cache.misses : 0;

@@ -18,13 +18,21 @@ ga_array *ga_none(void) {
 }
 
 static void finish(ga_array *x) {
-    if (x->tally) atomic_fetch_add_explicit(&x->tally->finished, 1, memory_order_relaxed);
+    if (!x->tally) return;
+    if (x->tally == ga_own_tally)
+        x->tally->built--;
+    else
+        atomic_fetch_add_explicit(&x->tally->finished, 1, memory_order_relaxed);
     x->tally = NULL;
+}
+
+static bool is_known_to_input(ga_kind kind) {
+    return kind == GA_OUTPUT || kind == GA_SLICE || kind == GA_RESHAPE;
 }
 
 // Takes out the weak reference that a pending node's input may have to it.
 static void leave_input(ga_array *x) {
-    if (x->kind != GA_OUTPUT && x->kind != GA_SLICE && x->kind != GA_RESHAPE) return;
+    if (!is_known_to_input(x->kind)) return;
     ga_array *input = x->inputs[0];
     ga_lock(&input->object.lock);
     if (x->kind == GA_OUTPUT) input->opaque->ports[x->op].node = NULL;
@@ -64,8 +72,7 @@ void ga_array_destroy(ga_object *object) {
         if (!view) leave_input(x);
         for (int i = 0; i < x->input_count && !view; i++) {
             ga_array *input = x->inputs[i];
-            if (atomic_fetch_sub_explicit(&input->object.refs, GA_EDGE, memory_order_acq_rel) != GA_EDGE)
-                continue;
+            if (!ga_drop_references(&input->object, GA_EDGE)) continue;
             input->next_dead = next;
             next = input;
         }
@@ -146,6 +153,8 @@ ga_array *ga_node(ga_kind kind, af_dtype type, const ga_shape *shape, int count,
     if (!elements) return x;
 
     x->kind = kind;
+    // An evaluated node is known to its view.
+    atomic_init(&x->object.strongly_held, kind != GA_DATA && !is_known_to_input(kind));
     x->serial = tally->clock + 1;
     x->inputs = (ga_array **)(x + 1);
     x->detail = detail_bytes ? x->inputs + count : NULL;
@@ -218,6 +227,7 @@ bool ga_is_exposed_array(ga_array *x) {
 }
 
 void ga_publish(ga_array *x, ga_view *view) {
+    atomic_store_explicit(&x->object.strongly_held, false, memory_order_relaxed);
     ga_view_list(view, &x->object);
     ga_lock(&x->object.lock);
     ga_view *former = x->view;

@@ -3,15 +3,14 @@
 // Tallies are never freed. A thread takes one when it first builds a node, and leaves it to a later thread.
 #pragma once
 
-#include "core/call.h"
+#include "core/records.h"
 
 typedef struct ga_tally {
-    struct ga_tally *next;
-    atomic_bool taken;
+    ga_thread_record record;
     uint64_t clock; // the serial number of its latest node
 
-    long built;           // pending nodes,
-    atomic_long finished; // and those of them that any thread has since evaluated or destroyed
+    long built;           // pending nodes, less those that it has since evaluated or destroyed,
+    atomic_long finished; // and those that other threads have
     // Evaluated arrays whose last handle this thread gave up, and which pending nodes still keep alive.
     atomic_long orphans, orphan_bytes;
 
@@ -24,3 +23,4 @@ ga_tally *ga_take_tally(void);
 static inline ga_tally *ga_this_tally(void) { return ga_own_tally ? ga_own_tally : ga_take_tally(); }
 // The first of all, in a list that only grows.
 ga_tally *ga_tallies(void);
+static inline ga_tally *ga_next_tally(const ga_tally *tally) { return (ga_tally *)tally->record.next; }
