@@ -51,7 +51,8 @@ static enum { SMALL, MEDIUM, FULL } size;
 static int tick; // the step's number
 static dim_t n;
 static af_array s[4], k[8]; // the state, and constants; these handles are ours
-static af_array ticks;      // in a recorded step, `tick` as an array, since a C number would freeze
+__attribute__((
+    unused)) static af_array ticks; // in a recorded step, `tick` as an array, since a C number would freeze
 
 static inline dim_t by_size(dim_t small, dim_t medium, dim_t full) {
     const dim_t lengths[] = {small, medium, full};

@@ -110,7 +110,7 @@ TEST(Event, IsMarkedAwaitedAndDeletedOnce) {
 }
 
 TEST(Stats, WritesNoMoreThanTheCallerHas) {
-    afx_stats older = {offsetof(afx_stats, streams), 0, 0, 0, 0, 77, 77, 0, 0, 0};
+    afx_stats older = {offsetof(afx_stats, streams), 0, 0, 0, 0, 77, 77, 0, 0, 0, 0, 0};
     ASSERT_OK(afx_get_stats(&older));
     EXPECT_TRUE(older.streams == 77 && older.handles == 77);
     older.size = 0;
