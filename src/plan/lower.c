@@ -7,6 +7,8 @@
 
 // The interior, faces, edges and corners of a grid of three dimensions, and some to spare.
 enum { MOST_PIECES = GA_MAX_NESTS };
+// In nodes. Storing one seldom changes the groups that are further before it.
+enum { REACH_OF_A_CHANGE = 256 };
 
 typedef struct {
     ga_planner *p;
@@ -45,6 +47,7 @@ static void remove_obstacle(pass *s, int group) {
     ga_planner *p = s->p;
     int v = s->l->obstacle;
     s->settled = false;
+    p->earliest_change = (int)ga_min(p->earliest_change, v == GA_NONE ? p->of[group].first_member : v);
     if (v != GA_NONE && !p->of[v].reason) {
         p->of[v].reason = s->l->why;
         p->of[v].alone = true;
@@ -278,8 +281,15 @@ bool ga_lower(ga_planner *p) {
 
     pass s = {p, l, true, false};
     p->schedule->repeated_nodes = 0;
-    for (int v = p->count; v-- && !s.regroups && !ga_failed();)
+    for (int v = p->count; v-- > 0 && !ga_failed();) {
+        p->earliest_change = v;
         if (p->of[v].reason && p->of[v].group == v) lower_node(&s, v);
+        if (!s.regroups) continue;
+        // With one change a round, a long recording would take quadratic time.
+        if (p->count <= GA_LONG_SNAPSHOT) break;
+        v = p->earliest_change - REACH_OF_A_CHANGE;
+        s.regroups = false;
+    }
     reverse(p->schedule);
     free(l->points.at);
     free(l->stack.at);

@@ -273,6 +273,7 @@ void ga_store_at_cut(ga_planner *p, int v) {
         v = ga_input(p, v, 0);
     if (!p->of[v].reason) p->of[v].reason = GA_TOO_LARGE;
     p->of[v].cut = p->cuts;
+    p->earliest_change = (int)ga_min(p->earliest_change, v);
 }
 
 // The nodes are in the order of the program, so the cut goes where the fewest bytes are live.
@@ -295,12 +296,18 @@ void ga_cut_group(ga_planner *p, int group) {
         }
     }
     if (!ga_check(count > 1, AF_ERR_INTERNAL, "one operation does not fit in a kernel")) return;
-    int most = (int)ga_min(CUT_NODES, count * 2 / 3), best = most;
-    for (int passed = most; passed > most / 2; passed--)
-        if (live[passed] < live[best]) best = passed;
-    p->cuts++;
-    for (int i = best; i < count; i++) {
-        int v = order[i];
-        if (p->of[v].reason || reached[v] <= best) ga_store_at_cut(p, v);
-    }
+    // A very long group is first cut into pieces, which later rounds cut further, all at once.
+    int piece = count > GA_LONG_SNAPSHOT ? GA_LONG_SNAPSHOT / 4 : (int)ga_min(CUT_NODES, count * 2 / 3),
+        start = 0;
+    do {
+        int best = start + piece;
+        for (int passed = best; passed > start + piece / 2; passed--)
+            if (live[passed] < live[best]) best = passed;
+        p->cuts++;
+        for (int i = best; i < count; i++) {
+            int v = order[i];
+            if ((p->of[v].reason && !start) || reached[v] <= best) ga_store_at_cut(p, v);
+        }
+        start = best;
+    } while (count > GA_LONG_SNAPSHOT && start + piece < count);
 }

@@ -19,6 +19,8 @@
 enum { GA_FOREVER = INT32_MAX };
 // The most rounds of a loop inside a reduction, or in order, which one thread runs alone.
 enum { GA_INNER_ROUNDS = 64 };
+// In nodes. A window is trimmed before it has so many.
+enum { GA_LONG_SNAPSHOT = 4096 };
 
 // An axis that consists of so many equal parts; none if that is 0.
 typedef struct {
@@ -134,6 +136,7 @@ typedef struct {
     GA_LIST(ga_occurrence) occurrences;
     GA_LIST(ga_point) points; // theirs
     int fault_log, cuts;
+    int earliest_change; // the first node whose decision the lowering of one group has changed
     int lasting_guards, lasting_guarded; // those that a reason rests on outlive their round
 
     // The snapshot's offsets and the formulas' results, each with a list of the formulas that scale it.

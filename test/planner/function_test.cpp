@@ -287,6 +287,21 @@ TEST(Function, TemporariesThatShrinkShareTheirMemory) {
     EXPECT_OK(afx_set_memory_limit(0));
 }
 
+TEST(Function, ALongBodyIsPlannedInPieces) {
+    if (!thorough()) GTEST_SKIP() << "it is long";
+    Expression step = [](af_array x) {
+        af_array y = x;
+        for (int round = 0; round < 3000; round++) {
+            y = afx_add(y, afx_mul(x, round));
+            x = round < 2500 ? afx_bitxor(x, y) : afx_sub(x, afx_max(y, 0));
+        }
+        return x;
+    };
+    Recorded function(1, 1, unary(step));
+    Array x(random_integers(u32, {5, 3}));
+    EXPECT_SAME(called(function, x), download(plainly(step, x)));
+}
+
 TEST(Function, ThreadsShareOne) {
     Array weights(column(s32, {1, 2, 3}));
     Recorded function(1, 1, unary([&](af_array x) { return afx_add(afx_flip(x, 0), weights); }));
