@@ -32,7 +32,8 @@ AFAPI af_err af_get_data_ptr(void *data, af_array arr);
 /** Copies the first element to host memory. */
 AFAPI af_err af_get_scalar(void *output_value, af_array arr);
 
-/** Counts the handles, views and pending expressions that use the array's buffer. */
+/** Counts the handles, views and pending expressions that use the array's buffer. For a constant, only the
+ * first two. */
 AFAPI af_err af_get_data_ref_count(int *use_count, af_array in);
 
 /** Starts computing a pending expression. Reading a value does this by itself. */

@@ -40,10 +40,10 @@ af_err af_get_numdims(unsigned *result, af_array arr) {
 }
 
 // The handles, views and pending expressions on an array's buffer. A small draw has had its buffer since the
-// call that made it, though the fill waits.
+// call that made it, though the fill waits. As in ArrayFire, what is built on a constant does not count.
 static int sharers(ga_array *x) {
     const ga_view *view = ga_pin(x);
-    int holders = x->object.handles + (int)ga_consumers(x);
+    int holders = x->object.handles + (x->kind == GA_CONSTANT ? 0 : (int)ga_consumers(x));
     return view ? holders + ga_buffer_users(view->buffer) - 1 : x->kind == GA_RANDOM ? holders : 0;
 }
 

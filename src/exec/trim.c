@@ -23,6 +23,7 @@ enum {
     OVERFLOWING = 400, // per cent
     MEMORY_SHARE = 8,  // orphans that hold this part of the device's memory overflow it
     STRETCH = 4,       // times as many nodes, and as high, while their rounds become a counted loop
+    MOST_EDGES = 8,    // of a grid: two along each axis
     SLACK_STEP = 10,   // per cent, for each handle more that a loop may have come to hold
 };
 
@@ -138,14 +139,24 @@ static void trim(ga_window *window, ga_tally *tally, bool everything) {
     window->base_nodes = pending_nodes(tally);
     window->base_orphans = tally->orphans;
     window->base_orphan_bytes = tally->orphan_bytes;
-    window->height = 0;
+    window->height = window->usual_edges = 0;
     window->fewest_handles = LONG_MAX;
+}
+
+// A grid's interior and then its edges are one kernel, unless a trim comes between. Code without scopes holds
+// as few handles there as between rounds, so the edges are counted.
+static void note_update(ga_window *window, const ga_array *x) {
+    enum { LARGE_SHARE = 4 };
+    bool interior = ga_count(x->selection->shape) * LARGE_SHARE >= x->count;
+    if (interior) window->usual_edges = window->edges;
+    window->edges = interior ? 0 : (int)ga_min(window->edges + 1, MOST_EDGES);
 }
 
 static bool is_narrow(ga_window *window, long level) {
     if (level < FULL / 2) window->fewest_handles = LONG_MAX;
     if (level >= FULL / 2 && level < FULL)
         window->fewest_handles = ga_min(window->fewest_handles, window->handles);
+    if (window->edges < window->usual_edges && level < 2 * FULL) return false;
     return level >= FULL && window->handles - (level - FULL) / SLACK_STEP <= window->fewest_handles;
 }
 
@@ -159,6 +170,7 @@ void ga_hold(af_array handle, ga_array *x, bool new_handle) {
         ga_eval(x);
     if (ga_failed()) return;
 
+    if (!new_handle && x->kind == GA_UPDATE) note_update(window, x);
     long level = fullness(window, tally, x);
     // A new handle is the first of the next round, and stays out of the trim.
     bool narrow = is_narrow(window, level), early = narrow && new_handle && level < OVERFLOWING;

@@ -28,7 +28,8 @@ typedef struct ga_window {
     long handles, fewest_handles;                     // handed out, less those given up
     long base_nodes, base_orphans, base_orphan_bytes; // what the last trim left
     int height;
-    bool rolling; // the last trim was mostly the rounds of a counted loop
+    int edges, usual_edges; // small updates since the last large one, and between the two before
+    bool rolling;           // the last trim was mostly the rounds of a counted loop
 
     ga_flush flush, *active;
     struct ga_turn *turn; // the innermost: see exec/turns.h

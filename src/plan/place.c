@@ -42,9 +42,17 @@ static void settle(ga_planner *p, int v, const ga_place *place, int origin, bool
     p->buffers.at[place->buffer].first_node = v;
 }
 
+// The node whose reserved buffer v may have: its own, or that of a base which is fused and then gone.
+static int reserver_for(const ga_planner *p, int v) {
+    if (ga_kind_of(p, v) != GA_UPDATE) return v;
+    int base = ga_input(p, v, 0);
+    bool gone = !p->of[base].reason && !p->of[base].uses.survives && ga_state_of(p, base)->consumers == 1;
+    return gone && ga_kind_of(p, base) == GA_RANDOM ? base : v;
+}
+
 void ga_place_apart(ga_planner *p, int v) {
     const ga_array *x = ga_node_of(p, v);
-    ga_place place = ga_new_place(p, v, x->type, x->shape, ga_has(p, v, GA_WORKSPACE));
+    ga_place place = ga_new_place(p, reserver_for(p, v), x->type, x->shape, ga_has(p, v, GA_WORKSPACE));
     if (!ga_failed()) settle(p, v, &place, v, false, true);
 }
 

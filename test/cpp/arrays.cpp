@@ -249,3 +249,43 @@ CASE(BatchModeAlwaysEnds) {
     EXPECT(!af::gforGet());
     EXPECT(af::batchFunc(a, a.T(), af::operator<).dims() == dim4(3, 3));
 }
+
+CASE(NestedJoinsWriteEachElementOnce) {
+    const af::array a = counting(2), b = af::eval(a + 2), held = join(0, b, a);
+    afx_stats before = AFX_STATS_INIT, after = AFX_STATS_INIT;
+    afx_get_stats(&before);
+    const af::array all = af::eval(join(0, join(0, a, b), join(0, b * 2, a)));
+    afx_get_stats(&after);
+    EXPECT(after.bytes_written - before.bytes_written == all.bytes());
+    EXPECT(has(all, {0, 1, 2, 3, 4, 6, 0, 1}) && has(join(0, held, a), {2, 3, 0, 1, 0, 1}) &&
+           has(held, {2, 3, 0, 1}));
+    EXPECT(has(join(1, join(0, a, b), held), {0, 1, 2, 3, 2, 3, 0, 1}));
+}
+
+CASE(ALoopIsNotCutBetweenAGridsInteriorAndItsEdges) {
+    constexpr int rounds = 60;
+    const af::seq mid(1, af::end - 1), low(0, af::end - 2), high(2, af::end);
+    af::array p = counting({20, 20});
+    afx_stats before = AFX_STATS_INIT, after = AFX_STATS_INIT;
+    afx_get_stats(&before);
+    for (int round = 0; round < rounds; round++) {
+        p(mid, mid) = 0.25 * (p(low, mid) + p(high, mid) + p(mid, low) + p(mid, high));
+        p.row(af::end) = p.row(af::end - 1);
+        p.col(0) = p.col(1);
+        p.row(0) = p.row(1);
+        p.col(af::end) = 0;
+    }
+    p.eval();
+    afx_get_stats(&after);
+    EXPECT(after.kernels_launched - before.kernels_launched == rounds);
+}
+
+CASE(WritingToADrawTakesNoSecondBuffer) {
+    size_t before = 0, after = 0, unused = 0;
+    af::array a = af::randu(1000), zeros = af::eval(af::constant(0, 10));
+    af::deviceGC();
+    af::deviceMemInfo(&unused, &before, &unused, &unused);
+    a(af::seq(10)) = zeros;
+    af::deviceMemInfo(&unused, &after, &unused, &unused);
+    EXPECT(after == before && af::count<int>(a) == 990);
+}

@@ -115,14 +115,26 @@ static ga_array *join_short_rows(ga_shape shape, int count, ga_array *const *par
     return ga_stored(joined);
 }
 
+// As many parts as one kernel stores side by side.
+enum { MOST_SPLICED = 16 };
+
+// Lists x's parts if it is a pending join along the axis, and at most `room` long. Else lists x. Returns the
+// number. The C++ layer joins at most four arrays at once, so its users nest their joins.
+static int splice(ga_array **list, ga_array *x, int axis, dim_t room) {
+    bool spliced = x->kind == GA_JOIN && x->op == axis && x->input_count <= room;
+    for (int k = 0; spliced && k < x->input_count; k++) spliced = (list[k] = ga_peek_input(x, k)) != NULL;
+    if (!spliced) list[0] = x;
+    return spliced ? x->input_count : 1;
+}
+
 ga_array *ga_join(int axis, size_t count, ga_array *const *parts) {
-    ga_array **filled = ga_scratch(count * sizeof(ga_array *));
+    ga_array **filled = ga_scratch((count + MOST_SPLICED) * sizeof(ga_array *));
     if (!filled || !ga_assert(count <= INT32_MAX)) return ga_none();
     int found = 0;
     dim_t length = 0;
     for (size_t i = 0; i < count; i++) {
         if (!parts[i]->count) continue;
-        filled[found++] = parts[i];
+        found += splice(filled + found, parts[i], axis, MOST_SPLICED - found - (dim_t)(count - 1 - i));
         length = ga_min(length + parts[i]->dims[axis], GA_MAX_ELEMENTS);
     }
     if (found < 2) return found ? filled[0] : parts[0];
