@@ -15,7 +15,9 @@ endforeach()
 if(NOT GPUARRAY_fftw3_LIBRARY MATCHES "\\.a$")
     message(WARNING "There is no static FFTW, so a program that uses FFTW itself will share its planner with gpuarray")
 endif()
-pkg_check_modules(GPUARRAY_CODECS REQUIRED libpng16 libjpeg libtiff-4>=4.5)
+# The libraries of file formats are opened at run time too. giflib has no pkg-config file of its own.
+pkg_check_modules(GPUARRAY_CODECS REQUIRED libpng16 libjpeg libtiff-4>=4.5 libwebpdemux zlib)
+find_path(GPUARRAY_GIF_INCLUDE_DIR gif_lib.h REQUIRED)
 find_path(GPUARRAY_LAPACK_INCLUDE_DIR lapack.h HINTS ${GPUARRAY_OpenBLAS_INCLUDE_DIRS} REQUIRED)
 find_path(GPUARRAY_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(GPUARRAY_CLBLAST_INCLUDE_DIR clblast_c.h REQUIRED)
@@ -25,7 +27,7 @@ add_library(gpuarray_dependencies INTERFACE)
 target_include_directories(gpuarray_dependencies INTERFACE include src)
 target_include_directories(gpuarray_dependencies SYSTEM INTERFACE
     ${GPUARRAY_FFTW_INCLUDE_DIRS} ${GPUARRAY_LAPACK_INCLUDE_DIR} ${GPUARRAY_OPENCL_INCLUDE_DIR}
-    ${GPUARRAY_CLBLAST_INCLUDE_DIR} ${GPUARRAY_VKFFT_INCLUDE_DIR})
+    ${GPUARRAY_CLBLAST_INCLUDE_DIR} ${GPUARRAY_VKFFT_INCLUDE_DIR} ${GPUARRAY_GIF_INCLUDE_DIR})
 target_compile_definitions(gpuarray_dependencies INTERFACE
     CL_TARGET_OPENCL_VERSION=120 GA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpuarray_dependencies INTERFACE

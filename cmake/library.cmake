@@ -23,8 +23,9 @@ add_library(gpuarray_objects OBJECT ${sources} ${embedded} ${item_sources})
 # All its thread-local variables are its own, so one lookup serves a whole function.
 target_compile_options(gpuarray_objects PRIVATE -fvisibility=hidden -ftls-model=local-dynamic -fno-plt)
 target_link_libraries(gpuarray_objects PUBLIC gpuarray_dependencies)
-set_source_files_properties(src/io/codecs/png.c src/io/codecs/jpeg.c src/io/codecs/tiff.c
-    PROPERTIES INCLUDE_DIRECTORIES "${GPUARRAY_CODECS_INCLUDE_DIRS}")
+set(formats ${sources})
+list(FILTER formats INCLUDE REGEX "/src/io/")
+set_source_files_properties(${formats} PROPERTIES INCLUDE_DIRECTORIES "${GPUARRAY_CODECS_INCLUDE_DIRS}")
 # VkFFT is 30,000 lines that write kernels, and would take minutes to optimise or instrument.
 set_source_files_properties(src/backend/opencl/fft.c PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-sanitize=all")
 

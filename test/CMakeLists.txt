@@ -108,12 +108,16 @@ endforeach()
 # PoCL takes half a second a kernel, so these run only on request. Their code is the same on every backend, or a
 # call of a vendor's library.
 foreach(name blas data features fft image image_file image_filter lapack layout match signal sparse statistics
-        whole_programs)
+        tiff whole_programs)
     set_property(TEST ${name}.opencl APPEND PROPERTY LABELS slow)
 endforeach()
 
-target_include_directories(image_file_test SYSTEM PRIVATE ${GPUARRAY_CODECS_INCLUDE_DIRS})
-target_link_libraries(image_file_test PRIVATE ${GPUARRAY_CODECS_LINK_LIBRARIES})
+# These make their files with the formats' own libraries.
+foreach(name image_file mtx tiff)
+    target_include_directories(${name}_test SYSTEM PRIVATE ${GPUARRAY_CODECS_INCLUDE_DIRS})
+    target_link_libraries(${name}_test PRIVATE ${GPUARRAY_CODECS_LINK_LIBRARIES})
+endforeach()
+target_link_libraries(image_file_test PRIVATE gif webpmux)
 
 # The random programs' reference loops are worth optimising.
 add_library(gpuarray_programs OBJECT

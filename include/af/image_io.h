@@ -1,4 +1,4 @@
-/** @file Image files: PNG, JPEG, TIFF, BMP and the PNM family. An image is height x width x channels. */
+/** @file Image files: PNG, JPEG, TIFF, GIF, WebP, BMP and PNM. An image is height x width x channels. */
 #pragma once
 
 #include <af/defines.h>
@@ -22,8 +22,17 @@ AFAPI af_err af_load_image(af_array *out, const char *filename, bool isColor);
  */
 AFAPI af_err af_save_image(const char *filename, af_array in);
 
-/** Reads an image with the file's own type and 1, 3 or 4 channels. */
+/** Reads an image with the file's own type and 1, 3 or 4 channels, or all those of a TIFF file with more. */
 AFAPI af_err af_load_image_native(af_array *out, const char *filename);
+
+/**
+ * As af_load_image_native(), with every page of a TIFF file, or frame of a GIF or WebP one, along the fourth
+ * dimension. Pages that differ give AF_ERR_SIZE or AF_ERR_TYPE.
+ */
+AFAPI af_err afx_load_image_stack(af_array *out, const char *filename);
+
+/** One of those pages or frames, counted from 0. One past the last gives AF_ERR_ARG. */
+AFAPI af_err afx_load_image_page(af_array *out, const char *filename, unsigned page);
 
 /** Writes u8, u16 (PNG, TIFF, PNM) or f32 (TIFF, PFM) values as they are, atomically. */
 AFAPI af_err af_save_image_native(const char *filename, af_array in);

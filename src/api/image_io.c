@@ -42,6 +42,21 @@ af_err af_load_image_native(af_array *out, const char *filename) {
                                              : ga_none());
 }
 
+static af_err return_pages(af_array *out, const char *filename, dim_t page) {
+    return ga_return(out, ga_given(filename) ? ga_stored(ga_packed(ga_read_image_pages(filename, page)))
+                                             : ga_none());
+}
+
+af_err afx_load_image_stack(af_array *out, const char *filename) {
+    GA_BEGIN();
+    return return_pages(out, filename, GA_ALL_PAGES);
+}
+
+af_err afx_load_image_page(af_array *out, const char *filename, unsigned page) {
+    GA_BEGIN();
+    return return_pages(out, filename, page);
+}
+
 af_err af_load_image_memory(af_array *out, const void *ptr) {
     GA_BEGIN();
     ga_array *x = ga_decode_image(in_memory(ptr), "the image in memory", &(bool){false});

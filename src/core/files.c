@@ -56,9 +56,13 @@ static void destroy_file(ga_object *object) {
     free(file);
 }
 
-static ga_file *new_file(const char *path) {
-    ga_file *file = ga_object_new(sizeof *file, destroy_file);
+// A reader that seeks wastes most of a large buffer, and one that does not makes fewer system calls with it.
+enum { SMALL_BUFFER = 1 << 12, LARGE_BUFFER = 1 << 16 };
+
+static ga_file *new_file(const char *path, size_t capacity) {
+    ga_file *file = ga_object_new(sizeof *file + capacity + GA_FILE_PADDING, destroy_file);
     if (!file) return NULL;
+    file->capacity = capacity;
     file->path = path;
     file->descriptor = -1;
     ga_lock(&list_lock);
@@ -73,8 +77,8 @@ static bool open_as(ga_file *file, const char *name, int flags, mode_t mode) {
     return file->descriptor >= 0;
 }
 
-static ga_file *open_file(const char *path, int flags, af_err code) {
-    ga_file *file = new_file(path);
+static ga_file *open_file(const char *path, int flags, size_t capacity, af_err code) {
+    ga_file *file = new_file(path, capacity);
     if (!file) return NULL;
     if (!open_as(file, path, flags, 0666) || fstat(file->descriptor, &file->status) != 0)
         return cannot(code, "open", path);
@@ -83,12 +87,12 @@ static ga_file *open_file(const char *path, int flags, af_err code) {
 
 static ga_file *open_regular(const char *path, int flags, af_err code) {
     // A named pipe would block before it could be refused.
-    ga_file *file = open_file(path, flags | O_NONBLOCK, code);
+    ga_file *file = open_file(path, flags | O_NONBLOCK, SMALL_BUFFER, code);
     return file && ga_check(S_ISREG(file->status.st_mode), code, "%s is not a regular file", path) ? file
                                                                                                    : NULL;
 }
 
-ga_file *ga_file_open(const char *path, af_err code) { return open_file(path, O_RDONLY, code); }
+ga_file *ga_file_open(const char *path, af_err code) { return open_file(path, O_RDONLY, LARGE_BUFFER, code); }
 ga_file *ga_file_open_regular(const char *path, af_err code) { return open_regular(path, O_RDONLY, code); }
 
 ga_file *ga_file_open_locked(const char *path, af_err code) {
@@ -108,26 +112,56 @@ ga_file *ga_file_open_locked(const char *path, af_err code) {
     return NULL;
 }
 
+ga_file *ga_file_through(const char *path, ga_filter *filter) {
+    ga_file *file = new_file(path, filter->read ? LARGE_BUFFER : 0);
+    if (file) file->filter = filter;
+    return file;
+}
+
 // Reading.
 
-// Reads on from the end of the buffer, which it empties.
-static size_t fetch(ga_file *file, void *to, size_t bytes) {
-    file->start += (off_t)file->end;
-    file->next = file->end = 0;
-    ssize_t got = ga_failed() ? 0 : TEMP_FAILURE_RETRY(read(file->descriptor, to, bytes));
+static size_t read_some(ga_file *file, void *to, size_t bytes) {
+    if (ga_failed()) return 0;
+    if (file->filter) return file->filter->read(file->filter, to, bytes);
+    ssize_t got = TEMP_FAILURE_RETRY(read(file->descriptor, to, bytes));
     if (got < 0) cannot(AF_ERR_RUNTIME, "read", file->path);
     return got < 0 ? 0 : (size_t)got;
 }
 
+static void empty_buffer(ga_file *file, off_t start) {
+    file->start = start;
+    file->next = file->end = 0;
+    file->buffer[0] = 0;
+}
+
+// Reads on from the end of the buffer, which it empties.
+static size_t fetch(ga_file *file, void *to, size_t bytes) {
+    empty_buffer(file, file->start + (off_t)file->end);
+    return read_some(file, to, bytes);
+}
+
+static bool top_up(ga_file *file) {
+    size_t got = read_some(file, file->buffer + file->end, file->capacity - file->end);
+    file->end += got;
+    file->buffer[file->end] = 0;
+    return got > 0;
+}
+
 bool ga_file_refill(ga_file *file) {
-    file->end = fetch(file, file->buffer, sizeof file->buffer);
-    return file->end > 0;
+    empty_buffer(file, file->start + (off_t)file->end);
+    return top_up(file);
+}
+
+bool ga_file_starts_with(ga_file *file, const char *magic) {
+    size_t length = strlen(magic);
+    while (file->end < length && top_up(file)) continue;
+    return file->end >= length && memcmp(file->buffer, magic, length) == 0;
 }
 
 size_t ga_file_read(ga_file *file, void *to, size_t bytes) {
     size_t done = 0;
     for (size_t got = 1; got && done < bytes && !ga_failed(); done += got) {
-        if (file->next == file->end && bytes - done >= sizeof file->buffer) {
+        if (file->next == file->end && bytes - done >= file->capacity) {
             got = fetch(file, (char *)to + done, bytes - done);
             file->start += (off_t)got;
         } else {
@@ -146,8 +180,7 @@ void ga_file_seek(ga_file *file, off_t position) {
         file->next = (size_t)(position - file->start);
         return;
     }
-    file->start = position;
-    file->next = file->end = 0;
+    empty_buffer(file, position);
     if (lseek(file->descriptor, position, SEEK_SET) < 0) cannot(AF_ERR_RUNTIME, "read", file->path);
 }
 
@@ -198,7 +231,10 @@ bool ga_write_stdio(FILE *stream, const void *from, size_t bytes) {
 }
 
 void ga_file_write(ga_file *file, const void *from, size_t bytes) {
-    if (!ga_failed() && !ga_write_all(file->descriptor, from, bytes))
+    if (ga_failed()) return;
+    if (file->filter)
+        file->filter->write(file->filter, from, bytes);
+    else if (!ga_write_all(file->descriptor, from, bytes))
         cannot(AF_ERR_RUNTIME, "write", file->path);
 }
 
@@ -300,7 +336,7 @@ static bool copy_permissions(int descriptor, const char *path, const struct stat
 }
 
 ga_file *ga_file_create(const char *path, af_err code) {
-    ga_file *file = new_file(path);
+    ga_file *file = new_file(path, 0);
     if (!file) return NULL;
     struct stat old;
     bool exists = stat(path, &old) == 0;
@@ -322,6 +358,7 @@ ga_file *ga_file_create(const char *path, af_err code) {
 }
 
 void ga_file_commit(ga_file *file) {
+    if (!ga_failed() && file->filter) file->filter->commit(file->filter);
     if (ga_failed() || !*file->temporary) return;
     if (TEMP_FAILURE_RETRY(fsync(file->descriptor)) == 0 && rename(file->temporary, file->target) == 0)
         *file->temporary = 0;

@@ -8,21 +8,31 @@
 
 #include "core/call.h"
 
-enum { GA_FILE_BUFFER = 4096 };
+// A null follows the bytes in a file's buffer, and a parser may load this many from there on.
+enum { GA_FILE_PADDING = 8 };
+
+// What stands between a ga_file and the system, such as a decompressor. Failures fail the call.
+typedef struct ga_filter {
+    ga_object object;
+    size_t (*read)(struct ga_filter *filter, void *to, size_t bytes); // some of them, or 0 at the end
+    void (*write)(struct ga_filter *filter, const void *from, size_t bytes);
+    void (*commit)(struct ga_filter *filter);
+} ga_filter;
 
 typedef struct ga_file {
     ga_object object;
     int descriptor;
+    ga_filter *filter; // in its place
     const char *path;
     struct stat status; // of one that is read, when it was opened or locked
     bool locked;
     struct ga_file *older; // the process's next open file
 
-    off_t start; // where the buffer's bytes lie in the file
-    size_t next, end;
-    unsigned char buffer[GA_FILE_BUFFER];
-
     char temporary[PATH_MAX + 32], target[PATH_MAX]; // of one that will replace another
+
+    off_t start; // where the buffer's bytes lie in the file
+    size_t next, end, capacity;
+    unsigned char buffer[];
 } ga_file;
 
 // These four give a temporary of the call, or NULL and the error `code`.
@@ -36,6 +46,9 @@ ga_file *ga_file_open_locked(const char *path, af_err code);
 // Starts a file that will take the place of `path`, which stays as it is until ga_file_commit(). Symbolic
 // links are followed, and the owner and permissions kept. A stream is written to directly instead.
 ga_file *ga_file_create(const char *path, af_err code);
+
+// A temporary of the call that reads or writes through the filter; NULL on failure. `path` is for messages.
+ga_file *ga_file_through(const char *path, ga_filter *filter);
 
 // Whether a path cannot be replaced: a pipe, a device, or a descriptor's name such as /dev/stdout.
 bool ga_is_stream(const char *path);
@@ -51,6 +64,8 @@ void ga_file_commit(ga_file *file);
 static inline off_t ga_file_position(const ga_file *file) { return file->start + (off_t)file->next; }
 void ga_file_seek(ga_file *file, off_t position);
 
+// Whether a file that is yet to be read starts with these few bytes. They are left to be read.
+bool ga_file_starts_with(ga_file *file, const char *magic);
 // Reads into a buffer that is used up. False at the end or on failure.
 bool ga_file_refill(ga_file *file);
 // The next byte, or EOF. The first leaves it to be read.

@@ -1,12 +1,13 @@
 #include "io/mtx.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "graph/graph.h"
+#include "io/gzip.h"
+#include "io/triplets.h"
 #include "io/words.h"
 
 typedef enum { REAL, COMPLEX, INTEGER, PATTERN } field;
@@ -22,7 +23,6 @@ typedef struct {
     field field;
     symmetry symmetry;
     dim_t rows, columns, entries;
-    ga_text read; // grows with what the file holds, never with what it claims
 } reader;
 
 // Wide enough for any f64 and any 64-bit integer.
@@ -31,9 +31,8 @@ typedef struct {
 } number;
 
 typedef struct {
-    int row, column;
-    long long line; // negative for a mirror image
-    double real, imag;
+    dim_t row, column; // from 0
+    number value;
 } entry;
 
 #define refuse(r, ...) ga_fail_line(&(r)->file, AF_ERR_ARG, __VA_ARGS__)
@@ -60,9 +59,11 @@ static bool read_banner(reader *r) {
             r->file.count);
     choice(r, 1, "matrix", (const char *[]){"matrix", NULL});
     r->coordinate = choice(r, 2, "coordinate or array", (const char *[]){"array", "coordinate", NULL});
-    r->field = choice(r, 3, "real, complex, integer or pattern",
-                      (const char *[]){"real", "complex", "integer", "pattern", "double", NULL}) %
-               (PATTERN + 1);
+    // The last two are other programs' words, and SciPy writes one of them.
+    static const char *const words[] = {"real",   "complex",          "integer", "pattern",
+                                        "double", "unsigned-integer", NULL};
+    static const field fields[] = {REAL, COMPLEX, INTEGER, PATTERN, REAL, INTEGER};
+    r->field = fields[choice(r, 3, "real, complex, integer or pattern", words)];
     r->symmetry = choice(r, 4, "general, symmetric, skew-symmetric or hermitian",
                          (const char *[]){"general", "symmetric", "skew-symmetric", "hermitian", NULL});
     r->file.comment = '%';
@@ -115,36 +116,16 @@ static bool read_sizes(reader *r) {
     return !ga_failed();
 }
 
-static bool fits(af_dtype type, long double value) {
-    if (type == b8) return value == 0 || value == 1;
-    if (ga_is_floating(type)) {
-        double parts[2];
-        ga_value_parts(type, ga_value_from(type, (double)value, 0), parts);
-        return !isinf(parts[0]) || isinf(value);
-    }
-    long double span = ldexpl(1, 8 * ga_types[type].size);
-    long double least = ga_types[type].family == GA_SIGNED ? -span / 2 : 0;
-    return value >= least && value < least + span && value == floorl(value);
-}
-
 static long double scalar(reader *r, int word) {
-    char *text = r->file.words[word], *end;
-    bool floating = ga_is_floating(r->type);
-    errno = 0;
-    // Going through long double would round a float twice.
-    long double value = floating ? strtod(text, &end) : strtold(text, &end);
-    if (end != text && (*end == 'D' || *end == 'd')) { // Fortran's exponent
-        char letter = *end, *at = end;
-        *at = 'e';
-        value = floating ? strtod(text, &end) : strtold(text, &end);
-        *at = letter;
-    }
-    if (*end)
+    char *text = r->file.words[word];
+    long double value;
+    ga_parsed parsed = ga_parse_number(text, r->type, &value);
+    if (parsed == GA_NOT_NUMBER)
         refuse(r, "\"%.40s\" is not a number%s", text,
-               *end == ',' ? "; decimals follow a point, not a comma" : "");
+               strchr(text, ',') ? "; decimals follow a point, not a comma" : "");
     else if (r->field == INTEGER && value != floorl(value))
         refuse(r, "\"%.40s\" is not an integer, as the banner says", text);
-    else if ((errno == ERANGE && isinf(value)) || !fits(r->type, value))
+    else if (parsed == GA_NOT_HELD)
         refuse(r, "%.40s cannot be held in %s", text, ga_types[r->type].name);
     return value;
 }
@@ -167,37 +148,75 @@ static number mirror(const reader *r, number x) {
     return x;
 }
 
-// Reads the line of entry `done`, and after the last one checks that no other follows.
-static bool next_entry(reader *r, dim_t done) {
+static int numbers_in_entry(const reader *r) { return r->field == PATTERN ? 0 : r->field == COMPLEX ? 2 : 1; }
+
+// These scan a line straight from the file's buffer. They give NULL for all that is not plain and right.
+
+static const char *skip_blanks(const char *at) {
+    while (*at == ' ' || *at == '\t') at++;
+    return at;
+}
+
+static const char *end_word(const char *at) { return (unsigned char)*at <= ' ' ? skip_blanks(at) : NULL; }
+
+static const char *scan_index(const char *at, dim_t length, dim_t *index) {
+    dim_t value = 0;
+    for (; *at >= '0' && *at <= '9' && value <= length; at++) value = 10 * value + *at - '0';
+    *index = value - 1;
+    return value >= 1 && value <= length ? end_word(at) : NULL;
+}
+
+static const char *scan_part(const reader *r, const char *at, double *part) {
+    at = ga_scan_decimal(at, '.', part);
+    bool right =
+        at && ga_type_holds_scanned(r->type, *part) && (r->field != INTEGER || *part == floor(*part));
+    return right ? end_word(at) : NULL;
+}
+
+static bool scan_entry(reader *r, entry *e) {
+    ga_file *source = r->file.source;
+    const char *start = (const char *)source->buffer + source->next, *at = skip_blanks(start);
+    double parts[] = {1, 0};
+    if (r->coordinate && (at = scan_index(at, r->rows, &e->row))) at = scan_index(at, r->columns, &e->column);
+    for (int i = 0; at && i < numbers_in_entry(r); i++) at = scan_part(r, at, &parts[i]);
+    if (at && *at == '\r') at++;
+    bool has_rules = e->row == e->column && (r->symmetry == SKEW || r->symmetry == HERMITIAN);
+    if (!at || *at != '\n' || has_rules) return false;
+    source->next += (size_t)(at + 1 - start);
+    r->file.line++;
+    e->value = (number){parts[0], parts[1]};
+    return true;
+}
+
+// Reads entry `done`, and after the last one checks that no other follows. In an array file, the caller says
+// where it lies.
+static bool next_entry(reader *r, dim_t done, entry *e) {
     if (ga_failed()) return false;
+    if (done < r->entries && scan_entry(r, e)) return true;
     bool more = ga_next_line(&r->file);
     if (done == r->entries)
         return more && refuse(r, "more entries than the %lld that the size calls for", done);
     if (!more) return refuse(r, "the file ends after %lld of its %lld entries", done, r->entries);
-    int numbers = r->field == PATTERN ? 0 : r->field == COMPLEX ? 2 : 1;
-    return has_words(r, 2 * r->coordinate + numbers, "an entry");
+    if (!has_words(r, 2 * r->coordinate + numbers_in_entry(r), "an entry")) return false;
+    if (r->coordinate) {
+        e->row = whole(r, 0, "the row", 1, r->rows) - 1;
+        e->column = whole(r, 1, "the column", 1, r->columns) - 1;
+    }
+    e->value = read_number(r, 2 * r->coordinate, e->row == e->column);
+    return !ga_failed();
 }
 
-// The host holds elements in the type that they compute in.
-static size_t host_size(const reader *r) { return ga_size(ga_types[r->type].compute); }
-
-static ga_value host_value(const reader *r, number x) {
-    if (r->type == s64) return (ga_value){.s64 = (int64_t)x.real};
-    if (r->type == u64) return (ga_value){.u64 = (uint64_t)x.real};
-    return ga_value_from(r->type, (double)x.real, (double)x.imag);
-}
-
-static void keep_value(reader *r, number x) {
-    if (ga_failed()) return;
-    ga_value value = host_value(r, x);
-    ga_append(&r->read, (const char *)&value, host_size(r));
+static void keep_value(ga_text *values, af_dtype type, number x) {
+    if (type == f32 || type == f64)
+        ga_keep_real(values, type, (double)x.real);
+    else
+        ga_keep_number(values, type, x.real, x.imag);
 }
 
 // Symmetric storage is the lower triangle by columns. Each value is kept with its mirror image after it.
-static const void *unfold(const reader *r) {
-    size_t size = host_size(r), n = (size_t)r->rows;
+static const void *unfold(const reader *r, const char *next) {
+    size_t size = ga_host_size(r->type), n = (size_t)r->rows;
     char *full = ga_temp(n * n * size + 1);
-    const char *next = r->read.data;
     for (size_t column = 0; full && column < n; column++) {
         for (size_t row = column + (r->symmetry == SKEW); row < n; row++, next += 2 * size) {
             memcpy(full + (row * n + column) * size, next + size, size);
@@ -207,112 +226,57 @@ static const void *unfold(const reader *r) {
     return full;
 }
 
+// The lists below grow with what the file holds, never with what it claims.
 static ga_array *read_dense(reader *r) {
-    dim_t diagonal = 0, height = r->rows;
-    for (dim_t i = 0; next_entry(r, i); i++) {
-        number x = read_number(r, 0, i == diagonal && r->symmetry != SKEW);
-        if (i == diagonal) diagonal += height--;
-        keep_value(r, x);
+    ga_text values = {0};
+    entry e = {.row = r->symmetry == SKEW};
+    for (dim_t i = 0; next_entry(r, i, &e); i++) {
+        keep_value(&values, r->type, e.value);
         if (r->symmetry == GENERAL) continue;
-        x = mirror(r, x);
-        if (!fits(r->type, x.real))
+        number image = mirror(r, e.value);
+        if (ga_type_holds(r->type, image.real))
+            keep_value(&values, r->type, image);
+        else
             refuse(r, "the entry's negative cannot be held in %s", ga_types[r->type].name);
-        keep_value(r, x);
+        if (++e.row == r->rows) e.row = ++e.column + (r->symmetry == SKEW);
     }
-    if (ga_failed()) return ga_none();
-    const void *data = r->symmetry == GENERAL ? r->read.data : unfold(r);
-    return ga_cast(ga_from_host(ga_types[r->type].compute, GA_SHAPE(r->rows, r->columns), data), r->type);
+    const void *data = r->symmetry == GENERAL || ga_failed() ? values.data : unfold(r, values.data);
+    ga_array *x = ga_from_host(ga_types[r->type].compute, GA_SHAPE(r->rows, r->columns), data);
+    free(values.data);
+    return ga_cast(x, r->type);
 }
 
-static void keep_entry(reader *r, dim_t row, dim_t column, long long line, number x) {
-    entry e = {(int)row, (int)column, line, (double)x.real, (double)x.imag};
-    ga_append(&r->read, (const char *)&e, sizeof e);
-}
-
-static int by_column_then_line(const void *first, const void *second, void *entries) {
-    const entry *a = (entry *)entries + *(const int *)first, *b = (entry *)entries + *(const int *)second;
-    if (a->column != b->column) return a->column < b->column ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
-// Returns the entries' positions in order of rows, and leaves in ends[row] where each row's stop.
-static int *order_rows(const reader *r, const entry *entries, int count, int *ends) {
-    int *order = ga_temp(((size_t)count + 1) * sizeof *order);
-    if (!order) return NULL;
-    for (int i = 0; i < count; i++) ends[entries[i].row]++;
-    for (int row = 0, start = 0; row < r->rows; row++) {
-        int length = ends[row];
-        ends[row] = start;
-        start += length;
-    }
-    for (int i = 0; i < count; i++) order[ends[entries[i].row]++] = i;
-    return order;
-}
-
-// The sum of the entries, from *at on, that share a place.
-static number sum_repeats(reader *r, const entry *entries, const int *order, int *at, int end) {
-    const entry *first = &entries[order[*at]];
-    double real = first->real, imag = first->imag;
-    for (++*at; *at < end && entries[order[*at]].column == first->column; ++*at) {
-        const entry *e = &entries[order[*at]];
-        real += e->real;
-        imag += e->imag;
-        if ((e->line < 0) == (first->line < 0)) continue;
-        r->file.line = llabs(e->line);
-        refuse(r,
-               "the entry is the mirror image of that on line %lld; list one triangle, or make the banner "
-               "say general",
-               llabs(first->line));
-    }
-    return (number){real, imag};
-}
-
-static ga_sparse *compress(reader *r, entry *entries, int count) {
-    size_t size = host_size(r);
-    int *starts = ga_temp(((size_t)r->rows + 1) * sizeof *starts);
-    char *values = ga_temp(((size_t)count + 1) * size);
-    int *order = ga_failed() ? NULL : order_rows(r, entries, count, starts + 1);
-    if (!order) return ga_no_sparse();
-
-    // The columns take the place of the positions that are done with.
-    int *columns = order, kept = 0;
-    for (int row = 0, at = 0; row < r->rows; row++) {
-        int end = starts[row + 1];
-        if (end - at > 1)
-            qsort_r(order + at, (size_t)(end - at), sizeof *order, by_column_then_line, entries);
-        while (at < end) {
-            int column = entries[order[at]].column;
-            ga_value value = host_value(r, sum_repeats(r, entries, order, &at, end));
-            memcpy(values + (size_t)kept * size, &value, size);
-            columns[kept++] = column;
-        }
-        starts[row + 1] = kept;
-    }
-    ga_array *parts[] = {[GA_VALUES] = ga_from_host(r->type, GA_SHAPE(kept), values),
-                         [GA_ROWS] = ga_from_host(s32, GA_SHAPE(r->rows + 1), starts),
-                         [GA_COLUMNS] = ga_from_host(s32, GA_SHAPE(kept), columns)};
-    return ga_sparse_new(AF_STORAGE_CSR, GA_SHAPE(r->rows, r->columns), parts, 0);
+static void keep_entry(ga_triplets *list, dim_t row, dim_t column, number x, long long line) {
+    ga_add_triplet(list, (ga_triplet){(int)row, (int)column, (double)x.real}, (double)x.imag, line);
 }
 
 static ga_sparse *read_sparse(reader *r) {
-    for (dim_t i = 0; next_entry(r, i); i++) {
-        dim_t row = whole(r, 0, "the row", 1, r->rows) - 1,
-              column = whole(r, 1, "the column", 1, r->columns) - 1;
-        number x = read_number(r, 2, row == column);
-        keep_entry(r, row, column, r->file.line, x);
-        if (r->symmetry != GENERAL && row != column) keep_entry(r, column, row, -r->file.line, mirror(r, x));
+    ga_triplets list = {
+        .type = r->type, .rows = r->rows, .columns = r->columns, .mirrored = r->symmetry != GENERAL};
+    entry e = {0};
+    for (dim_t i = 0; next_entry(r, i, &e); i++) {
+        keep_entry(&list, e.row, e.column, e.value, r->file.line);
+        if (list.mirrored && e.row != e.column)
+            keep_entry(&list, e.column, e.row, mirror(r, e.value), -r->file.line);
     }
-    size_t count = r->read.length / sizeof(entry);
-    if (count > INT32_MAX) refuse(r, "both triangles have more than %d entries", INT32_MAX);
-    return ga_failed() ? ga_no_sparse() : compress(r, (entry *)r->read.data, (int)count);
+    if (ga_triplet_count(&list) > INT32_MAX) refuse(r, "both triangles have more than %d entries", INT32_MAX);
+    ga_sparse *x = ga_failed() ? ga_no_sparse() : ga_compress_triplets(&list);
+    ga_free_triplets(&list);
+    if (!list.clash[0]) return x;
+    r->file.line = list.clash[1];
+    refuse(r,
+           "the entry is the mirror image of that on line %lld; list one triangle, or make the banner say "
+           "general",
+           list.clash[0]);
+    return x;
 }
 
 ga_mtx ga_read_mtx(const char *path, af_dtype type) {
-    reader r = {.file = {.source = ga_file_open(path, AF_ERR_ARG)}, .type = type};
+    reader r = {.file = {.source = ga_open_inflating(path, AF_ERR_ARG)}, .type = type};
     ga_mtx x = {0};
     if (!r.file.source) return x;
     ga_allow_long_double();
-    // The host's locale may have a decimal comma, or another lower case for I.
+    // The host's locale may have another lower case for I.
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (ga_check(plain, AF_ERR_NO_MEM, "out of host memory")) {
         locale_t own = uselocale(plain);
@@ -321,6 +285,5 @@ ga_mtx ga_read_mtx(const char *path, af_dtype type) {
         uselocale(own);
     }
     if (plain) freelocale(plain);
-    free(r.read.data);
     return ga_failed() ? (ga_mtx){0} : x;
 }

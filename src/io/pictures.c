@@ -3,16 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/files.h"
 #include "core/stack.h"
+#include "io/gzip.h"
 #include "ops/data/formula.h"
 #include "ops/image/precision.h"
 
-enum { SIGNATURE = 8 };
 // 65535 is 257 times white. A filter may take an 8-bit image past white, but hardly to four times that.
 enum { WHITE = 255, WIDE_STEP = 257, MOST_OVERSHOOT = 1023 };
 
-static const ga_codec *const codecs[] = {&ga_png, &ga_jpeg, &ga_tiff, &ga_bmp, &ga_pnm, &ga_pfm};
+static const ga_codec *const codecs[] = {&ga_png, &ga_jpeg, &ga_tiff, &ga_bmp,
+                                         &ga_pnm, &ga_pfm,  &ga_gif,  &ga_webp};
 
 ga_image_file *ga_image_file_new(void) { return ga_object_new(sizeof(ga_image_file), ga_image_file_destroy); }
 
@@ -28,7 +28,7 @@ static const ga_codec *codec_by_extension(const char *path) {
     } names[] = {{"png", &ga_png},  {"jpg", &ga_jpeg},  {"jpeg", &ga_jpeg}, {"jpe", &ga_jpeg},
                  {"tif", &ga_tiff}, {"tiff", &ga_tiff}, {"bmp", &ga_bmp},   {"pbm", &ga_pnm},
                  {"pgm", &ga_pnm},  {"ppm", &ga_pnm},   {"pnm", &ga_pnm},   {"pam", &ga_pnm},
-                 {"pfm", &ga_pfm}};
+                 {"pfm", &ga_pfm},  {"gif", &ga_gif},   {"webp", &ga_webp}};
     const char *dot = strrchr(path, '.');
     // strcasecmp() would go by the locale, and in Turkish "TIF" is not "tif".
     char lower[6] = "";
@@ -40,9 +40,12 @@ static const ga_codec *codec_by_extension(const char *path) {
 
 const ga_codec *ga_codec_for_path(const char *path) {
     const ga_codec *codec = codec_by_extension(path);
-    ga_check(codec, AF_ERR_NOT_SUPPORTED,
-             "the extension of %s names no format; expected png, jpg, tif, bmp, pgm, ppm, pam or pfm", path);
-    return codec;
+    if (codec && codec->encode) return codec;
+    ga_fail(AF_ERR_NOT_SUPPORTED,
+            "the extension of %s names no format that is written; expected png, jpg, tif, bmp, pgm, ppm, pam "
+            "or pfm",
+            path);
+    return NULL;
 }
 
 const ga_codec *ga_codec_for_format(af_image_format format) {
@@ -62,16 +65,17 @@ const ga_codec *ga_codec_for_format(af_image_format format) {
 static bool open_codec(const ga_codec *codec) { return !ga_failed() && (!codec->open || codec->open()); }
 
 void ga_open_codecs(void) {
-    for (int i = 0; i < GA_LENGTH(codecs); i++) open_codec(codecs[i]);
+    for (int i = 0; i < GA_LENGTH(codecs); i++)
+        if (codecs[i]->encode) open_codec(codecs[i]);
 }
 
 static const ga_codec *codec_by_content(const ga_text *file, const char *name) {
-    uint8_t start[SIGNATURE] = {0};
+    uint8_t start[GA_SIGNATURE] = {0};
     if (!ga_check(file->length, AF_ERR_RUNTIME, "%s is empty", name)) return NULL;
-    memcpy(start, file->data, (size_t)ga_min(SIGNATURE, (dim_t)file->length));
+    memcpy(start, file->data, (size_t)ga_min(GA_SIGNATURE, (dim_t)file->length));
     for (int i = 0; i < GA_LENGTH(codecs); i++)
         if (codecs[i]->recognises(start)) return codecs[i];
-    ga_fail(AF_ERR_NOT_SUPPORTED, "%s is not a PNG, JPEG, TIFF, BMP, PNM or PFM image", name);
+    ga_fail(AF_ERR_NOT_SUPPORTED, "%s is not a PNG, JPEG, TIFF, GIF, WebP, BMP, PNM or PFM image", name);
     return NULL;
 }
 
@@ -94,25 +98,42 @@ static void run_codec(void *data) {
         c->codec->encode(c->out, c->picture);
 }
 
-ga_array *ga_decode_image(const ga_image_file *file, const char *name, bool *grey) {
+static ga_array *decode(const ga_image_file *file, const char *name, bool *grey, ga_page_stack *stack) {
     const ga_codec *codec = ga_failed() ? NULL : codec_by_content(&file->text, name);
     if (!codec || !open_codec(codec)) return ga_none();
     size_t mark = ga_scope();
-    ga_picture p = {.name = name, .format = codec->name, .wants_grey = *grey};
+    dim_t wanted = stack ? stack->skip : 0;
+    ga_picture p = {.name = name, .format = codec->name, .wants_grey = *grey, .stack = stack};
     ga_with_stack(GA_VENDOR_STACK, run_codec, &(coding){codec, &p, .in = &file->text});
     if (ga_failed()) return ga_none();
-    ga_array *x =
-        turn(ga_scope_end(mark, ga_from_host(p.type, GA_SHAPE(p.channels, p.width, p.height), p.pixels)));
+    if (wanted && !stack->pages) {
+        ga_fail(AF_ERR_ARG, "page is %lld, but the last of %s is %lld", wanted, name,
+                ga_max(wanted - stack->skip - 1, 0));
+        return ga_none();
+    }
+    dim_t pages = 1;
+    if (stack && stack->pages) {
+        pages = stack->pages;
+        p = stack->common;
+        p.pixels = (uint8_t *)stack->pixels.data;
+    }
+    ga_shape stored = GA_SHAPE(p.channels, p.width, p.height, pages);
+    ga_array *x = turn(ga_scope_end(mark, ga_from_host(p.type, stored, p.pixels)));
     *grey = p.grey || p.channels < 3;
-    if (p.channels == 3 && p.grey) return ga_part(x, 2, 0, 1);
-    if (p.channels == 2) return ga_pad(x, GA_SHAPE(p.height, p.width, 4), GA_STEPS(0, 0, 2), GA_CLAMP);
+    if (p.channels - p.opaque == 3 && p.grey) return ga_part(x, 2, 0, 1);
+    if (p.opaque) return ga_part(x, 2, 0, 3);
+    if (p.channels == 2) return ga_pad(x, GA_SHAPE(p.height, p.width, 4, pages), GA_STEPS(0, 0, 2), GA_CLAMP);
     return x;
 }
 
-ga_array *ga_read_image(const char *path, bool *grey) {
+ga_array *ga_decode_image(const ga_image_file *file, const char *name, bool *grey) {
+    return decode(file, name, grey, NULL);
+}
+
+static const ga_image_file *read_file(const char *path) {
     enum { PIECE = 1 << 16 };
     // The codes are ArrayFire's.
-    ga_file *file = ga_file_open(path, codec_by_extension(path) ? AF_ERR_RUNTIME : AF_ERR_NOT_SUPPORTED);
+    ga_file *file = ga_open_inflating(path, codec_by_extension(path) ? AF_ERR_RUNTIME : AF_ERR_NOT_SUPPORTED);
     char *piece = ga_scratch(PIECE);
     ga_image_file *bytes = ga_image_file_new();
     // What is no image is refused at its first piece.
@@ -120,7 +141,16 @@ ga_array *ga_read_image(const char *path, bool *grey) {
         got = ga_file_read(file, piece, PIECE);
         ga_append(&bytes->text, piece, got);
     }
-    return ga_decode_image(bytes, path, grey);
+    return bytes;
+}
+
+ga_array *ga_read_image(const char *path, bool *grey) { return ga_decode_image(read_file(path), path, grey); }
+
+ga_array *ga_read_image_pages(const char *path, dim_t page) {
+    ga_page_stack stack = {.one = page != GA_ALL_PAGES, .skip = ga_max(page, 0)};
+    ga_array *x = decode(read_file(path), path, &(bool){false}, &stack);
+    free(stack.pixels.data);
+    return x;
 }
 
 ga_array *ga_image_as_floats(ga_array *x, bool grey, bool colour) {

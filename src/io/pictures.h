@@ -16,13 +16,16 @@ void ga_image_file_destroy(ga_object *object);
 // NULL, with an error, for a format that is not written.
 const ga_codec *ga_codec_for_path(const char *path);
 const ga_codec *ga_codec_for_format(af_image_format format);
-// Fails the call if a library is missing.
+// Fails the call if the library of a format that is written is missing.
 void ga_open_codecs(void);
 
-// These give the file's own type, and 1, 3 or 4 channels. `grey` says whether the caller will drop the
+// These give the file's own type, and 1, 3 or more channels. `grey` says whether the caller will drop the
 // colours, and then tells whether R, G and B are equal.
 ga_array *ga_decode_image(const ga_image_file *file, const char *name, bool *grey);
 ga_array *ga_read_image(const char *path, bool *grey);
+// One page or frame, counted from 0, or all of them along the fourth axis.
+enum { GA_ALL_PAGES = -1 };
+ga_array *ga_read_image_pages(const char *path, dim_t page);
 // As af_load_image: f32, with one channel or with at least three.
 ga_array *ga_image_as_floats(ga_array *x, bool grey, bool colour);
 

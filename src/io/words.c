@@ -30,7 +30,7 @@ static bool split_line(ga_words *file, int c) {
     for (; c != '\n' && c != EOF; c = next_byte(file->source)) {
         if (c == 0)
             return ga_fail_line(file, AF_ERR_ARG,
-                                "a NUL byte; expected uncompressed ASCII or UTF-8, not UTF-16");
+                                "a NUL byte; expected ASCII or UTF-8, not UTF-16 or an archive such as .tar");
         in_comment |= c == file->comment;
         bool gap = in_comment || c == ' ' || c == '\t' || c == '\f' || c == '\v';
         if (gap && !in_word) continue;

@@ -1,41 +1,18 @@
 // Image files. Those that are read were put together here, byte by byte or with the codecs' own libraries.
-#include <png.h>
-#include <tiffio.h>
+#include <cstdio>
 
-#include "support/files.h"
-#include "support/images.h"
+#include <gif_lib.h>
+#include <jpeglib.h>
+#include <png.h>
+#include <webp/encode.h>
+#include <webp/mux.h>
+
+#include "support/gzip.h"
+#include "support/image_files.h"
 
 namespace {
 
 using namespace std::string_literals;
-
-class ImageFile : public testing::Test {
-  protected:
-    std::string file_with(const std::string &bytes, const char *name = "image") {
-        write_file(folder.path(name), bytes);
-        return folder.path(name);
-    }
-    Tensor load(const std::string &bytes) {
-        Array x;
-        EXPECT_OK(af_load_image_native(x.out(), file_with(bytes).c_str()));
-        return x ? download(x) : Tensor();
-    }
-    std::string save(const Tensor &x, const std::string &extension, Form form = Form::packed) {
-        EXPECT_OK(af_save_image_native(folder.path("saved." + extension).c_str(), Array(x, form)));
-        return read_file(folder.path("saved." + extension));
-    }
-    testing::AssertionResult refused(const std::string &bytes, af_err code, const char *words = "") {
-        return fails(
-            code, [&](af_array *out) { return af_load_image(out, file_with(bytes).c_str(), true); }, words);
-    }
-    Folder folder;
-};
-
-// From samples in a file's order: row after row, with each pixel's channels together.
-Tensor picture(af_dtype type, Dims dims, const std::vector<int> &samples) {
-    return paint(type, dims,
-                 [&](Dims at) { return samples.at((at[0] * dims[1] + at[1]) * dims[2] + at[2]); });
-}
 
 TEST_F(ImageFile, LosslessFormatsKeepEverySample) {
     const std::pair<const char *, Types> formats[] = {
@@ -149,28 +126,145 @@ TEST_F(ImageFile, PngPalettesAndAlpha) {
                 picture(u8, {1, 2, 4}, {10, 10, 10, 20, 30, 30, 30, 40}));
 }
 
-TEST_F(ImageFile, TiffInTilesAndPlanes) {
-    const Tensor x = random_bits(u16, {20, 35, 3});
-    TIFF *tiff = TIFFOpen(folder.path("tiles").c_str(), "wb");
-    const std::pair<int, int> fields[] = {{TIFFTAG_IMAGELENGTH, 20},
-                                          {TIFFTAG_IMAGEWIDTH, 35},
-                                          {TIFFTAG_TILELENGTH, 16},
-                                          {TIFFTAG_TILEWIDTH, 16},
-                                          {TIFFTAG_BITSPERSAMPLE, 16},
-                                          {TIFFTAG_SAMPLESPERPIXEL, 3},
-                                          {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB},
-                                          {TIFFTAG_PLANARCONFIG, PLANARCONFIG_SEPARATE},
-                                          {TIFFTAG_COMPRESSION, COMPRESSION_LZW}};
-    for (auto [tag, value] : fields) TIFFSetField(tiff, tag, value);
-    for (dim_t n = 0; n < 18; n++) {
-        uint16_t tile[256];
-        for (dim_t i = 0; i < 256; i++)
-            tile[i] = static_cast<uint16_t>(
-                pixel_or_zero(x, {n / 3 % 2 * 16 + i / 16, n % 3 * 16 + i % 16, n / 6, 0}));
-        ASSERT_GT(TIFFWriteEncodedTile(tiff, n, tile, sizeof tile), 0);
+std::string progressive_jpeg(const Tensor &grey) {
+    jpeg_error_mgr errors{};
+    jpeg_compress_struct jpeg{};
+    jpeg.err = jpeg_std_error(&errors);
+    jpeg_create_compress(&jpeg);
+    unsigned char *bytes = nullptr;
+    unsigned long size = 0;
+    jpeg_mem_dest(&jpeg, &bytes, &size);
+    jpeg.image_width = grey.dims[0], jpeg.image_height = grey.dims[1];
+    jpeg.input_components = 1, jpeg.in_color_space = JCS_GRAYSCALE;
+    jpeg_set_defaults(&jpeg);
+    jpeg_simple_progression(&jpeg);
+    jpeg_start_compress(&jpeg, TRUE);
+    std::vector<unsigned char> samples = grey.bytes();
+    for (JSAMPROW row = samples.data(); jpeg.next_scanline < jpeg.image_height; row += jpeg.image_width)
+        jpeg_write_scanlines(&jpeg, &row, 1);
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    std::string file(bytes, bytes + size);
+    free(bytes);
+    return file;
+}
+
+TEST_F(ImageFile, AJpegMayLackItsLastMarkerButNothingElse) {
+    const Tensor x = random_bits(u8, {16, 16});
+    for (const std::string &whole : {save(x, "jpg"), progressive_jpeg(x)}) {
+        for (size_t lost : {1, 2}) EXPECT_SAME(load(whole.substr(0, whole.size() - lost)), load(whole));
+        for (size_t length = 3; length < whole.size() - 3; length++)
+            ASSERT_TRUE(refused(whole.substr(0, length), AF_ERR_RUNTIME, "cut off")) << length;
     }
-    TIFFClose(tiff);
-    EXPECT_SAME(load(read_file(folder.path("tiles"))), x);
+}
+
+struct Frame {
+    int left, top, width, height;
+    std::vector<GifPixelType> indices; // in the order in which they are stored
+    int disposal = DISPOSAL_UNSPECIFIED, transparent = NO_TRANSPARENT_COLOR;
+    bool interlaced = false;
+};
+
+// Its palette is black, grey, red and blue.
+std::string gif(int width, int height, std::vector<Frame> frames) {
+    std::string bytes;
+    auto write = [](GifFileType *file, const GifByteType *from, int count) {
+        static_cast<std::string *>(file->UserData)->append(from, from + count);
+        return count;
+    };
+    GifColorType colours[] = {{0, 0, 0}, {9, 9, 9}, {200, 0, 0}, {0, 0, 100}};
+    ColorMapObject palette{4, 2, false, colours};
+    GifFileType *file = EGifOpen(&bytes, write, nullptr);
+    EGifSetGifVersion(file, true);
+    EGifPutScreenDesc(file, width, height, 8, 0, &palette);
+    for (Frame &frame : frames) {
+        GraphicsControlBlock control{frame.disposal, false, 0, frame.transparent};
+        GifByteType block[4];
+        EGifPutExtension(file, GRAPHICS_EXT_FUNC_CODE, int(EGifGCBToExtension(&control, block)), block);
+        EGifPutImageDesc(file, frame.left, frame.top, frame.width, frame.height, frame.interlaced, nullptr);
+        EGifPutLine(file, frame.indices.data(), int(frame.indices.size()));
+    }
+    EGifCloseFile(file, nullptr);
+    return bytes;
+}
+
+TEST_F(ImageFile, GifPalettesTransparencyAndInterlacing) {
+    EXPECT_SAME(load(gif(2, 1, {{0, 0, 2, 1, {2, 3}}})), picture(u8, {1, 2, 3}, {200, 0, 0, 0, 0, 100}));
+    EXPECT_SAME(load(gif(2, 1, {{0, 0, 2, 1, {2, 3}, 0, 3}})),
+                picture(u8, {1, 2, 4}, {200, 0, 0, 255, 0, 0, 100, 0}));
+    EXPECT_SAME(load(gif(2, 1, {{1, 0, 1, 1, {2}}})), picture(u8, {1, 2, 4}, {0, 0, 0, 0, 200, 0, 0, 255}));
+    // Its rows are stored as 0, 4, 2, 1, 3.
+    EXPECT_SAME(load(gif(1, 5, {{0, 0, 1, 5, {0, 1, 0, 1, 0}, 0, -1, true}})), column(u8, {0, 9, 0, 0, 9}));
+
+    std::string whole = gif(2, 1, {{0, 0, 2, 1, {2, 3}}});
+    for (size_t length = 6; length < whole.size() - 2; length++)
+        EXPECT_TRUE(refused(whole.substr(0, length), AF_ERR_RUNTIME, "cut off")) << length;
+    EXPECT_TRUE(refused(gif(65535, 65535, {{0, 0, 1, 1, {2}}}), AF_ERR_SIZE, "limit"));
+}
+
+TEST_F(ImageFile, GifFramesAreDrawnOverEachOther) {
+    std::string path = file_with(gif(3, 1,
+                                     {{0, 0, 3, 1, {1, 1, 1}},
+                                      {0, 0, 2, 1, {0, 2}, DISPOSE_PREVIOUS, 2},
+                                      {2, 0, 1, 1, {0}, DISPOSE_BACKGROUND},
+                                      {1, 0, 2, 1, {0, 1}}}));
+    Array x;
+    ASSERT_OK(afx_load_image_stack(x.out(), path.c_str()));
+    EXPECT_SAME(x, Tensor(u8, {1, 3, 1, 4}, {9, 9, 9, 0, 9, 9, 9, 9, 0, 9, 0, 9}));
+    ASSERT_OK(afx_load_image_page(x.out(), path.c_str(), 2));
+    EXPECT_SAME(x, Tensor(u8, {1, 3}, {9, 9, 0}));
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "is 3", afx_load_image_page(out, path.c_str(), 4));
+    EXPECT_SAME(load(read_file(path)), Tensor(u8, {1, 3}, {9, 9, 9}));
+    ASSERT_OK(afx_load_image_page(
+        x.out(), file_with(gif(2, 1, {{0, 0, 2, 1, {1, 1}, DISPOSE_BACKGROUND}, {0, 0, 1, 1, {2}}})).c_str(),
+        1));
+    EXPECT_SAME(x, picture(u8, {1, 2, 4}, {200, 0, 0, 255, 0, 0, 0, 0}));
+}
+
+// One row of two pixels, without loss.
+std::string webp(const std::vector<uint8_t> &samples) {
+    uint8_t *bytes = nullptr;
+    auto *encode = samples.size() == 8 ? WebPEncodeLosslessRGBA : WebPEncodeLosslessRGB;
+    size_t size = encode(samples.data(), 2, 1, int(samples.size()), &bytes);
+    std::string file(bytes, bytes + size);
+    WebPFree(bytes);
+    return file;
+}
+
+TEST_F(ImageFile, WebpStillAndAnimated) {
+    const std::string stills[] = {webp({1, 2, 3, 4, 5, 6}), webp({7, 8, 9, 10, 11, 12})};
+    EXPECT_SAME(load(stills[0]), picture(u8, {1, 2, 3}, {1, 2, 3, 4, 5, 6}));
+    EXPECT_SAME(load(webp({1, 2, 3, 4, 5, 6, 7, 8})), picture(u8, {1, 2, 4}, {1, 2, 3, 4, 5, 6, 7, 8}));
+    for (size_t length = 12; length < stills[0].size(); length++)
+        EXPECT_TRUE(refused(stills[0].substr(0, length), AF_ERR_RUNTIME, "damaged")) << length;
+
+    WebPMux *mux = WebPMuxNew();
+    for (const std::string &still : stills) {
+        WebPMuxFrameInfo frame{};
+        frame.bitstream = {reinterpret_cast<const uint8_t *>(still.data()), still.size()};
+        frame.id = WEBP_CHUNK_ANMF;
+        EXPECT_EQ(WebPMuxPushFrame(mux, &frame, 0), WEBP_MUX_OK);
+    }
+    const WebPMuxAnimParams forever{};
+    WebPData file{};
+    WebPMuxSetAnimationParams(mux, &forever);
+    EXPECT_EQ(WebPMuxAssemble(mux, &file), WEBP_MUX_OK);
+    Array x;
+    EXPECT_OK(afx_load_image_stack(x.out(), file_with({file.bytes, file.bytes + file.size}).c_str()));
+    WebPDataClear(&file);
+    WebPMuxDelete(mux);
+    EXPECT_SAME(x, Tensor(u8, {1, 2, 3, 2}, {1, 4, 2, 5, 3, 6, 7, 10, 8, 11, 9, 12}));
+}
+
+TEST_F(ImageFile, AFormatWithoutPagesIsAStackOfOne) {
+    Array x;
+    std::string path = file_with(gzipped("P2 2 1 255 7 9"));
+    ASSERT_OK(afx_load_image_stack(x.out(), path.c_str()));
+    EXPECT_SAME(x, Tensor(u8, {1, 2}, {7, 9}));
+    ASSERT_OK(afx_load_image_page(x.out(), path.c_str(), 0));
+    EXPECT_SAME(x, Tensor(u8, {1, 2}, {7, 9}));
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "is 0", afx_load_image_page(out, path.c_str(), 1));
+    EXPECT_ERROR(AF_ERR_ARG, afx_load_image_stack(out, nullptr));
 }
 
 TEST_F(ImageFile, PassesThroughMemory) {
@@ -200,7 +294,7 @@ TEST_F(ImageFile, RefusesADamagedFileInSilence) {
     }
     EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
     EXPECT_TRUE(refused("", AF_ERR_RUNTIME, "empty"));
-    EXPECT_TRUE(refused("GIF89a", AF_ERR_NOT_SUPPORTED, "is not a PNG"));
+    EXPECT_TRUE(refused("8BPS", AF_ERR_NOT_SUPPORTED, "is not a PNG"));
     EXPECT_TRUE(refused("P5 30000 30000 255\n", AF_ERR_SIZE, "limit"));
     EXPECT_TRUE(refused(bitmap(1 << 30, 1 << 30, 24, 0, "", ""), AF_ERR_SIZE, "limit"));
     EXPECT_ERROR_SAYING(AF_ERR_RUNTIME, "absent.png",

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "support/files.h"
+#include "support/gzip.h"
 #include "support/harness.h"
 
 namespace {
@@ -138,6 +139,65 @@ TEST_F(Mtx, ReadsFilesAsPeopleSaveThem) {
              small.substr(0, small.size() - 1),
          })
         expect_sparse(text, small_values);
+}
+
+TEST_F(Mtx, ReadsTheUnsignedFieldThatSciPyWrites) {
+    expect_dense(banner("array unsigned-integer general") + "1 1\n18446744073709551615\n",
+                 column(u64, {0x1p64L - 1}));
+    expect_sparse(banner("coordinate unsigned-integer general") + "1 2 1\n1 2 7\n", {f32, {1, 2}, {0, 7}});
+}
+
+TEST_F(Mtx, RoundsEveryNumberAsTheCLibraryDoes) {
+    std::vector<std::string> numbers = {"9007199254740993",
+                                        "9007199254740993.0000000001",
+                                        "1e23",
+                                        "8.5e-320",
+                                        "1.7976931348623157e308",
+                                        "-0.0",
+                                        "0e9999",
+                                        "18446744073709551616",
+                                        "5.",
+                                        "0.00000000000000000000001234"};
+    std::mt19937_64 engine(1);
+    for (int i = 0; i < 30000; i++) {
+        // Every third lies as near to a tie as its digits allow.
+        double x =
+            std::ldexp(double(engine() >> 11), int(engine() % (i % 2 ? 1900 : 90)) - (i % 2 ? 1000 : 90));
+        char text[64];
+        snprintf(text, sizeof text, "%.*Lg", i % 3 ? int(engine() % 21) : 19,
+                 i % 3 ? x : (Real(x) + std::nextafter(x, 0)) / 2);
+        numbers.emplace_back(text);
+    }
+    std::string text = banner("array real general") + std::to_string(numbers.size()) + " 1\n";
+    for (const std::string &number : numbers) text += number + "\n";
+    Array x;
+    ASSERT_OK(read(x.out(), text, f64));
+    EXPECT_SAME(x, generate(f64, dim_t(numbers.size()),
+                            [&](dim_t i) { return strtod(numbers[i].c_str(), nullptr); }));
+}
+
+TEST_F(Mtx, ReadsAndWritesGzip) {
+    for (const std::string &file :
+         {gzipped(small), gzipped(small.substr(0, 70)) + gzipped("") + gzipped(small.substr(70)),
+          gzipped(small) + std::string(512, 0)})
+        expect_sparse(file, small_values);
+    const Tensor values = random_tensor(f64, {200, 100});
+    Array x(values);
+    std::string packed = folder.path("matrix.mtx.GZ");
+    ASSERT_OK(afx_write_mtx(path.c_str(), x));
+    ASSERT_OK(afx_write_mtx(packed.c_str(), x));
+    EXPECT_TRUE(read_gzipped(packed) == read_file(path));
+    ASSERT_OK(afx_read_mtx(x.out(), packed.c_str(), f64));
+    EXPECT_SAME(x, values);
+}
+
+TEST_F(Mtx, RefusesDamagedGzip) {
+    std::string whole = gzipped(small);
+    for (size_t length = 2; length < whole.size(); length++)
+        expect_refused(whole.substr(0, length), "gzip file: it is cut off");
+    expect_refused(whole + "more", "damaged gzip");
+    whole[whole.size() - 8] ^= 1; // the checksum
+    expect_refused(whole, "damaged gzip");
 }
 
 TEST_F(Mtx, IgnoresTheCallersRoundingAndRaisesNoFlag) {

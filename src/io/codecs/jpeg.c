@@ -38,6 +38,7 @@ typedef struct {
     const ga_picture *picture;
     ga_text *file;
     JOCTET buffer[4096];
+    bool ran_out; // libjpeg has put an end marker where the file stops
     jmp_buf escape;
 } session;
 
@@ -51,7 +52,7 @@ static void on_error(j_common_ptr jpeg) {
     else if (code == JERR_BAD_PRECISION || code == JERR_SOF_UNSUPPORTED)
         ga_fail(AF_ERR_NOT_SUPPORTED, "%s: %s", s->picture->name, message);
     else if (jpeg->is_decompressor)
-        ga_damaged(s->picture, message);
+        ga_damaged(s->picture, s->ran_out ? "it is cut off" : message);
     else
         ga_fail(AF_ERR_RUNTIME, "cannot write %s: %s", s->picture->name, message);
     longjmp(s->escape, 1);
@@ -60,8 +61,11 @@ static void on_error(j_common_ptr jpeg) {
 // After most warnings libjpeg makes pixels up. These few are quirks of cameras, and lose nothing.
 static void on_message(j_common_ptr jpeg, int level) {
     int code = jpeg->err->msg_code;
-    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM &&
-        code != JWRN_NOT_SEQUENTIAL)
+    // Another warning follows if a scan needs more.
+    if (code == JWRN_JPEG_EOF)
+        ((session *)jpeg->err)->ran_out = true;
+    else if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&
+             code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL)
         on_error(jpeg);
 }
 
@@ -88,6 +92,17 @@ static void inks_to_rgb(ga_picture *p) {
     p->channels = 3;
 }
 
+// Whether a file without an end marker lacks nothing else. Arithmetic coding may stop anywhere, so it cannot
+// tell.
+static bool has_every_scan(const struct jpeg_decompress_struct *jpeg) {
+    bool whole = !jpeg->arith_code;
+    for (int c = 0; c < jpeg->num_components; c++) {
+        whole &= jpeg->comp_info[c].quant_table != NULL; // its first scan sets that
+        for (int i = 0; jpeg->coef_bits && i < DCTSIZE2; i++) whole &= jpeg->coef_bits[c][i] == 0;
+    }
+    return whole;
+}
+
 static void read_pixels(session *s, j_decompress_ptr jpeg, ga_picture *p, const uint8_t *data, size_t size) {
     if (setjmp(s->escape)) return;
     lib.jpeg_CreateDecompress(jpeg, JPEG_LIB_VERSION, sizeof *jpeg);
@@ -102,6 +117,7 @@ static void read_pixels(session *s, j_decompress_ptr jpeg, ga_picture *p, const 
         return;
     lib.jpeg_start_decompress(jpeg);
     for (dim_t y = 0; y < p->height; y++) lib.jpeg_read_scanlines(jpeg, &(JSAMPROW){ga_picture_row(p, y)}, 1);
+    if (s->ran_out && !has_every_scan(jpeg)) ga_damaged(p, "it is cut off");
     if (p->channels == 4) inks_to_rgb(p);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/loader.h"
 #include "io/codecs/codec.h"
+#include "io/gzip.h"
 
 // clang-format off
 #define SYMBOLS(X)                                                                                           \
@@ -76,8 +77,8 @@ static void read_pixels(session *s, ga_picture *p) {
     lib.png_read_info(png, s->info);
     dim_t width = lib.png_get_image_width(png, s->info), height = lib.png_get_image_height(png, s->info);
     if (!ga_picture_fits(p, width, height)) return;
-    // libpng clears a row before it reads one. Deflate makes 1032 bytes of one at most.
-    if (width * height / 8 / 1032 > s->end - s->at) lib.png_error(png, "it is cut off");
+    // libpng clears a row before it reads one.
+    if (width * height / 8 / GA_DEFLATE_LIMIT > s->end - s->at) lib.png_error(png, "it is cut off");
     p->grey = has_grey_palette(s);
     lib.png_set_expand(png);
     if (GA_LITTLE_ENDIAN) lib.png_set_swap(png);

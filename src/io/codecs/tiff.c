@@ -1,177 +1,79 @@
-// The first image of a TIFF file, through libtiff.
+// TIFF: which of a file's directories are its pages, and writing.
 #include <string.h>
-#include <tiffio.h>
 
-#include "core/loader.h"
-#include "io/codecs/codec.h"
+#include "core/list.h"
+#include "io/codecs/tiff_pixels.h"
 
-// clang-format off
-#define SYMBOLS(X)                                                                                           \
-    X(TIFFOpenOptionsAlloc) X(TIFFOpenOptionsFree) X(TIFFOpenOptionsSetErrorHandlerExtR)                     \
-    X(TIFFOpenOptionsSetWarningHandlerExtR) X(TIFFClientOpenExt) X(TIFFClose) X(TIFFGetFieldDefaulted)       \
-    X(TIFFIsTiled) X(TIFFReadEncodedStrip) X(TIFFReadEncodedTile) X(TIFFRGBAImageOK)                         \
-    X(TIFFReadRGBAImageOriented) X(TIFFSetField) X(TIFFDefaultStripSize) X(TIFFWriteScanline) X(TIFFFlush)
-// clang-format on
-static struct { SYMBOLS(GA_SYMBOL_FIELD) } lib;
-static ga_library library = {GA_LIBRARY("libtiff.so.6", lib, SYMBOLS),
-                             .remedy = "install libtiff 4.5 or later"};
+// Where each page's directory lies.
+typedef GA_LIST(uint64_t) page_list;
 
-// A file in memory.
-typedef struct {
-    const uint8_t *data;
-    ga_text *written;
-    uint64_t size, at;
-    char problem[256]; // the first, which libtiff may yet get over
-} session;
-
-static tmsize_t on_read(thandle_t handle, void *to, tmsize_t bytes) {
-    session *s = handle;
-    if (s->at >= s->size) return 0;
-    bytes = ga_min(bytes, (dim_t)(s->size - s->at));
-    memcpy(to, s->data + s->at, (size_t)bytes);
-    s->at += (uint64_t)bytes;
-    return bytes;
+// Thumbnails, the overviews of a pyramid and masks are not.
+static bool is_page(const ga_tiff_file *file) {
+    return !(ga_tiff_long(file, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
 }
 
-static tmsize_t on_write(thandle_t handle, void *from, tmsize_t bytes) {
-    session *s = handle;
-    ga_text *file = s->written;
-    while (file->length < s->at && !ga_failed()) ga_append(file, "", 1);
-    if (ga_failed()) return -1;
-    size_t over = (size_t)ga_min(bytes, (dim_t)(file->length - s->at));
-    if (over) memcpy(file->data + s->at, from, over);
-    ga_append(file, (const char *)from + over, (size_t)bytes - over);
-    s->data = (const uint8_t *)file->data;
-    s->size = file->length;
-    s->at += (uint64_t)bytes;
-    return ga_failed() ? -1 : bytes;
+static void note_if_page(const ga_tiff_file *file, page_list *pages) {
+    if (is_page(file)) (void)ga_push(*pages, ga_libtiff.TIFFCurrentDirOffset(file->tiff));
 }
 
-static toff_t on_seek(thandle_t handle, toff_t offset, int whence) {
-    session *s = handle;
-    return s->at = offset + (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? s->at : s->size);
+// Cameras put a thumbnail first, and the image in a directory below it.
+static bool find_page_below(const ga_tiff_file *file, uint64_t first, page_list *pages) {
+    enum { MOST_CHILDREN = 16 }; // cameras write two or three
+    uint16_t count = 0;
+    uint64_t *offsets, children[MOST_CHILDREN];
+    if (!ga_libtiff.TIFFSetSubDirectory(file->tiff, first)) return false;
+    if (ga_libtiff.TIFFGetField(file->tiff, TIFFTAG_SUBIFD, &count, &offsets) && count)
+        memcpy(children, offsets, (size_t)ga_min(count, MOST_CHILDREN) * sizeof *offsets);
+    for (int i = 0; i < ga_min(count, MOST_CHILDREN) && !pages->count; i++) {
+        if (!ga_libtiff.TIFFSetSubDirectory(file->tiff, children[i])) return false;
+        note_if_page(file, pages);
+    }
+    // A file of thumbnails alone gives its first.
+    return pages->count || ga_push(*pages, first);
 }
 
-static toff_t on_size(thandle_t handle) { return ((session *)handle)->size; }
-static int on_close(thandle_t handle) { return (void)handle, 0; }
-
-// Returning 1 keeps libtiff from printing.
-static int on_message(TIFF *tiff, void *problem, const char *module, const char *format, va_list arguments) {
-    (void)tiff, (void)module;
-    if (problem && !*(char *)problem) vsnprintf(problem, sizeof((session *)0)->problem, format, arguments);
-    return 1;
+static bool find_pages(const ga_tiff_file *file, bool all, page_list *pages) {
+    uint64_t first = ga_libtiff.TIFFCurrentDirOffset(file->tiff);
+    note_if_page(file, pages);
+    while ((all || !pages->count) && !ga_libtiff.TIFFLastDirectory(file->tiff)) {
+        if (!ga_libtiff.TIFFReadDirectory(file->tiff)) return false;
+        note_if_page(file, pages);
+    }
+    return pages->count || find_page_below(file, first, pages);
 }
 
-static TIFF *start(session *s, const char *mode) {
-    TIFFOpenOptions *options = lib.TIFFOpenOptionsAlloc();
-    if (!ga_check(options, AF_ERR_NO_MEM, "libtiff cannot start")) return NULL;
-    lib.TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, s->problem);
-    lib.TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
-    TIFF *tiff = lib.TIFFClientOpenExt("libtiff", mode, s, on_read, on_write, on_seek, on_close, on_size,
-                                       NULL, NULL, options);
-    lib.TIFFOpenOptionsFree(options);
-    return tiff;
+// Past 4 GiB, ImageJ gives a stack's first page a directory and the others none.
+static bool has_every_page(const ga_tiff_file *file, const ga_picture *p, int pages) {
+    static const char program[] = "ImageJ=", key[] = "\nimages=";
+    const char *text = ga_tiff_text(file, TIFFTAG_IMAGEDESCRIPTION);
+    const char *line = text && !strncmp(text, program, strlen(program)) ? strstr(text, key) : NULL;
+    long long images = line && p->stack && pages == 1 ? strtoll(line + strlen(key), NULL, 10) : 0;
+    return ga_check(images <= ga_tiff_short(file, TIFFTAG_SAMPLESPERPIXEL), AF_ERR_NOT_SUPPORTED,
+                    "%s says that it has %lld images, but lists one; save it as BigTIFF", p->name, images);
 }
 
-static uint16_t short_field(TIFF *tiff, uint32_t tag) {
-    uint16_t value = 1;
-    lib.TIFFGetFieldDefaulted(tiff, tag, &value);
-    return value;
-}
-
-static dim_t long_field(TIFF *tiff, uint32_t tag) {
-    uint32_t value = 0;
-    lib.TIFFGetFieldDefaulted(tiff, tag, &value);
-    return value;
-}
-
-static int sample_format(af_dtype type) {
-    ga_family family = ga_types[type].family;
-    return family == GA_REAL       ? SAMPLEFORMAT_IEEEFP
-           : family == GA_SIGNED   ? SAMPLEFORMAT_INT
-           : family == GA_UNSIGNED ? SAMPLEFORMAT_UINT
-                                   : -1;
-}
-
-// A strip is a tile as wide as the image. The last is short, whereas tiles overhang.
-static bool read_samples(TIFF *tiff, ga_picture *p, dim_t width, dim_t height) {
-    bool tiled = lib.TIFFIsTiled(tiff);
-    int planes = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? p->channels : 1;
-    dim_t pixel = p->channels * (dim_t)ga_size(p->type), part = pixel / planes;
-    uint8_t *tile = ga_scratch((size_t)(width * height * part));
-    if (!tile) return false;
-    uint32_t number = 0;
-    for (int plane = 0; plane < planes; plane++)
-        for (dim_t top = 0; top < p->height; top += height)
-            for (dim_t left = 0; left < p->width; left += width) {
-                dim_t rows = ga_min(height, p->height - top), columns = ga_min(width, p->width - left);
-                dim_t bytes = (tiled ? height : rows) * width * part, run = planes > 1 ? 1 : columns;
-                if ((tiled ? lib.TIFFReadEncodedTile : lib.TIFFReadEncodedStrip)(tiff, number++, tile,
-                                                                                 bytes) != bytes)
-                    return false;
-                for (dim_t y = 0; y < rows; y++)
-                    for (dim_t x = 0; x < columns; x += run)
-                        memcpy(ga_picture_row(p, top + y) + (left + x) * pixel + plane * part,
-                               tile + (y * width + x) * part, (size_t)(run * part));
-            }
-    return true;
-}
-
-// Palettes, packed bits, inks and the other colour spaces, which libtiff turns into 8-bit RGBA.
-static bool read_converted(TIFF *tiff, ga_picture *p, dim_t width, dim_t height, int photometric) {
-    char why[1024];
-    if (!lib.TIFFRGBAImageOK(tiff, why)) return ga_fail(AF_ERR_NOT_SUPPORTED, "%s: %s", p->name, why);
-    if (!ga_picture_new(p, width, height, 4, u8)) return false;
-    uint32_t *packed = (uint32_t *)p->pixels;
-    // Asking for the file's own orientation leaves the rows as they are stored.
-    if (!lib.TIFFReadRGBAImageOriented(tiff, (uint32_t)width, (uint32_t)height, packed,
-                                       short_field(tiff, TIFFTAG_ORIENTATION), 1))
-        return false;
-    p->channels = 3;
-    p->grey = photometric <= PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_PALETTE;
-    for (dim_t i = 0; i < width * height; i++) {
-        uint8_t rgb[] = {TIFFGetR(packed[i]), TIFFGetG(packed[i]), TIFFGetB(packed[i])};
-        p->grey &= rgb[0] == rgb[1] && rgb[0] == rgb[2];
-        memcpy(p->pixels + 3 * i, rgb, 3);
+static bool read_pages(ga_tiff_file *file, ga_picture *p, const page_list *pages) {
+    // Skipped pages need not be decoded. If there are too few, the last is, and counts as skipped.
+    int first = p->stack ? (int)ga_min(p->stack->skip, pages->count - 1) : 0;
+    if (first) p->stack->skip -= first;
+    for (int i = first; i < pages->count; i++) {
+        size_t mark = ga_scope();
+        bool there = ga_libtiff.TIFFCurrentDirOffset(file->tiff) == pages->at[i] ||
+                     ga_libtiff.TIFFSetSubDirectory(file->tiff, pages->at[i]);
+        if (!there || !has_every_page(file, p, pages->count) || !ga_read_tiff_page(file, p)) return false;
+        if (!ga_pages_fit(p, pages->count) || !ga_add_page(p)) break;
+        ga_scope_end(mark, NULL);
     }
     return true;
-}
-
-static bool read_pixels(TIFF *tiff, ga_picture *p) {
-    dim_t width = long_field(tiff, TIFFTAG_IMAGEWIDTH), height = long_field(tiff, TIFFTAG_IMAGELENGTH);
-    bool tiled = lib.TIFFIsTiled(tiff);
-    dim_t across = tiled ? long_field(tiff, TIFFTAG_TILEWIDTH) : width;
-    dim_t down =
-        tiled ? long_field(tiff, TIFFTAG_TILELENGTH) : ga_min(long_field(tiff, TIFFTAG_ROWSPERSTRIP), height);
-    // Whole tiles are decoded, so the overhang counts.
-    if (!ga_picture_fits(p, width, height) || !ga_picture_fits(p, across, down) ||
-        (tiled && !ga_picture_fits(p, ga_div_up(width, across) * across, ga_div_up(height, down) * down)))
-        return false;
-
-    int channels = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
-        bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE);
-    int photometric = short_field(tiff, TIFFTAG_PHOTOMETRIC),
-        format = short_field(tiff, TIFFTAG_SAMPLEFORMAT);
-    if (channels > 4)
-        return ga_fail(AF_ERR_NOT_SUPPORTED, "%s has %d samples in a pixel; expected 1 to 4", p->name,
-                       channels);
-    bool inverted = photometric == PHOTOMETRIC_MINISWHITE && channels == 1 && format == SAMPLEFORMAT_UINT;
-    bool plain = inverted || photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB;
-    for (af_dtype type = 0; type < GA_TYPES && plain; type++) {
-        if (sample_format(type) != format || 8 * (int)ga_size(type) != bits) continue;
-        if (!ga_picture_new(p, width, height, channels, type) || !read_samples(tiff, p, across, down))
-            return false;
-        for (size_t i = 0; inverted && i < ga_row_bytes(p) * (size_t)height; i++) p->pixels[i] ^= 255;
-        return true;
-    }
-    return read_converted(tiff, p, width, height, photometric);
 }
 
 static void decode(ga_picture *p, const uint8_t *data, size_t size) {
-    session s = {.data = data, .size = size};
-    TIFF *tiff = start(&s, "rm");
-    if (!tiff || !read_pixels(tiff, p)) ga_damaged(p, *s.problem ? s.problem : "its pixels cannot be read");
-    if (tiff) lib.TIFFClose(tiff);
+    ga_tiff_file file = {.data = data, .size = size};
+    page_list pages = {0};
+    if (!ga_tiff_start(&file, "r") || !find_pages(&file, p->stack, &pages) || !read_pages(&file, p, &pages))
+        ga_damaged(p, *file.problem ? file.problem : "its pixels cannot be read");
+    if (file.tiff) ga_libtiff.TIFFClose(file.tiff);
+    free(pages.at);
 }
 
 static bool write_pixels(TIFF *tiff, const ga_picture *p) {
@@ -180,27 +82,29 @@ static bool write_pixels(TIFF *tiff, const ga_picture *p) {
         {TIFFTAG_IMAGELENGTH, (uint32_t)p->height},
         {TIFFTAG_SAMPLESPERPIXEL, (uint32_t)p->channels},
         {TIFFTAG_BITSPERSAMPLE, 8 * (uint32_t)ga_size(p->type)},
-        {TIFFTAG_SAMPLEFORMAT, (uint32_t)sample_format(p->type)},
+        {TIFFTAG_SAMPLEFORMAT, (uint32_t)ga_tiff_sample_format(p->type)},
         {TIFFTAG_PHOTOMETRIC, p->channels == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB},
         {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
         {TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE},
     };
     bool fine = true;
-    for (int i = 0; i < GA_LENGTH(fields); i++) fine &= lib.TIFFSetField(tiff, fields[i][0], fields[i][1]);
-    fine &= lib.TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, lib.TIFFDefaultStripSize(tiff, 0));
+    for (int i = 0; i < GA_LENGTH(fields); i++)
+        fine &= ga_libtiff.TIFFSetField(tiff, fields[i][0], fields[i][1]);
+    fine &= ga_libtiff.TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, ga_libtiff.TIFFDefaultStripSize(tiff, 0));
     if (p->channels == 4)
-        fine &= lib.TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (uint16_t[]){EXTRASAMPLE_UNASSALPHA});
+        fine &= ga_libtiff.TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (uint16_t[]){EXTRASAMPLE_UNASSALPHA});
     for (dim_t y = 0; y < p->height && fine; y++)
-        fine = lib.TIFFWriteScanline(tiff, ga_picture_row(p, y), (uint32_t)y, 0) == 1;
-    return fine && lib.TIFFFlush(tiff);
+        fine = ga_libtiff.TIFFWriteScanline(tiff, ga_picture_row(p, y), (uint32_t)y, 0) == 1;
+    return fine && ga_libtiff.TIFFFlush(tiff);
 }
 
-static void encode(ga_text *file, const ga_picture *p) {
-    session s = {.written = file};
+static void encode(ga_text *bytes, const ga_picture *p) {
+    ga_tiff_file file = {.written = bytes};
     // BigTIFF, if 32-bit offsets might not reach.
-    TIFF *tiff = start(&s, ga_row_bytes(p) * (size_t)p->height > INT32_MAX ? "w8" : "w");
-    if (!tiff || !write_pixels(tiff, p)) ga_fail(AF_ERR_RUNTIME, "cannot write %s: %s", p->name, s.problem);
-    if (tiff) lib.TIFFClose(tiff);
+    const char *mode = ga_row_bytes(p) * (size_t)p->height > INT32_MAX ? "w8" : "w";
+    if (!ga_tiff_start(&file, mode) || !write_pixels(file.tiff, p))
+        ga_fail(AF_ERR_RUNTIME, "cannot write %s: %s", p->name, file.problem);
+    if (file.tiff) ga_libtiff.TIFFClose(file.tiff);
 }
 
 static bool recognises(const uint8_t *data) {
@@ -208,6 +112,4 @@ static bool recognises(const uint8_t *data) {
            !memcmp(data, "MM\0+", 4);
 }
 
-static bool open_library(void) { return ga_library_open_plain(&library); }
-
-const ga_codec ga_tiff = {"TIFF", recognises, open_library, decode, encode, f32};
+const ga_codec ga_tiff = {"TIFF", recognises, ga_open_libtiff, decode, encode, f32};
