@@ -4,6 +4,7 @@
 #include <af/dlpack.h>
 #include <af/expr.h>
 #include <af/extensions.h>
+#include <af/files.h>
 #include <af/function.h>
 #include <af/kernel.h>
 #include <arrayfire.h>

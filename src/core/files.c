@@ -176,12 +176,13 @@ size_t ga_file_read(ga_file *file, void *to, size_t bytes) {
 
 void ga_file_seek(ga_file *file, off_t position) {
     if (ga_failed()) return;
-    if (position >= file->start && position <= file->start + (off_t)file->end) {
+    // One that is written has no buffer, and keeps no count.
+    if (file->capacity && position >= file->start && position <= file->start + (off_t)file->end) {
         file->next = (size_t)(position - file->start);
         return;
     }
     empty_buffer(file, position);
-    if (lseek(file->descriptor, position, SEEK_SET) < 0) cannot(AF_ERR_RUNTIME, "read", file->path);
+    if (lseek(file->descriptor, position, SEEK_SET) < 0) cannot(AF_ERR_RUNTIME, "move in", file->path);
 }
 
 // Writing.

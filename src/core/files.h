@@ -60,7 +60,7 @@ size_t ga_file_read(ga_file *file, void *to, size_t bytes);
 void ga_file_write(ga_file *file, const void *from, size_t bytes);
 void ga_file_commit(ga_file *file);
 
-// Where the next read starts. Only a regular file can be moved in.
+// Where the next read starts. Only a regular file with no filter can be moved in, to read or to write.
 static inline off_t ga_file_position(const ga_file *file) { return file->start + (off_t)file->next; }
 void ga_file_seek(ga_file *file, off_t position);
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "exec/eval.h"
+#include "io/elements.h"
 #include "io/gzip.h"
 #include "io/mtx.h"
 #include "io/numbers.h"
@@ -8,16 +8,10 @@
 
 enum { BATCH_BYTES = 1 << 16 };
 
-static const void *on_host(ga_array *x) {
-    void *data = ga_scratch(ga_bytes(x) + 1);
-    ga_to_host(data, x);
-    return data;
-}
-
 static void write_entries(const char *path, ga_shape shape, ga_entries e, bool sparse) {
     af_dtype type = e.values->type;
-    const char *values = on_host(e.values);
-    const int *rows = on_host(e.rows), *columns = on_host(e.columns);
+    const char *values = ga_elements_on_host(e.values);
+    const int *rows = ga_elements_on_host(e.rows), *columns = ga_elements_on_host(e.columns);
     ga_file *file = ga_create_deflating(path, AF_ERR_ARG);
 
     ga_text text = {0};

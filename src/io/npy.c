@@ -2,13 +2,10 @@
 // elements.
 #include "io/npy.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "core/files.h"
-#include "exec/eval.h"
-#include "exec/trim.h"
-#include "graph/graph.h"
-#include "graph/maps.h"
+#include "io/elements.h"
 
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_BYTES = 6, LONGEST_HEADER = 1 << 20, ALIGNMENT = 64 };
@@ -18,10 +15,9 @@ static const char kinds[] = {
 
 typedef struct {
     const char *path, *at; // the text ends in a null
-    af_dtype type;
-    bool swapped, fortran;
-    int rank;
-    GA_SHAPED;
+    ga_file_layout layout;
+    bool of_word; // a string is expected, and then the layout is of its characters
+    dim_t characters;
 } header;
 
 static bool damaged(const header *h, const char *why) {
@@ -45,35 +41,44 @@ static bool take_string(header *h, char text[LONGEST_STRING]) {
     return true;
 }
 
+static bool take_word_type(header *h, const char *text) {
+    h->layout.type = *text == 'U' ? u32 : u8;
+    h->characters = *text == 'U' || *text == 'S' ? strtol(text + 1, NULL, 10) : 0;
+    return ga_check(h->characters > 0 && h->characters < GA_NPY_WORD, AF_ERR_ARG, "%s is not a short string",
+                    h->path);
+}
+
 static bool take_type(header *h) {
     char text[LONGEST_STRING], name[LONGEST_STRING];
     if (take(h, "[")) return ga_fail(AF_ERR_TYPE, "%s holds records; save each field by itself", h->path);
     if (!take_string(h, text)) return false;
     const char *rest = text + (*text && strchr("<>|=", *text));
-    h->swapped = *text == (GA_LITTLE_ENDIAN ? '>' : '<');
-    for (h->type = 0; h->type < GA_TYPES; h->type++) {
-        snprintf(name, sizeof name, "%c%zu", kinds[ga_types[h->type].family], ga_size(h->type));
+    h->layout.swapped = *text == (GA_LITTLE_ENDIAN ? '>' : '<');
+    if (h->of_word) return take_word_type(h, rest);
+    for (af_dtype type = 0; type < GA_TYPES; type++) {
+        snprintf(name, sizeof name, "%c%zu", kinds[ga_types[type].family], ga_size(type));
+        h->layout.type = type;
         if (strcmp(rest, name) == 0) return true;
     }
     if (*rest == 'O') return ga_fail(AF_ERR_TYPE, "%s holds Python objects; expected numbers", h->path);
     return ga_fail(AF_ERR_TYPE, "%s holds the type '%s', which matches no af_dtype", h->path, text);
 }
 
-static bool take_order(header *h) { return (h->fortran = take(h, "True")) || take(h, "False"); }
+static bool take_order(header *h) { return (h->layout.row_major = take(h, "False")) || take(h, "True"); }
 
 static bool take_shape(header *h) {
     if (!take(h, "(")) return false;
     for (bool comma = true; !take(h, ")"); comma = take(h, ",")) {
         if (!comma || *h->at < '0' || *h->at > '9') return false;
-        if (h->rank == AF_MAX_DIMS)
+        if (h->layout.rank == AF_MAX_DIMS)
             return ga_fail(AF_ERR_SIZE, "%s has more than %d dimensions", h->path, AF_MAX_DIMS);
         dim_t length = 0;
         while (*h->at >= '0' && *h->at <= '9')
             length = ga_min(10 * length + *h->at++ - '0', GA_MAX_ELEMENTS + 1);
         take(h, "L"); // from Python 2
-        h->dims[h->rank++] = length;
+        h->layout.dims[h->layout.rank++] = length;
     }
-    return ga_count(h->shape) >= 0 || ga_fail(AF_ERR_SIZE, "%s has more than 2^56 elements", h->path);
+    return ga_count(h->layout.shape) >= 0 || ga_fail(AF_ERR_SIZE, "%s has more than 2^56 elements", h->path);
 }
 
 static bool take_dictionary(header *h) {
@@ -101,8 +106,8 @@ static bool read_exactly(ga_file *file, const header *h, void *to, size_t bytes)
 static bool read_header(ga_file *file, header *h) {
     uint8_t start[MAGIC_BYTES + 2] = {0}, size[4] = {0};
     ga_file_read(file, start, MAGIC_BYTES);
-    if (!ga_check(memcmp(start, "PK", 2) != 0, AF_ERR_ARG, "%s is an archive, such as .npz; unzip it first",
-                  h->path) ||
+    if (!ga_check(memcmp(start, "PK", 2) != 0, AF_ERR_ARG,
+                  "%s is an archive, such as .npz, which afx_read_npz reads", h->path) ||
         !ga_check(memcmp(start, MAGIC, MAGIC_BYTES) == 0, AF_ERR_ARG, "%s is not a .npy file", h->path) ||
         !read_exactly(file, h, start + MAGIC_BYTES, 2))
         return false;
@@ -120,72 +125,58 @@ static bool read_header(ga_file *file, header *h) {
            damaged(h, "its header is not a dictionary of descr, fortran_order and shape");
 }
 
-// NumPy takes a bool to be 0 or 1, where a b8 may be any byte.
-static ga_array *as_truths(ga_array *x) {
-    return x->type == b8 ? ga_binary(ga_op_ne, ga_reshape(ga_reinterpret(x, u8), x->shape), ga_number(u8, 0))
-                         : x;
-}
-
-// Straight into x's memory, if the host can reach that.
-static void read_elements(ga_file *file, const header *h, ga_array *x) {
-    size_t mark = ga_scope(), bytes = ga_bytes(x);
-    const ga_view *view = ga_pin(x);
-    if (!view) return;
-    bool direct = ga_this_device()->host_memory;
-    void *host = direct ? ga_address_to_write(view) : ga_scratch(bytes);
-    if (host && read_exactly(file, h, host, bytes) && h->swapped)
-        ga_swap_bytes(host, bytes, ga_size(ga_types[h->type].part));
-    if (!direct) ga_write_bytes(view, host, bytes, afHost);
-    ga_scope_end(mark, NULL);
+ga_array *ga_read_npy_from(ga_file *file) {
+    header h = {.path = file->path, .layout.shape = GA_SHAPE(1)};
+    return read_header(file, &h) ? ga_read_elements(file, &h.layout, ".npy") : ga_none();
 }
 
 ga_array *ga_read_npy(const char *path) {
     ga_file *file = ga_file_open(path, AF_ERR_ARG);
-    header h = {.path = path, .shape = GA_SHAPE(1)};
-    if (!file || !read_header(file, &h)) return ga_none();
-    size_t bytes = (size_t)ga_count(h.shape) * ga_size(h.type);
-    if (S_ISREG(file->status.st_mode) && file->status.st_size - ga_file_position(file) < (off_t)bytes)
-        damaged(&h, "it is cut off");
+    return file ? ga_read_npy_from(file) : ga_none();
+}
 
-    // C's order is Fortran's with the axes reversed.
-    int order[AF_MAX_DIMS];
-    ga_shape stored = h.shape;
-    for (int d = 0; d < h.rank; d++) {
-        order[d] = h.fortran ? d : h.rank - 1 - d;
-        stored.dims[d] = h.dims[order[d]];
+void ga_read_npy_word(char word[GA_NPY_WORD], ga_file *file) {
+    header h = {.path = file->path, .layout.shape = GA_SHAPE(1), .of_word = true};
+    if (!read_header(file, &h)) return;
+    size_t size = ga_size(h.layout.type);
+    for (dim_t i = 0; i < h.characters; i++) {
+        uint32_t stored = 0;
+        if (!read_exactly(file, &h, &stored, size)) return;
+        if (h.layout.swapped) ga_swap_bytes(&stored, size, size);
+        uint32_t character = ga_value_load(h.layout.type, &stored).u32;
+        word[i] = (char)(character && (character < ' ' || character > '~') ? '?' : character);
     }
-    ga_array *x = ga_allocate(h.type, stored);
-    read_elements(file, &h, x);
-    return ga_stored(ga_permute(as_truths(x), h.rank, order));
+    word[h.characters] = 0;
 }
 
-static void write_header(ga_file *file, const ga_array *x) {
+static ga_npy_header header_of(char kind, size_t size, int rank, const dim_t *dims) {
     enum { START = MAGIC_BYTES + 4 };
-    char text[4 * ALIGNMENT] = MAGIC "\x01";
-    int rank = x->rank, at = START;
-    at += snprintf(text + at, sizeof text - at, "{'descr': '%c%c%zu', 'fortran_order': %s, 'shape': (",
-                   ga_size(x->type) == 1 ? '|'
-                   : GA_LITTLE_ENDIAN    ? '<'
-                                         : '>',
-                   kinds[ga_types[x->type].family], ga_size(x->type), rank > 1 ? "True" : "False");
+    ga_npy_header h = {.text = MAGIC "\x01"};
+    int at = START;
+    char order = size == 1 || kind == 'S' ? '|' : GA_LITTLE_ENDIAN ? '<' : '>';
+    at += snprintf(h.text + at, sizeof h.text - at, "{'descr': '%c%c%zu', 'fortran_order': %s, 'shape': (",
+                   order, kind, size, rank > 1 ? "True" : "False");
     for (int d = 0; d < rank; d++)
-        at += snprintf(text + at, sizeof text - at, "%s%lld", d ? ", " : "", x->dims[d]);
-    at += snprintf(text + at, sizeof text - at, "%s), }", rank > 1 ? "" : ",");
-    while ((at + 1) % ALIGNMENT) text[at++] = ' ';
-    text[at++] = '\n';
-    text[START - 2] = (char)(at - START);
-    ga_file_write(file, text, (size_t)at);
+        at += snprintf(h.text + at, sizeof h.text - at, "%s%lld", d ? ", " : "", dims[d]);
+    at += snprintf(h.text + at, sizeof h.text - at, "%s), }", rank == 1 ? "," : "");
+    while ((at + 1) % ALIGNMENT) h.text[at++] = ' ';
+    h.text[at++] = '\n';
+    h.text[START - 2] = (char)(at - START);
+    h.length = (size_t)at;
+    return h;
 }
+
+ga_npy_header ga_npy_header_of(const ga_array *x) {
+    return header_of(kinds[ga_types[x->type].family], ga_size(x->type), x->rank, x->dims);
+}
+
+ga_npy_header ga_npy_header_of_word(const char *word) { return header_of('S', strlen(word), 0, NULL); }
 
 void ga_write_npy(ga_array *x, const char *path) {
-    const ga_view *view = ga_readable(as_truths(x));
+    const void *elements = ga_elements_on_host(x);
+    ga_npy_header h = ga_npy_header_of(x);
     ga_file *file = ga_file_create(path, AF_ERR_ARG);
-    write_header(file, x);
-    if (view && !ga_failed()) {
-        bool direct = ga_this_device()->host_memory;
-        void *host = direct ? ga_address_to_read(view) : ga_scratch(ga_bytes(x));
-        if (!direct) ga_read_bytes(host, view, ga_bytes(x));
-        ga_file_write(file, host, ga_bytes(x));
-    }
+    ga_file_write(file, h.text, h.length);
+    ga_file_write(file, elements, ga_bytes(x));
     ga_file_commit(file);
 }

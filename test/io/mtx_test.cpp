@@ -1,10 +1,7 @@
 // afx_read_mtx and afx_write_mtx.
 #include <cfenv>
-#include <csignal>
 #include <map>
 #include <random>
-
-#include <sys/resource.h>
 
 #include "support/files.h"
 #include "support/gzip.h"
@@ -311,15 +308,8 @@ TEST_F(Mtx, AFailedWriteLeavesTheOldFile) {
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "path", afx_write_mtx(nullptr, x));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "No such file", afx_write_mtx(folder.path("no/file").c_str(), x));
 
-    rlimit before{};
-    getrlimit(RLIMIT_FSIZE, &before);
-    rlimit little{1000, before.rlim_max};
-    auto *handler = std::signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &little);
-    af_err error = afx_write_mtx(path.c_str(), x);
-    setrlimit(RLIMIT_FSIZE, &before);
-    std::signal(SIGXFSZ, handler);
-    EXPECT_EQ(error, AF_ERR_RUNTIME);
+    for (const std::string &target : {path, path + ".gz"})
+        EXPECT_EQ(on_a_full_disk([&] { return afx_write_mtx(target.c_str(), x); }), AF_ERR_RUNTIME);
     EXPECT_EQ(read_file(path), small);
     EXPECT_EQ(folder.files(), 1);
 }

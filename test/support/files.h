@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clocale>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -9,6 +10,7 @@
 #include <string>
 
 #include <dirent.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // A new folder, removed with its files.
@@ -47,6 +49,19 @@ inline std::string read_file(const std::string &path) {
     std::ostringstream bytes;
     bytes << std::ifstream(path, std::ios::binary).rdbuf();
     return bytes.str();
+}
+
+// What a call returns when no file may grow past 1,000 bytes.
+template <class Call> auto on_a_full_disk(Call call) {
+    rlimit before{};
+    getrlimit(RLIMIT_FSIZE, &before);
+    rlimit little{1000, before.rlim_max};
+    auto *handler = std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &little);
+    auto result = call();
+    setrlimit(RLIMIT_FSIZE, &before);
+    std::signal(SIGXFSZ, handler);
+    return result;
 }
 
 // Turkish has a decimal comma, and its lower case of I is not i. The build compiles it into its own folder.
