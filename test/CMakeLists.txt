@@ -113,7 +113,7 @@ foreach(name blas data features fft image image_file image_filter lapack layout 
 endforeach()
 
 # These make their files with the formats' own libraries.
-foreach(name image_file mtx tiff)
+foreach(name csv image_file mtx tiff)
     target_include_directories(${name}_test SYSTEM PRIVATE ${GPUARRAY_CODECS_INCLUDE_DIRS})
     target_link_libraries(${name}_test PRIVATE ${GPUARRAY_CODECS_LINK_LIBRARIES})
 endforeach()

@@ -34,6 +34,37 @@ AFAPI af_err afx_read_sparse_npz(af_array *out, const char *path);
 /** Writes a sparse matrix, in its own storage, for SciPy's load_npz. */
 AFAPI af_err afx_write_sparse_npz(const char *path, af_array in, bool compress);
 
+/** Whether a table has a row of names. */
+typedef enum {
+    AFX_CSV_DETECT = 0,   /**< It is the row of text above the numbers, if any. Titles may come before. */
+    AFX_CSV_HEADER = 1,   /**< It is the first row, whatever that holds. */
+    AFX_CSV_NO_HEADER = 2 /**< The first row has numbers. */
+} afx_csv_header;
+
+/** How a table is written. What is 0 is worked out from the file, and a null pointer stands for all zeros. */
+typedef struct {
+    char separator;        /**< A comma, semicolon, tab, bar or colon; or a space, for any run of blanks. */
+    char decimal;          /**< A point or a comma. */
+    afx_csv_header header; /**< For reading. */
+    unsigned skip_lines;   /**< For reading: lines at the top to pass over, whatever they hold. */
+} afx_csv_format;
+
+/**
+ * Reads a table of numbers, such as CSV or TSV, as a matrix of a real type. An empty cell is NaN. `names` may
+ * be null, or gets the list of the columns' names, which is empty if there is no header. What is ambiguous,
+ * ragged or not a number gives AF_ERR_ARG, and a message with its line and column.
+ */
+AFAPI af_err afx_read_csv(af_array *out, const char ***names, const char *path, af_dtype type,
+                          const afx_csv_format *format);
+
+/**
+ * Writes a real matrix, with enough digits to be read back exactly. `names` is null, or has one for each
+ * column. The separator is by default a tab if the path ends in .tsv, a semicolon with decimal commas, and
+ * else a comma. A further .gz compresses the file.
+ */
+AFAPI af_err afx_write_csv(const char *path, af_array in, const char *const *names,
+                           const afx_csv_format *format);
+
 #ifdef __cplusplus
 }
 #endif

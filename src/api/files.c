@@ -1,5 +1,6 @@
 // Files of named arrays, and tables.
 #include "api/checks.h"
+#include "io/csv/csv.h"
 #include "io/names.h"
 #include "io/npz.h"
 #include "io/sparse_npz.h"
@@ -11,10 +12,10 @@ static af_err return_names(const char ***names, const char *path, void (*list)(g
     return ga_return_value(names, packed);
 }
 
-static bool check_names(unsigned count, const char *const *names) {
-    ga_check(count <= INT32_MAX, AF_ERR_ARG, "count is %u; expected at most 2^31 - 1", count);
-    for (unsigned i = 0; i < count && ga_given(names); i++)
-        ga_check(names[i], AF_ERR_ARG, "names[%u] is null", i);
+static bool check_names(dim_t count, const char *const *names) {
+    ga_check(count <= INT32_MAX, AF_ERR_ARG, "there are %lld names; expected at most 2^31 - 1", count);
+    for (dim_t i = 0; i < count && ga_given(names); i++)
+        ga_check(names[i], AF_ERR_ARG, "names[%lld] is null", i);
     return !ga_failed();
 }
 
@@ -87,5 +88,46 @@ af_err afx_write_sparse_npz(const char *path, af_array in, bool compress) {
     GA_BEGIN();
     ga_sparse *x = ga_in_sparse(in);
     if (ga_given(path)) ga_write_sparse_npz(path, x, compress);
+    return ga_end();
+}
+
+static afx_csv_format in_format(const afx_csv_format *format) {
+    if (!format) return (afx_csv_format){0};
+    ga_check(strchr(",;\t|: ", format->separator), AF_ERR_ARG,
+             "format->separator is '%c'; expected a comma, semicolon, tab, bar, colon, space or 0",
+             format->separator);
+    ga_check(strchr(".,", format->decimal), AF_ERR_ARG,
+             "format->decimal is '%c'; expected a point, a comma or 0", format->decimal);
+    ga_check((unsigned)format->header <= AFX_CSV_NO_HEADER, AF_ERR_ARG,
+             "format->header is %d, which is no afx_csv_header", format->header);
+    return *format;
+}
+
+af_err afx_read_csv(af_array *out, const char ***names, const char *path, af_dtype type,
+                    const afx_csv_format *format) {
+    GA_BEGIN();
+    type = ga_in_type(type);
+    ga_check(!ga_is_complex(type), AF_ERR_TYPE, "type is %s; expected a real type", ga_types[type].name);
+    afx_csv_format own = in_format(format);
+    if (!ga_given(out) || !ga_given(path)) return ga_end();
+    ga_text found = {0};
+    ga_array *x = ga_read_csv(&found, path, type, own);
+    const char **packed = ga_pack_names(&found);
+    if (ga_hand_out(1, &out, &x, (ga_role){0}) && names)
+        *names = packed;
+    else
+        free(packed);
+    return ga_end();
+}
+
+af_err afx_write_csv(const char *path, af_array in, const char *const *names, const afx_csv_format *format) {
+    GA_BEGIN();
+    ga_array *x = ga_in(in);
+    ga_check(x->rank <= 2, AF_ERR_SIZE, "in is %s; expected a matrix", GA_TEXT_OF(x->shape));
+    ga_in_real(x, "in", AF_ERR_TYPE);
+    afx_csv_format own = in_format(format);
+    ga_check(own.separator != ',' || own.decimal != ',', AF_ERR_ARG,
+             "format has a comma as both its separator and its decimal mark");
+    if (ga_given(path) && (!names || check_names(x->dims[1], names))) ga_write_csv(path, x, names, own);
     return ga_end();
 }

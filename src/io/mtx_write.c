@@ -1,12 +1,9 @@
-#include <stdlib.h>
-
 #include "io/elements.h"
 #include "io/gzip.h"
 #include "io/mtx.h"
 #include "io/numbers.h"
+#include "io/words.h"
 #include "ops/sparse/sparse.h"
-
-enum { BATCH_BYTES = 1 << 16 };
 
 static void write_entries(const char *path, ga_shape shape, ga_entries e, bool sparse) {
     af_dtype type = e.values->type;
@@ -23,13 +20,9 @@ static void write_entries(const char *path, ga_shape shape, ga_entries e, bool s
         if (sparse) ga_printf(&text, "%d %d ", rows[i] + 1, columns[i] + 1);
         ga_print_element(&text, type, values + (size_t)i * ga_size(type));
         ga_append(&text, "\n", 1);
-        if (text.length < BATCH_BYTES) continue;
-        ga_file_write(file, text.data, text.length);
-        text.length = 0;
+        ga_write_batch(file, &text);
     }
-    ga_file_write(file, text.data, text.length);
-    free(text.data);
-    ga_file_commit(file);
+    ga_commit_text(file, &text);
 }
 
 void ga_write_dense_mtx(const char *path, ga_array *x) {

@@ -1,19 +1,26 @@
 #include "io/words.h"
 
-#include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
-bool ga_fail_line(const ga_words *file, af_err code, const char *format, ...) {
-    char text[512];
-    va_list arguments;
-    va_start(arguments, format);
+void ga_fail_in_text(af_err code, const char *path, long long line, dim_t column, const char *format,
+                     va_list arguments) {
+    char text[512], place[sizeof ", column -9223372036854775808"] = "";
     vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
     // The file's words may hold a terminal's control codes.
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ') *c = '?';
+    if (column) snprintf(place, sizeof place, ", column %lld", column);
     const char *unseen = strstr(text, "\xc2\xa0") ? "; it holds a no-break space" : "";
-    return ga_fail(code, "%s, line %lld: %s%s", file->source->path, file->line, text, unseen);
+    ga_fail(code, "%s, line %lld%s: %s%s", path, line, place, text, unseen);
+}
+
+bool ga_fail_line(const ga_words *file, af_err code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    ga_fail_in_text(code, file->source->path, file->line, 0, format, arguments);
+    va_end(arguments);
+    return false;
 }
 
 static int next_byte(ga_file *source) {
@@ -51,4 +58,17 @@ bool ga_next_line(ga_words *file) {
         if (!split_line(file, c)) return false;
     }
     return file->count > 0 && !ga_failed();
+}
+
+void ga_write_batch(ga_file *file, ga_text *text) {
+    enum { BATCH_BYTES = 1 << 16 };
+    if (text->length < BATCH_BYTES) return;
+    ga_file_write(file, text->data, text->length);
+    text->length = 0;
+}
+
+void ga_commit_text(ga_file *file, ga_text *text) {
+    ga_file_write(file, text->data, text->length);
+    free(text->data);
+    ga_file_commit(file);
 }

@@ -14,12 +14,6 @@ const std::string small = general + "% a comment\n2 3 3\n1 1 1.5\n2 1 -2e1\n2 3 
 
 std::string banner(const std::string &kind) { return "%%MatrixMarket matrix " + kind + "\n"; }
 
-std::string replaced(std::string text, const std::string &from, const std::string &to) {
-    for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-        text.replace(at, from.size(), to);
-    return text;
-}
-
 class Mtx : public testing::Test {
   protected:
     af_err read(af_array *out, const std::string &text, af_dtype type = f32) const {

@@ -51,6 +51,12 @@ inline std::string read_file(const std::string &path) {
     return bytes.str();
 }
 
+inline std::string replaced(std::string text, const std::string &from, const std::string &to) {
+    for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+        text.replace(at, from.size(), to);
+    return text;
+}
+
 // What a call returns when no file may grow past 1,000 bytes.
 template <class Call> auto on_a_full_disk(Call call) {
     rlimit before{};
