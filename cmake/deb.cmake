@@ -18,7 +18,7 @@ set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The shared libraries for C and C++, their 
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SHLIBDEPS ON)
 # The libraries of file formats are opened at run time, so dpkg-shlibdeps does not see them.
 set(formats "libpng16-16" "libjpeg62-turbo | libjpeg-turbo8" libtiff6 libgif7 libwebpdemux2 zlib1g
-    "libzip4 | libzip5")
+    "libzip4 | libzip5" libjansson4)
 list(JOIN formats ", " formats)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "gcc | clang, ${formats}")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS "opencl-icd, libclblast1")

@@ -16,7 +16,7 @@ if(NOT GPUARRAY_fftw3_LIBRARY MATCHES "\\.a$")
     message(WARNING "There is no static FFTW, so a program that uses FFTW itself will share its planner with gpuarray")
 endif()
 # The libraries of file formats are opened at run time too. giflib has no pkg-config file of its own.
-pkg_check_modules(GPUARRAY_CODECS REQUIRED libpng16 libjpeg libtiff-4>=4.5 libwebpdemux zlib libzip)
+pkg_check_modules(GPUARRAY_CODECS REQUIRED libpng16 libjpeg libtiff-4>=4.5 libwebpdemux zlib libzip jansson>=2.11)
 # Debian 12 and Ubuntu 24.04 call it libzip.so.4, and others libzip.so.5.
 find_library(GPUARRAY_ZIP_LIBRARY zip HINTS ${GPUARRAY_CODECS_LIBRARY_DIRS} REQUIRED)
 file(REAL_PATH ${GPUARRAY_ZIP_LIBRARY} libzip_file)

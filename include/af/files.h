@@ -34,6 +34,27 @@ AFAPI af_err afx_read_sparse_npz(af_array *out, const char *path);
 /** Writes a sparse matrix, in its own storage, for SciPy's load_npz. */
 AFAPI af_err afx_write_sparse_npz(const char *path, af_array in, bool compress);
 
+/** Lists the tensors of a safetensors file, in its header's order. */
+AFAPI af_err afx_list_safetensors(const char ***names, const char *path);
+
+/**
+ * Reads one tensor, and none of the others. BF16, F8_E4M3 and F8_E5M2 become f32. Another type that no
+ * af_dtype matches gives AF_ERR_TYPE, more than four dimensions AF_ERR_SIZE, and a name that it lacks
+ * AF_ERR_ARG.
+ */
+AFAPI af_err afx_read_safetensors(af_array *out, const char *path, const char *name);
+
+/** Reads `count` of them into out[0], out[1] and so on, parsing the header only once. */
+AFAPI af_err afx_read_safetensors_many(af_array *out, const char *path, unsigned count,
+                                       const char *const *names);
+
+/**
+ * Writes one or more dense arrays, of any type but c64. Trailing lengths of 1 are left out, unless `ndims`
+ * is not null and gives each tensor's number of dimensions, from 0 to 4.
+ */
+AFAPI af_err afx_write_safetensors(const char *path, unsigned count, const char *const *names,
+                                   const af_array *arrays, const unsigned *ndims);
+
 /** Whether a table has a row of names. */
 typedef enum {
     AFX_CSV_DETECT = 0,   /**< It is the row of text above the numbers, if any. Titles may come before. */

@@ -3,6 +3,7 @@
 #include "io/csv/csv.h"
 #include "io/names.h"
 #include "io/npz.h"
+#include "io/safetensors.h"
 #include "io/sparse_npz.h"
 
 static af_err return_names(const char ***names, const char *path, void (*list)(ga_text *, const char *)) {
@@ -88,6 +89,32 @@ af_err afx_write_sparse_npz(const char *path, af_array in, bool compress) {
     GA_BEGIN();
     ga_sparse *x = ga_in_sparse(in);
     if (ga_given(path)) ga_write_sparse_npz(path, x, compress);
+    return ga_end();
+}
+
+af_err afx_list_safetensors(const char ***names, const char *path) {
+    GA_BEGIN();
+    return return_names(names, path, ga_list_safetensors);
+}
+
+af_err afx_read_safetensors(af_array *out, const char *path, const char *name) {
+    GA_BEGIN();
+    return ga_given(name) ? return_named(out, path, 1, &name, ga_read_safetensors) : ga_end();
+}
+
+af_err afx_read_safetensors_many(af_array *out, const char *path, unsigned count, const char *const *names) {
+    GA_BEGIN();
+    return return_named(out, path, count, names, ga_read_safetensors);
+}
+
+af_err afx_write_safetensors(const char *path, unsigned count, const char *const *names,
+                             const af_array *arrays, const unsigned *ndims) {
+    GA_BEGIN();
+    ga_array **x = in_named(path, count, names, arrays);
+    for (unsigned i = 0; x && ndims && i < count; i++)
+        ga_check(ndims[i] <= AF_MAX_DIMS && ((int)ndims[i] >= x[i]->rank || x[i]->count == 1), AF_ERR_SIZE,
+                 "ndims[%u] is %u, but that array is %s", i, ndims[i], GA_TEXT_OF(x[i]->shape));
+    if (x) ga_write_safetensors(path, count, names, x, ndims);
     return ga_end();
 }
 
