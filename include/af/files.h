@@ -68,6 +68,7 @@ typedef struct {
     char decimal;          /**< A point or a comma. */
     afx_csv_header header; /**< For reading. */
     unsigned skip_lines;   /**< For reading: lines at the top to pass over, whatever they hold. */
+    bool keep_empty_rows;  /**< For reading: a row of separators alone is NaNs, and is not skipped. */
 } afx_csv_format;
 
 /**

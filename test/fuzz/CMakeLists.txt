@@ -2,19 +2,24 @@
 # only compiled, so that they keep up with the library.
 option(GPUARRAY_FUZZ "Build the fuzz targets, which needs clang and GPUARRAY_SANITIZE=address" OFF)
 
+set(readers csv image mtx named npy saved sparse_npz)
+
 if(NOT GPUARRAY_FUZZ)
-    add_library(gpuarray_fuzz_targets OBJECT mtx.c saved.c npy.c image.c)
+    list(TRANSFORM readers APPEND .c)
+    add_library(gpuarray_fuzz_targets OBJECT ${readers})
     target_include_directories(gpuarray_fuzz_targets PRIVATE ../../include)
+    target_include_directories(gpuarray_fuzz_targets SYSTEM PRIVATE ${GPUARRAY_CODECS_INCLUDE_DIRS})
     return()
 endif()
 
 # Coverage of the readers alone steers the search.
-set(ops ${PROJECT_SOURCE_DIR}/src/ops)
-file(GLOB codecs ${PROJECT_SOURCE_DIR}/src/io/codecs/*.c)
-set_source_files_properties(${ops}/mtx.c ${ops}/words.c ${ops}/saved.c ${ops}/npy.c ${codecs}
+file(GLOB_RECURSE formats CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/io/*.c)
+set_source_files_properties(${formats}
     TARGET_DIRECTORY gpuarray_objects PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
-foreach(reader mtx saved npy image)
+foreach(reader IN LISTS readers)
     add_executable(fuzz_${reader} ${reader}.c)
     target_link_libraries(fuzz_${reader} PRIVATE gpuarray_objects)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
 endforeach()
+target_include_directories(fuzz_sparse_npz SYSTEM PRIVATE ${GPUARRAY_CODECS_INCLUDE_DIRS})
+target_link_libraries(fuzz_sparse_npz PRIVATE ${GPUARRAY_ZIP_LIBRARY})

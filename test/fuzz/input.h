@@ -24,3 +24,17 @@ static inline const char *file_with(const uint8_t *data, size_t size) {
     require(ftruncate(descriptor, 0) == 0 && pwrite(descriptor, data, size, 0) == (ssize_t)size);
     return path;
 }
+
+// Building a matrix from parts checks its structure.
+static inline void check_structure(af_array x) {
+    af_array values, starts, columns, again;
+    af_storage storage;
+    dim_t dims[4];
+    require(af_get_dims(&dims[0], &dims[1], &dims[2], &dims[3], x) == AF_SUCCESS);
+    require(af_sparse_get_info(&values, &starts, &columns, &storage, x) == AF_SUCCESS);
+    require(af_create_sparse_array(&again, dims[0], dims[1], values, starts, columns, storage) == AF_SUCCESS);
+    af_release_array(values);
+    af_release_array(starts);
+    af_release_array(columns);
+    af_release_array(again);
+}

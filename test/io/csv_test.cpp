@@ -98,6 +98,8 @@ TEST_F(Csv, WhatIsMissingIsNan) {
                  Tensor(f32, {3, 3}, {NAN, NAN, NAN, NAN, NAN, NAN, 1, NAN, -INFINITY}), xyz);
     expect_table("\t1\t\n2\t\t3\n", Tensor(f32, {2, 3}, {NAN, 2, 1, NAN, NAN, 3}));
     expect_table("x,y,z\n,1,\n", Tensor(f32, {1, 3}, {NAN, 1, NAN}), xyz);
+    for (const char *text : {"1\t#N/A\n2\t3\n", "1 #N/A\n2 3\n", "1, #N/A \n2, 3\n"})
+        expect_table(text, Tensor(f32, {2, 2}, {1, 2, NAN, 3}));
     expect_table(",Na\n0,1\n", Tensor(f32, {1, 2}, {0, 1}), {"", "Na"});
     expect_refused("x,y\n1,2\n3,\n", "line 3, column 2: the cell has no number", s32);
     expect_table("1,2,\n", Tensor(s32, {1, 2}, {1, 2}));
@@ -129,15 +131,19 @@ TEST_F(Csv, NeverDropsARowThatMayHoldNumbers) {
     expect_refused("x,y,z\n?,?,?\n" + body, "line 2, column 1: \"?\"");
     expect_refused(clean + "#DIV/0!,1,2\n", "line 4, column 1: \"#DIV/0!\"");
     expect_refused("x,kind\n1,red\n2,blue\n", "line 2, column 2: \"red\" is not a number");
+    expect_refused("kind x y\nred 1 2\n", "line 2, column 1: \"red\" is not a number");
     expect_refused("name,2019,2020\n" + body, "set the format's header");
 }
 
 TEST_F(Csv, DoesAsTheFormatSays) {
+    format.keep_empty_rows = true;
+    expect_table("Title,\n,\nx,y\n,\n\n1,2\n,\n", Tensor(f32, {3, 2}, {NAN, 1, NAN, NAN, 2, NAN}),
+                 {"x", "y"});
     format.header = AFX_CSV_HEADER;
     expect_table("0,1,2\n" + body, values, {"0", "1", "2"});
     format.skip_lines = 2;
     expect_table("1,2\n\nname,2019,2020\n" + body, values, {"name", "2019", "2020"});
-    format = {':', 0, AFX_CSV_NO_HEADER, 0};
+    format = {':', 0, AFX_CSV_NO_HEADER, 0, false};
     expect_table(replaced(body, ",", ":"), values);
     expect_refused(replaced(clean, ",", ":"), "line 1, column 1: \"x\" is not a number");
 }
@@ -213,8 +219,10 @@ TEST_F(Csv, RefusesBadArgumentsAndLeavesTheOldFile) {
     EXPECT_ERROR(AF_ERR_SIZE, afx_write_csv(path.c_str(), Array(Tensor(f32, {2, 2, 2})), nullptr, nullptr));
     const char *too_few[] = {"a", nullptr};
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "names[1]", afx_write_csv(path.c_str(), x, too_few, nullptr));
-    for (afx_csv_format bad :
-         {afx_csv_format{'1', 0, {}, 0}, {0, ';', {}, 0}, {',', ',', {}, 0}, {0, 0, afx_csv_header(3), 0}})
+    for (afx_csv_format bad : {afx_csv_format{'1', 0, {}, 0, false},
+                               {0, ';', {}, 0, false},
+                               {',', ',', {}, 0, false},
+                               {0, 0, afx_csv_header(3), 0, false}})
         EXPECT_ERROR_SAYING(AF_ERR_ARG, "format", afx_write_csv(path.c_str(), x, nullptr, &bad));
     EXPECT_EQ(on_a_full_disk([&] { return afx_write_csv(path.c_str(), x, nullptr, nullptr); }),
               AF_ERR_RUNTIME);

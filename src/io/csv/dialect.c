@@ -61,8 +61,11 @@ char ga_find_separator(ga_cursor c, char decimal, bool *or_one_column) {
         best = *other;
         most = s;
     }
-    // Spaces are in titles too, so they must do strictly better on whole rows.
-    if (score_of(c, ' ').numeric_rows > most.numeric_rows) return ' ';
+    // Spaces are in titles too, so they must do strictly better on whole rows, or alone find numbers.
+    score spaced = score_of(c, ' ');
+    if (spaced.numeric_rows > most.numeric_rows ||
+        (!most.numbers && !most.numeric_rows && spaced.numbers > 1))
+        return ' ';
     *or_one_column = best == ',' && !decimal && unsplit.numeric_rows == most.numeric_rows;
     return best;
 }

@@ -58,13 +58,13 @@ static bool ends_in_header(const preamble *p, const ga_row *numbers, bool or_one
 static ga_table detect(ga_cursor c, bool or_one_column) {
     preamble p = {0};
     ga_row row;
-    for (long long previous_end = 0; ga_survey_row(&c, &row); previous_end = c.line) {
+    for (ga_cursor before = c; ga_survey_row(&c, &row); before = c) {
         if (!row.texts) {
-            ga_table table = {.numbers = row.start, .width = row.cells};
+            ga_table table = {.numbers = before, .width = row.cells};
             if (p.count && ends_in_header(&p, &row, or_one_column)) table.header = p.last;
             return table;
         }
-        add_row(&p, &row, previous_end);
+        add_row(&p, &row, before.line);
     }
     // A header alone is a table of no rows.
     if (p.first_with_numbers.cells || p.count > 1)

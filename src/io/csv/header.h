@@ -6,9 +6,9 @@
 #include "io/csv/dialect.h"
 
 typedef struct {
-    ga_row header; // with no cells if there is none
-    ga_cursor numbers;
-    dim_t width; // the cells of the first row of numbers, or else of the header
+    ga_row header;     // with no cells if there is none
+    ga_cursor numbers; // just after the header or the titles
+    dim_t width;       // the cells of the first row of numbers, or else of the header
 } ga_table;
 
 // It passes over titles, but fails the call rather than pass over what may be a damaged row of numbers.

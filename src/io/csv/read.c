@@ -152,7 +152,7 @@ static ga_array *read_table(reader *r, ga_text *names) {
 }
 
 ga_array *ga_read_csv(ga_text *names, const char *path, af_dtype type, afx_csv_format format) {
-    ga_cursor c = {path, ga_read_text(path), 1, format.separator};
+    ga_cursor c = {.path = path, .at = ga_read_text(path), .line = 1, .separator = format.separator};
     if (!c.at) return ga_none();
     ga_allow_long_double();
     for (unsigned i = 0; i < format.skip_lines && *c.at; i++) ga_skip_line(&c);
@@ -163,6 +163,7 @@ ga_array *ga_read_csv(ga_text *names, const char *path, af_dtype type, afx_csv_f
                 .decimal = format.decimal,
                 .trusts_groups = format.decimal != 0};
     if (!r.decimal && !ga_failed()) r.decimal = ga_find_decimal(r.table.numbers);
+    r.table.numbers.keeps_empty_rows = format.keep_empty_rows;
     ga_array *x = read_table(&r, names);
     free(r.values.data);
     return x;

@@ -36,11 +36,12 @@ static bool is_spreadsheet_error(const ga_cursor *c, const char *at) {
     bool marked = end > word && (*end == '!' || *end == '?');
     bool not_available = *word == 'N' && end - word >= 2 && end - word <= 3; // N/A, NV, N/D and the like
     end += marked;
-    return (marked || not_available) && (ends_line(*end) || *end == c->separator);
+    const char *next = ga_skip_blanks(c, end);
+    return (marked || not_available) && (ends_line(*next) || *next == c->separator || *end == c->separator);
 }
 
 // A spreadsheet that saves one with a separator in it adds quotes.
-static bool is_comment(const ga_cursor *c, const char *at) {
+bool ga_is_comment(const ga_cursor *c, const char *at) {
     return (*at == '#' && !is_spreadsheet_error(c, at)) || strncmp(at, "\"# ", 3) == 0;
 }
 
@@ -56,13 +57,13 @@ static bool is_empty_row(const ga_cursor *c, const char *at) {
         quoted |= quotes;
         separated |= *at == c->separator;
     }
-    return separated || !quoted;
+    return separated && c->separator != ' ' ? !c->keeps_empty_rows : separated || !quoted;
 }
 
 bool ga_next_row(ga_cursor *c) {
     for (; *c->at; ga_skip_line(c)) {
         const char *first = c->at + strspn(c->at, " \t");
-        if (!is_comment(c, first) && !is_empty_row(c, c->at)) return true;
+        if (!ga_is_comment(c, first) && !is_empty_row(c, c->at)) return true;
     }
     return false;
 }
@@ -93,10 +94,10 @@ bool ga_next_cell(ga_cursor *c, ga_cell *cell) {
         // A comment may follow a number, but a name may have a # in it.
         bool numeric = ga_starts_like_number(cell->text);
         const char *at = cell->text;
-        for (; !ends_line(*at) && *at != c->separator; at++)
-            if ((*at == '\t' && c->separator == ' ') ||
-                (numeric && (*at == ' ' || *at == '\t') && at[1] == '#'))
-                break;
+        for (; !ends_line(*at) && *at != c->separator; at++) {
+            if (*at != ' ' && *at != '\t') continue;
+            if (c->separator == ' ' || (numeric && at[1] == '#' && ga_is_comment(c, at + 1))) break;
+        }
         cell->end = at;
         ga_end_cell(c, at, &more);
     }

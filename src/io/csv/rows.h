@@ -6,8 +6,9 @@
 // The text ends in GA_FILE_PADDING nulls, and has no other. Copy a cursor to look ahead.
 typedef struct {
     const char *path, *at;
-    long long line; // from 1
-    char separator; // a space stands for any run of spaces and tabs
+    long long line;        // from 1
+    char separator;        // a space stands for any run of spaces and tabs
+    bool keeps_empty_rows; // those that have separators
 } ga_cursor;
 
 // Without its quotes, or the blanks around it. A quote inside quotes is still doubled.
@@ -26,6 +27,8 @@ void ga_trim_cell(ga_cell *cell);
 // Moves to the start of the next line. LF, CRLF and CR all end one.
 void ga_skip_line(ga_cursor *c);
 
+bool ga_is_comment(const ga_cursor *c, const char *at);
+
 static inline bool ga_is_digit(char c) { return c >= '0' && c <= '9'; }
 // With a digit, perhaps after a sign and a decimal mark.
 bool ga_starts_like_number(const char *text);
@@ -39,7 +42,7 @@ static inline const char *ga_skip_blanks(const ga_cursor *c, const char *at) {
 static inline bool ga_end_cell(ga_cursor *c, const char *end, bool *more) {
     const char *at = ga_skip_blanks(c, end);
     bool spaced = at != end;
-    *more = *at != '\n' && *at != '\r' && *at && !(spaced && *at == '#');
+    *more = *at != '\n' && *at != '\r' && *at && !(spaced && *at == '#' && ga_is_comment(c, at));
     if (*more && *at != c->separator && !(spaced && c->separator == ' ')) return false;
     c->at = at + (*at == c->separator);
     if (!*more) ga_skip_line(c);
