@@ -118,6 +118,28 @@ ga_file *ga_file_through(const char *path, ga_filter *filter) {
     return file;
 }
 
+typedef struct {
+    ga_filter filter;
+    ga_file *file;
+} relay;
+
+static void destroy_relay(ga_object *object) { free(object); }
+
+static size_t read_relayed(ga_filter *filter, void *to, size_t bytes) {
+    return ga_file_read(((relay *)filter)->file, to, bytes);
+}
+
+ga_file *ga_file_buffered(ga_file *file, size_t capacity) {
+    relay *r = ga_object_new(sizeof *r, destroy_relay);
+    ga_file *outer = r ? new_file(file->path, capacity) : NULL;
+    if (!outer) return NULL;
+    r->filter.read = read_relayed;
+    r->file = file;
+    outer->filter = &r->filter;
+    outer->status = file->status;
+    return outer;
+}
+
 // Reading.
 
 static size_t read_some(ga_file *file, void *to, size_t bytes) {

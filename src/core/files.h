@@ -9,7 +9,7 @@
 #include "core/call.h"
 
 // A null follows the bytes in a file's buffer, and a parser may load this many from there on.
-enum { GA_FILE_PADDING = 8 };
+enum { GA_FILE_PADDING = 32 };
 
 // What stands between a ga_file and the system, such as a decompressor. Failures fail the call.
 typedef struct ga_filter {
@@ -49,6 +49,9 @@ ga_file *ga_file_create(const char *path, af_err code);
 
 // A temporary of the call that reads or writes through the filter; NULL on failure. `path` is for messages.
 ga_file *ga_file_through(const char *path, ga_filter *filter);
+
+// The same for reading the rest of a file through a buffer of this size, which is filled to the brim.
+ga_file *ga_file_buffered(ga_file *file, size_t capacity);
 
 // Whether a path cannot be replaced: a pipe, a device, or a descriptor's name such as /dev/stdout.
 bool ga_is_stream(const char *path);

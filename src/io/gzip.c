@@ -93,9 +93,10 @@ ga_file *ga_open_inflating(const char *path, af_err code) {
     g->file = file;
     g->end = lib.inflateEnd;
     g->code = code;
-    return started(lib.inflateInit2_(&g->stream, GZIP_WINDOW, ZLIB_VERSION, sizeof g->stream))
-               ? ga_file_through(path, &g->filter)
-               : NULL;
+    started(lib.inflateInit2_(&g->stream, GZIP_WINDOW, ZLIB_VERSION, sizeof g->stream));
+    ga_file *inflated = ga_failed() ? NULL : ga_file_through(path, &g->filter);
+    if (inflated) inflated->status.st_size = file->status.st_size; // a hint, as it is not a regular file
+    return inflated;
 }
 
 static void deflate_all(gzip *g, int flush) {

@@ -6,8 +6,10 @@
 #include <string.h>
 
 #include "graph/graph.h"
+#include "io/bulk.h"
 #include "io/gzip.h"
-#include "io/triplets.h"
+#include "io/lookahead.h"
+#include "io/mtx_scan.h"
 #include "io/words.h"
 
 typedef enum { REAL, COMPLEX, INTEGER, PATTERN } field;
@@ -23,6 +25,9 @@ typedef struct {
     field field;
     symmetry symmetry;
     dim_t rows, columns, entries;
+    dim_t done;          // of the entries
+    ga_lookahead *ahead; // or NULL
+    ga_mtx_rules rules;
 } reader;
 
 // Wide enough for any f64 and any 64-bit integer.
@@ -150,67 +155,65 @@ static number mirror(const reader *r, number x) {
 
 static int numbers_in_entry(const reader *r) { return r->field == PATTERN ? 0 : r->field == COMPLEX ? 2 : 1; }
 
-// These scan a line straight from the file's buffer. They give NULL for all that is not plain and right.
-
-static const char *skip_blanks(const char *at) {
-    while (*at == ' ' || *at == '\t') at++;
-    return at;
+static size_t scanned_bytes(const reader *r) {
+    return sizeof(ga_triplet) + (r->field == COMPLEX) * sizeof(double);
 }
 
-static const char *end_word(const char *at) { return (unsigned char)*at <= ' ' ? skip_blanks(at) : NULL; }
-
-static const char *scan_index(const char *at, dim_t length, dim_t *index) {
-    dim_t value = 0;
-    for (; *at >= '0' && *at <= '9' && value <= length; at++) value = 10 * value + *at - '0';
-    *index = value - 1;
-    return value >= 1 && value <= length ? end_word(at) : NULL;
+static void start_entries(reader *r) {
+    enum { USUAL_LINE = 32, LEAST_BUFFER = 1 << 12 };
+    dim_t wanted = LEAST_BUFFER + USUAL_LINE * ga_min(r->entries, GA_LOOKAHEAD_BYTES);
+    ga_file *buffered = ga_file_buffered(r->file.source, (size_t)ga_min(wanted, GA_LOOKAHEAD_BYTES));
+    if (buffered) r->file.source = buffered;
+    r->rules = (ga_mtx_rules){.type = r->type,
+                              .rows = r->rows,
+                              .columns = r->columns,
+                              .coordinate = r->coordinate,
+                              .numbers = numbers_in_entry(r),
+                              .whole = r->field == INTEGER,
+                              .odd_diagonal = r->symmetry == SKEW || r->symmetry == HERMITIAN};
+    r->ahead = ga_lookahead_new(ga_scan_mtx_entry, &r->rules, scanned_bytes(r));
 }
 
-static const char *scan_part(const reader *r, const char *at, double *part) {
-    at = ga_scan_decimal(at, '.', part);
-    bool right =
-        at && ga_type_holds_scanned(r->type, *part) && (r->field != INTEGER || *part == floor(*part));
-    return right ? end_word(at) : NULL;
+// No more than the file has room for, whatever it claims.
+static size_t likely_entries(const reader *r) {
+    return (size_t)ga_min(r->entries, r->file.source->status.st_size / 2);
 }
 
-static bool scan_entry(reader *r, entry *e) {
+// Passes the plain entries that come next, if any. The caller counts their lines.
+static ga_scanned next_plain_entries(reader *r) {
     ga_file *source = r->file.source;
-    const char *start = (const char *)source->buffer + source->next, *at = skip_blanks(start);
-    double parts[] = {1, 0};
-    if (r->coordinate && (at = scan_index(at, r->rows, &e->row))) at = scan_index(at, r->columns, &e->column);
-    for (int i = 0; at && i < numbers_in_entry(r); i++) at = scan_part(r, at, &parts[i]);
-    if (at && *at == '\r') at++;
-    bool has_rules = e->row == e->column && (r->symmetry == SKEW || r->symmetry == HERMITIAN);
-    if (!at || *at != '\n' || has_rules) return false;
-    source->next += (size_t)(at + 1 - start);
-    r->file.line++;
-    e->value = (number){parts[0], parts[1]};
-    return true;
+    if (!r->ahead || ga_file_peek(source) == EOF) return (ga_scanned){0};
+    ga_scanned plain = ga_scan_ahead(r->ahead, (const char *)source->buffer + source->next,
+                                     source->end - source->next, ga_file_position(source));
+    if (plain.lines > r->entries - r->done) {
+        r->ahead = NULL; // the slow way finds the one too many
+        return (ga_scanned){0};
+    }
+    source->next += (size_t)plain.length;
+    r->done += plain.lines;
+    return plain;
 }
 
-// Reads entry `done`, and after the last one checks that no other follows. In an array file, the caller says
+static inline entry scanned_entry(const reader *r, const ga_scanned *plain, dim_t index) {
+    const ga_triplet *e = (const ga_triplet *)(plain->out.data + index * scanned_bytes(r));
+    return (entry){e->row, e->column, {e->real, r->field == COMPLEX ? *(const double *)(e + 1) : 0}};
+}
+
+// Reads any entry, and after the last one checks that no other follows. In an array file, the caller says
 // where it lies.
-static bool next_entry(reader *r, dim_t done, entry *e) {
-    if (ga_failed()) return false;
-    if (done < r->entries && scan_entry(r, e)) return true;
+static bool next_entry(reader *r, entry *e) {
     bool more = ga_next_line(&r->file);
-    if (done == r->entries)
-        return more && refuse(r, "more entries than the %lld that the size calls for", done);
-    if (!more) return refuse(r, "the file ends after %lld of its %lld entries", done, r->entries);
+    if (r->done == r->entries)
+        return more && refuse(r, "more entries than the %lld that the size calls for", r->done);
+    if (!more) return refuse(r, "the file ends after %lld of its %lld entries", r->done, r->entries);
     if (!has_words(r, 2 * r->coordinate + numbers_in_entry(r), "an entry")) return false;
     if (r->coordinate) {
         e->row = whole(r, 0, "the row", 1, r->rows) - 1;
         e->column = whole(r, 1, "the column", 1, r->columns) - 1;
     }
     e->value = read_number(r, 2 * r->coordinate, e->row == e->column);
+    r->done++;
     return !ga_failed();
-}
-
-static void keep_value(ga_text *values, af_dtype type, number x) {
-    if (type == f32 || type == f64)
-        ga_keep_real(values, type, (double)x.real);
-    else
-        ga_keep_number(values, type, x.real, x.imag);
 }
 
 // Symmetric storage is the lower triangle by columns. Each value is kept with its mirror image after it.
@@ -226,19 +229,44 @@ static const void *unfold(const reader *r, const char *next) {
     return full;
 }
 
-// The lists below grow with what the file holds, never with what it claims.
+// Keeps the entry's value, and moves it on to the next place.
+static inline void keep_element(reader *r, ga_text *values, entry *e) {
+    ga_keep_number(values, r->type, e->value.real, e->value.imag);
+    if (r->symmetry == GENERAL) return;
+    number image = mirror(r, e->value);
+    if (ga_type_holds(r->type, image.real))
+        ga_keep_number(values, r->type, image.real, image.imag);
+    else
+        refuse(r, "the entry's negative cannot be held in %s", ga_types[r->type].name);
+    if (++e->row == r->rows) e->row = ++e->column + (r->symmetry == SKEW);
+}
+
+static void keep_plain_elements(reader *r, ga_text *values, const ga_scanned *plain, entry *e) {
+    if (r->symmetry == GENERAL && r->field != COMPLEX) {
+        const ga_triplet *entries = (const ga_triplet *)plain->out.data;
+        for (dim_t i = 0; i < plain->lines; i++) ga_keep_real(values, r->type, entries[i].real);
+        r->file.line += plain->lines;
+        return;
+    }
+    for (dim_t i = 0; i < plain->lines; i++) {
+        r->file.line++;
+        e->value = scanned_entry(r, plain, i).value;
+        keep_element(r, values, e);
+    }
+}
+
 static ga_array *read_dense(reader *r) {
     ga_text values = {0};
+    ga_expect_bytes(&values, likely_entries(r) * (r->symmetry == GENERAL ? 1 : 2) * ga_host_size(r->type));
     entry e = {.row = r->symmetry == SKEW};
-    for (dim_t i = 0; next_entry(r, i, &e); i++) {
-        keep_value(&values, r->type, e.value);
-        if (r->symmetry == GENERAL) continue;
-        number image = mirror(r, e.value);
-        if (ga_type_holds(r->type, image.real))
-            keep_value(&values, r->type, image);
+    while (!ga_failed()) {
+        ga_scanned plain = next_plain_entries(r);
+        if (plain.lines)
+            keep_plain_elements(r, &values, &plain, &e);
+        else if (next_entry(r, &e))
+            keep_element(r, &values, &e);
         else
-            refuse(r, "the entry's negative cannot be held in %s", ga_types[r->type].name);
-        if (++e.row == r->rows) e.row = ++e.column + (r->symmetry == SKEW);
+            break;
     }
     const void *data = r->symmetry == GENERAL || ga_failed() ? values.data : unfold(r, values.data);
     ga_array *x = ga_from_host(ga_types[r->type].compute, GA_SHAPE(r->rows, r->columns), data);
@@ -246,18 +274,40 @@ static ga_array *read_dense(reader *r) {
     return ga_cast(x, r->type);
 }
 
-static void keep_entry(ga_triplets *list, dim_t row, dim_t column, number x, long long line) {
-    ga_add_triplet(list, (ga_triplet){(int)row, (int)column, (double)x.real}, (double)x.imag, line);
+static inline void keep_entry(const reader *r, ga_triplets *list, entry e) {
+    ga_add_triplet(list, (ga_triplet){(int)e.row, (int)e.column, (double)e.value.real}, (double)e.value.imag,
+                   r->file.line);
+    if (!list->mirrored || e.row == e.column) return;
+    number image = mirror(r, e.value);
+    ga_add_triplet(list, (ga_triplet){(int)e.column, (int)e.row, (double)image.real}, (double)image.imag,
+                   -r->file.line);
+}
+
+static void keep_plain_entries(reader *r, ga_triplets *list, const ga_scanned *plain) {
+    if (!list->mirrored && !ga_is_complex(r->type)) {
+        ga_append(&list->entries, plain->out.data, plain->out.length);
+        r->file.line += plain->lines;
+        return;
+    }
+    for (dim_t i = 0; i < plain->lines; i++) {
+        r->file.line++;
+        keep_entry(r, list, scanned_entry(r, plain, i));
+    }
 }
 
 static ga_sparse *read_sparse(reader *r) {
     ga_triplets list = {
         .type = r->type, .rows = r->rows, .columns = r->columns, .mirrored = r->symmetry != GENERAL};
-    entry e = {0};
-    for (dim_t i = 0; next_entry(r, i, &e); i++) {
-        keep_entry(&list, e.row, e.column, e.value, r->file.line);
-        if (list.mirrored && e.row != e.column)
-            keep_entry(&list, e.column, e.row, mirror(r, e.value), -r->file.line);
+    ga_expect_triplets(&list, likely_entries(r) * (list.mirrored ? 2 : 1));
+    while (!ga_failed()) {
+        ga_scanned plain = next_plain_entries(r);
+        entry e = {0};
+        if (plain.lines)
+            keep_plain_entries(r, &list, &plain);
+        else if (next_entry(r, &e))
+            keep_entry(r, &list, e);
+        else
+            break;
     }
     if (ga_triplet_count(&list) > INT32_MAX) refuse(r, "both triangles have more than %d entries", INT32_MAX);
     ga_sparse *x = ga_failed() ? ga_no_sparse() : ga_compress_triplets(&list);
@@ -280,8 +330,10 @@ ga_mtx ga_read_mtx(const char *path, af_dtype type) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (ga_check(plain, AF_ERR_NO_MEM, "out of host memory")) {
         locale_t own = uselocale(plain);
-        if (read_banner(&r) && read_sizes(&r))
+        if (read_banner(&r) && read_sizes(&r)) {
+            start_entries(&r);
             x = r.coordinate ? (ga_mtx){.sparse = read_sparse(&r)} : (ga_mtx){.dense = read_dense(&r)};
+        }
         uselocale(own);
     }
     if (plain) freelocale(plain);

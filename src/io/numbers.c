@@ -1,11 +1,12 @@
 #include "io/numbers.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <locale.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-#include "core/files.h"
 
 // The quick way multiplies the digits by a power of ten, as 64-bit integers. The product is a few units off
 // in its last place, of which a double drops 11, so the rounding is certain unless that is near a tie.
@@ -66,18 +67,30 @@ static const char *scan_digits(const char *at, uint64_t *digits) {
     return at;
 }
 
-// Takes eight digits at a time, by joining neighbours into pairs, fours and then all eight.
-static const char *scan_many_digits(const char *at, uint64_t *digits) {
+// Takes the digits that start eight bytes, or none unless `wanted`, and returns how many. It does not branch,
+// as their number cannot be foreseen: neighbours are joined into pairs, fours and then all eight.
+static inline int take_digits(const char *at, bool wanted, uint64_t *digits) {
+    static const uint64_t scales[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     const uint64_t each = 0x0101010101010101;
-    for (uint64_t word; GA_LITTLE_ENDIAN; at += sizeof word) {
-        memcpy(&word, at, sizeof word);
-        word ^= '0' * each;
-        if ((word | (word + 6 * each)) & 0xf0 * each) break; // a byte is over 9
-        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-        *digits = *digits * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
-    }
-    return scan_digits(at, digits);
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ '0' * each;
+    uint64_t over_nine = ((word | (word + 6 * each)) & 0xf0 * each) >> 4 | !wanted;
+    int count = (__builtin_ctzll(over_nine | (uint64_t)1 << 63) + 1) / 8, half_shift = 4 * (8 - count);
+    word = word << half_shift << half_shift;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *digits = *digits * scales[count] + (uint32_t)(word * 10000 + (word >> 32));
+    return count;
+}
+
+// A file's fractions tend to be all short, or all around the 16 digits of a double.
+static const char *scan_fraction(const char *at, uint64_t *digits) {
+    int count = take_digits(at, true, digits);
+    if (count < 8) return at + count;
+    count += take_digits(at + 8, true, digits);
+    count += take_digits(at + 16, count == 16, digits);
+    return scan_digits(at + count, digits);
 }
 
 static bool are_too_many(const char *first, const char *end, char mark) {
@@ -94,7 +107,7 @@ const char *ga_scan_decimal(const char *text, char mark, double *value) {
     dim_t power = 0, count = at - first;
     if (*at == mark && is_digit(at[1])) {
         const char *fraction = at + 1;
-        at = scan_many_digits(fraction, &digits);
+        at = scan_fraction(fraction, &digits);
         power = fraction - at;
         count -= power;
     }

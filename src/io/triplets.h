@@ -18,6 +18,9 @@ typedef struct {
     long long clash[2];            // the lines of an entry and of a mirror image at one place, or 0
 } ga_triplets;
 
+// Makes room for so many, which need not be all.
+void ga_expect_triplets(ga_triplets *list, size_t count);
+
 // `line` is negative for a mirror image.
 static inline void ga_add_triplet(ga_triplets *list, ga_triplet entry, double imag, long long line) {
     ga_keep_bytes(&list->entries, &entry, sizeof entry);

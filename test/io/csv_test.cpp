@@ -171,6 +171,23 @@ TEST_F(Csv, NamesTheLineAndColumnOfEachFault) {
     expect_refused(gzipped(clean).substr(0, 30), "cut off");
 }
 
+// Threads divide it at the ends of lines, some of which lie inside quotes.
+TEST_F(Csv, OddRowsMayFallAnywhereInALongFile) {
+    const dim_t rows = 40000;
+    std::string text = "x,y\n", padding(120, ' ');
+    for (dim_t i = 0; i < rows; i++) {
+        text += std::to_string(i) + "," + padding + (i % 3 ? "0.5" : i % 999 ? "" : "\"NA\"") + "\r\n";
+        if (i % 5000 == 0) text += "# a comment\n,\n";
+    }
+    expect_table(text,
+                 generate(f32, {rows, 2}, [](dim_t i) { return i < rows         ? i
+                                                               : (i - rows) % 3 ? 0.5
+                                                                                : NAN; }),
+                 {"x", "y"});
+    expect_refused(text + "1,2,3\n", "line 40018, column 3");
+    expect_refused(replaced(text, "\n20,", "\n\"20,") + "\",1\n", "line 24, column 1");
+}
+
 TEST_F(Csv, StopsAFileThatInflatesWithoutBound) {
     std::string member = gzipped(std::string(1 << 20, '\n')), file;
     for (int i = 0; i < 400; i++) file += member;

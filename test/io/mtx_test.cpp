@@ -167,6 +167,20 @@ TEST_F(Mtx, RoundsEveryNumberAsTheCLibraryDoes) {
                             [&](dim_t i) { return strtod(numbers[i].c_str(), nullptr); }));
 }
 
+// It takes several buffers, and each of those several threads.
+TEST_F(Mtx, OddLinesMayFallAnywhereInALongFile) {
+    const dim_t rows = 500, columns = 300;
+    std::string text = general + "500 300 150000\n";
+    for (dim_t i = 0; i < rows * columns; i++) {
+        dim_t place = i * 7 % (rows * columns);
+        text += std::to_string(place % rows + 1) + " " + std::to_string(place / rows + 1) +
+                "                 " + std::to_string(place);
+        text += i % 9973 ? "\r\n" : "D0 % odd\n\n";
+    }
+    expect_sparse(text, generate(f32, {rows, columns}, [](dim_t place) { return place; }));
+    expect_refused(text + "1 1 1\n", "line 150019: more entries");
+}
+
 TEST_F(Mtx, ReadsAndWritesGzip) {
     for (const std::string &file :
          {gzipped(small), gzipped(small.substr(0, 70)) + gzipped("") + gzipped(small.substr(70)),

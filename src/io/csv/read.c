@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "exec/trim.h"
+#include "io/bulk.h"
 #include "io/csv/csv.h"
 #include "io/csv/header.h"
 #include "io/csv/text.h"
+#include "io/lookahead.h"
 #include "io/names.h"
 #include "io/numbers.h"
 #include "ops/data/layout.h"
@@ -15,6 +17,7 @@ typedef struct {
 } column;
 
 typedef struct {
+    const char *end; // of the text
     ga_table table;
     af_dtype type;
     char decimal;
@@ -76,24 +79,71 @@ static bool finish_row(const reader *r, ga_cursor *c, long long line) {
     return !filled || refuse_ragged(r, line, cells);
 }
 
-static bool read_row(reader *r, ga_cursor *c) {
-    long long line = c->line;
+// Takes a cell that is just a number.
+static inline bool scan_cell(const reader *r, ga_cursor *c, ga_text *out, bool *more) {
     // Where commas are both, a decimal one is in quotes.
     char mark = r->decimal == c->separator ? 0 : r->decimal;
+    double value;
+    const char *end = ga_scan_decimal(ga_skip_blanks(c, c->at), mark, &value);
+    if (!end || !ga_type_holds_scanned(r->type, value) || !ga_end_cell(c, end, more)) return false;
+    ga_keep_real(out, r->type, value);
+    return true;
+}
+
+// For io/lookahead.h. Under a name a cell may be empty too, since that column cannot be a margin.
+static const char *scan_row(const void *context, const char *line, ga_text *out) {
+    const reader *r = context;
+    const ga_row *header = &r->table.header;
+    ga_cursor c = {.at = line, .separator = r->table.numbers.separator};
+    bool more = true, filled = false;
+    for (dim_t i = 0; i < r->table.width; i++) {
+        if (!more) return NULL;
+        if (scan_cell(r, &c, out, &more))
+            filled = true;
+        else if (i >= header->first_filled && i < header->after_filled && ga_is_floating(r->type) &&
+                 c.separator != ' ' && ga_end_cell(&c, c.at, &more))
+            ga_keep_real(out, r->type, NAN);
+        else
+            return NULL;
+    }
+    return filled && !more ? c.at : NULL;
+}
+
+static bool read_row(reader *r, ga_cursor *c) {
+    long long line = c->line;
     bool more = true;
     for (dim_t i = 0; i < r->table.width; i++) {
         if (!more) return refuse_ragged(r, line, i);
-        double value;
-        const char *end = ga_scan_decimal(ga_skip_blanks(c, c->at), mark, &value);
-        if (end && ga_type_holds_scanned(r->type, value) && ga_end_cell(c, end, &more)) {
-            ga_keep_real(&r->values, r->type, value);
-            continue;
-        }
+        if (scan_cell(r, c, &r->values, &more)) continue;
         ga_cell cell;
         more = ga_next_cell(c, &cell);
         if (!keep_cell(r, cell, i)) return false;
     }
     return !more || finish_row(r, c, line);
+}
+
+// Going by the first row, with an eighth to spare.
+static size_t likely_rows(const reader *r) {
+    ga_cursor c = r->table.numbers;
+    if (!ga_next_row(&c)) return 0;
+    const char *first = c.at;
+    ga_skip_line(&c);
+    size_t rows = (size_t)((r->end - first) / ga_max(c.at - first, r->table.width));
+    return rows + rows / 8 + 1;
+}
+
+static void read_rows(reader *r) {
+    ga_cursor c = r->table.numbers;
+    size_t row_bytes = (size_t)r->table.width * ga_host_size(r->type);
+    ga_lookahead *ahead = ga_lookahead_new(scan_row, r, row_bytes);
+    ga_expect_bytes(&r->values, likely_rows(r) * row_bytes);
+    while (!ga_failed() && ga_next_row(&c)) {
+        ga_scanned plain = ga_scan_ahead(ahead, c.at, (size_t)(r->end - c.at), c.at - r->table.numbers.at);
+        ga_append(&r->values, plain.out.data, plain.out.length);
+        c.at += plain.length;
+        c.line += plain.lines;
+        r->rows += plain.lines ? plain.lines : read_row(r, &c);
+    }
 }
 
 // Columns at either side that have no name and nothing in them are a spreadsheet's margins.
@@ -134,16 +184,15 @@ static void add_names(ga_text *names, const ga_row *header, dim_t first, dim_t e
 }
 
 static ga_array *read_table(reader *r, ga_text *names) {
-    ga_cursor c = r->table.numbers;
     r->columns = ga_temp((size_t)r->table.width * sizeof *r->columns);
-    while (!ga_failed() && ga_next_row(&c) && read_row(r, &c)) r->rows++;
+    if (r->columns) read_rows(r);
     if (ga_failed()) return ga_none();
     dim_t first, end;
     find_margins(r, &first, &end);
     if (!header_fits(&r->table, end)) return ga_none();
     for (dim_t i = first; i < end && !ga_is_floating(r->type); i++)
         if (r->columns[i].first_missing)
-            ga_refuse_cell(&c, r->columns[i].first_missing, i + 1,
+            ga_refuse_cell(&r->table.numbers, r->columns[i].first_missing, i + 1,
                            "the cell has no number, and %s has no NaN", ga_types[r->type].name);
     add_names(names, &r->table.header, first, end);
     ga_array *x = ga_from_host(ga_types[r->type].compute, GA_SHAPE(r->table.width, r->rows), r->values.data);
@@ -152,13 +201,16 @@ static ga_array *read_table(reader *r, ga_text *names) {
 }
 
 ga_array *ga_read_csv(ga_text *names, const char *path, af_dtype type, afx_csv_format format) {
-    ga_cursor c = {.path = path, .at = ga_read_text(path), .line = 1, .separator = format.separator};
+    size_t length = 0;
+    ga_cursor c = {.path = path, .at = ga_read_text(path, &length), .line = 1, .separator = format.separator};
     if (!c.at) return ga_none();
+    const char *end = c.at + length;
     ga_allow_long_double();
     for (unsigned i = 0; i < format.skip_lines && *c.at; i++) ga_skip_line(&c);
     bool or_one_column = false;
     if (!c.separator) c.separator = ga_find_separator(c, format.decimal, &or_one_column);
-    reader r = {.table = ga_find_table(c, format.header, or_one_column),
+    reader r = {.end = end,
+                .table = ga_find_table(c, format.header, or_one_column),
                 .type = type,
                 .decimal = format.decimal,
                 .trusts_groups = format.decimal != 0};

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "io/bulk.h"
 #include "io/gzip.h"
 
 typedef struct {
@@ -25,7 +26,7 @@ static bool is_text(const char *path, const void *bytes, size_t length) {
 }
 
 // Excel's "Unicode text" is so, and what older PowerShells redirect.
-static char *from_utf16(const char *path, const ga_text *text) {
+static char *from_utf16(const char *path, const ga_text *text, size_t *length) {
     size_t left = text->length, room = left / 2 * 3; // a unit takes three bytes of UTF-8 at most
     char *from = text->data, *converted = ga_temp(room + GA_FILE_PADDING), *to = converted;
     if (!converted) return NULL;
@@ -36,22 +37,25 @@ static char *from_utf16(const char *path, const ga_text *text) {
     ga_check(iconv(converter, &from, &left, &to, &room) != (size_t)-1, AF_ERR_ARG, "%s is damaged UTF-16",
              path);
     iconv_close(converter);
-    return is_text(path, converted, (size_t)(to - converted)) ? converted : NULL;
+    *length = (size_t)(to - converted);
+    return is_text(path, converted, *length) ? converted : NULL;
 }
 
-const char *ga_read_text(const char *path) {
+const char *ga_read_text(const char *path, size_t *length) {
     ga_file *file = ga_open_inflating(path, AF_ERR_ARG);
     contents *all = ga_object_new(sizeof *all, destroy);
     if (ga_failed()) return NULL;
     bool wide = ga_file_starts_with(file, "\xff\xfe") || ga_file_starts_with(file, "\xfe\xff");
     if (ga_file_starts_with(file, GA_UTF8_MARK)) file->next += strlen(GA_UTF8_MARK);
+    ga_expect_bytes(&all->text, (size_t)file->status.st_size + GA_FILE_PADDING);
     // What is no text is refused at its first piece.
     do {
         const char *piece = (const char *)file->buffer + file->next;
         if (wide || is_text(path, piece, file->end - file->next))
             ga_append(&all->text, piece, file->end - file->next);
     } while (ga_file_refill(file));
-    if (wide) return from_utf16(path, &all->text);
+    if (wide) return from_utf16(path, &all->text, length);
+    *length = all->text.length;
     ga_append(&all->text, (const char[GA_FILE_PADDING]){0}, GA_FILE_PADDING);
     return ga_failed() ? NULL : all->text.data;
 }
