@@ -22,6 +22,7 @@ static inline const char *file_with(const uint8_t *data, size_t size) {
         snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     }
     require(ftruncate(descriptor, 0) == 0 && pwrite(descriptor, data, size, 0) == (ssize_t)size);
+    require(lseek(descriptor, 0, SEEK_SET) == 0); // where a write to the path would go
     return path;
 }
 
