@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/team.h"
 #include "io/bulk.h"
 
 enum {
-    PART_BYTES = 1 << 18, // takes several times as long to parse as a thread to start
+    PART_BYTES = 1 << 17, // takes several times as long to parse as a thread to wake
     PARTS = GA_LOOKAHEAD_BYTES / PART_BYTES,
     GROWTH = 4, // a digit and its separator become a double
 };
@@ -42,9 +43,7 @@ ga_lookahead *ga_lookahead_new(ga_line_scanner *scan, const void *reader, size_t
 }
 
 // It stops before the output could have to grow.
-static void scan_part(void *data, int index) {
-    ga_lookahead *ahead = data;
-    part *p = &ahead->parts[index];
+static void scan_part(const ga_lookahead *ahead, part *p) {
     const char *at = p->text, *end = at + (p->end - p->start);
     ga_text out = {p->scanned.out.data, 0, p->scanned.out.capacity};
     dim_t lines = 0;
@@ -58,6 +57,11 @@ static void scan_part(void *data, int index) {
         at = next;
     }
     p->scanned = (ga_scanned){lines, at - p->text, out};
+}
+
+static void scan_task(void *data, dim_t index, int member) {
+    (void)member;
+    scan_part(data, &((ga_lookahead *)data)->parts[index]);
 }
 
 static void divide(ga_lookahead *ahead, const char *text, size_t length, dim_t position) {
@@ -79,13 +83,13 @@ ga_scanned ga_scan_ahead(ga_lookahead *ahead, const char *text, size_t length, d
     while (ahead->next < ahead->count && ahead->parts[ahead->next].end <= position) ahead->next++;
     if (ahead->next == ahead->count) {
         divide(ahead, text, length, position);
-        ga_share_out(ahead->count, scan_part, ahead);
+        ga_parallel(ahead->count, scan_task, ahead);
     }
     part *p = &ahead->parts[ahead->next];
     if (p->start != position) {
         p->text = text;
         p->start = position;
-        scan_part(ahead, ahead->next);
+        scan_part(ahead, p);
     }
     return p->scanned;
 }

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
+#include "core/team.h"
 #include "graph/graph.h"
 #include "io/bulk.h"
 
 // Up to this length, insertion beats qsort() and its call for each comparison.
 enum { SHORT_ROW = 64 };
-// So many entries take longer to sort than a thread to start.
+// So many entries take longer to sort than a thread to wake.
 enum { ENTRIES_PER_TURN = 1 << 16 };
 
 void ga_expect_triplets(ga_triplets *list, size_t count) {
@@ -70,7 +71,8 @@ typedef struct {
     dim_t rows, turns;
 } rows_to_sort;
 
-static void sort_rows(void *data, int turn) {
+static void sort_rows(void *data, dim_t turn, int member) {
+    (void)member;
     const rows_to_sort *s = data;
     for (dim_t row = s->rows * turn / s->turns, end = s->rows * (turn + 1) / s->turns; row < end; row++)
         sort_row(s->entries + s->starts[row], s->starts[row + 1] - s->starts[row]);
@@ -116,8 +118,8 @@ ga_sparse *ga_compress_triplets(ga_triplets *list) {
     int *starts = ga_temp(((size_t)list->rows + 1) * sizeof *starts);
     if (starts) sort_by_rows(list, count, starts + 1);
     if (ga_failed()) return ga_no_sparse();
-    ga_share_out(turns, sort_rows,
-                 &(rows_to_sort){(ga_triplet *)list->entries.data, starts, list->rows, turns});
+    ga_parallel(turns, sort_rows,
+                &(rows_to_sort){(ga_triplet *)list->entries.data, starts, list->rows, turns});
     ga_text columns = list_for((size_t)count * sizeof(int)),
             values = list_for((size_t)count * ga_size(list->type));
     if (!ga_failed()) sum_rows(list, starts, &columns, &values);

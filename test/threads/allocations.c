@@ -214,6 +214,29 @@ static bool recording(void) {
     return afx_sum_all(x) == 16 && afx_sum_all(out[1]) == 96;
 }
 
+static double sum_of_read(af_err error, af_array *x) { return afx_sum_all(afx_take(error, x)); }
+
+static bool files(void) {
+    const char *names[] = {"a", "b"}, **listed = NULL;
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/gpuarray-allocations-%d.gz", (int)getpid());
+    af_array x = matrix(), sparse = afx_create_sparse_array_from_dense(x, AF_STORAGE_CSR), back = NULL;
+    double total = 0;
+    if (!afx_error() && afx_check(afx_write_csv(path, x, names, NULL)))
+        total += sum_of_read(afx_read_csv(&back, &listed, path, f32, NULL), &back);
+    af_free_host(listed);
+    if (!afx_error() && afx_check(afx_write_npz(path, 1, names, &x, true)))
+        total += sum_of_read(afx_read_npz(&back, path, "a"), &back);
+    if (!afx_error() && afx_check(afx_write_safetensors(path, 1, names, &x, NULL)))
+        total += sum_of_read(afx_read_safetensors(&back, path, "a"), &back);
+    if (!afx_error() && afx_check(afx_write_mtx(path, sparse)))
+        total += afx_sum_all(afx_sparse_get_values(afx_take(afx_read_mtx(&back, path, f32), &back)));
+    if (!afx_error() && afx_check(afx_write_sparse_npz(path, sparse, false)))
+        total += afx_sum_all(afx_sparse_get_values(afx_take(afx_read_sparse_npz(&back, path), &back)));
+    unlink(path);
+    return total == 50;
+}
+
 static bool text(void) {
     char *printed = NULL, *info = NULL;
     afx_array_to_string(&printed, "x", matrix(), 1, true);
@@ -234,6 +257,7 @@ static const struct workload {
                  {"libraries", libraries},
                  {"objects", objects},
                  {"text", text},
+                 {"files", files},
                  {"factorisations", factorisations},
                  {"filters", filters},
                  {"sharing", sharing},

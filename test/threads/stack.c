@@ -244,6 +244,14 @@ STACK_TEST(SavesAndLoadsFiles) {
     fclose(file);
     if (OK(afx_read_mtx(&read, in_folder("x.mtx"), f32))) af_release_array(read);
 
+    const char *name = "x";
+    OK(afx_write_csv(in_folder("x.csv.gz"), x, NULL, NULL));
+    if (OK(afx_read_csv(&read, NULL, in_folder("x.csv.gz"), f32, NULL))) af_release_array(read);
+    OK(afx_write_npz(in_folder("x.npz"), 1, &name, &x, true));
+    if (OK(afx_read_npz(&read, in_folder("x.npz"), name))) af_release_array(read);
+    OK(afx_write_safetensors(in_folder("x.safetensors"), 1, &name, &x, NULL));
+    if (OK(afx_read_safetensors(&read, in_folder("x.safetensors"), name))) af_release_array(read);
+
     static const char *const images[] = {"x.png", "x.jpg", "x.tif", "x.bmp", "x.ppm"};
     for (int i = 0; i < LENGTH(images); i++) {
         af_err error = af_save_image(in_folder(images[i]), afx_tile(x, 1, 1, 3, 1));
