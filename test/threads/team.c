@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "backend/cpu/parallel.h"
+#include "core/team.h"
 #include "threads/support.h"
 
 enum { TEAM = 5, MOST_TASKS = 100 };

@@ -11,10 +11,10 @@
 #include "backend/cpu/libraries.h"
 #include "backend/cpu/loops.h"
 #include "backend/cpu/native/compiler.h"
-#include "backend/cpu/parallel.h"
 #include "core/libraries.h"
 #include "core/primitives.h"
 #include "core/resources.h"
+#include "core/team.h"
 
 enum {
     HUGE_PAGE = 2 << 20,

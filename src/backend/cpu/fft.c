@@ -8,12 +8,12 @@
 #include "backend/cpu/caches.h"
 #include "backend/cpu/libraries.h"
 #include "backend/cpu/loops.h"
-#include "backend/cpu/parallel.h"
 #include "core/call.h"
 #include "core/gate.h"
 #include "core/plans.h"
 #include "core/pool.h"
 #include "core/resources.h"
+#include "core/team.h"
 
 enum {
     SMALL_PART = 1 << 15, // elements that are worth a thread

@@ -1,7 +1,7 @@
 // Shares an item kernel's indices out among the team.
 #include "backend/cpu/loops.h"
-#include "backend/cpu/parallel.h"
 #include "core/stack.h"
+#include "core/team.h"
 
 enum {
     ALONE = 2048,     // items that take less time than waking another thread

@@ -4,10 +4,10 @@
 
 #include "backend/cpu/caches.h"
 #include "backend/cpu/native/tiers.h"
-#include "backend/cpu/parallel.h"
 #include "backend/cpu/scatter.h"
 #include "core/clock.h"
 #include "core/stack.h"
+#include "core/team.h"
 
 // The least in a part, which pays for saving and combining its results. They are fixed, so that results do
 // not depend on the number of threads.

@@ -4,11 +4,11 @@
 #include <semaphore.h>
 #include <time.h>
 
-#include "backend/cpu/parallel.h"
 #include "core/gate.h"
 #include "core/pool.h"
 #include "core/resources.h"
 #include "core/signals.h"
+#include "core/team.h"
 
 enum {
     MAX_CALLERS = 32,       // with the shares of one, these must not outnumber OpenBLAS's work buffers

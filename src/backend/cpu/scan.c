@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "backend/cpu/caches.h"
-#include "backend/cpu/parallel.h"
 #include "backend/cpu/primitives.h"
 #include "core/call.h"
+#include "core/team.h"
 #include "kernels/scalars.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "backend/cpu/parallel.h"
+#include "core/team.h"
 #include "kernels/scalars.h"
 
 enum {

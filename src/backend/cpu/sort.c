@@ -8,9 +8,9 @@
 
 #include "backend/cpu/caches.h"
 #include "backend/cpu/loops.h"
-#include "backend/cpu/parallel.h"
 #include "backend/cpu/primitives.h"
 #include "core/call.h"
+#include "core/team.h"
 
 enum {
     BITS = 11, // of a digit: three passes sort 32 bits, and the counters fit the first-level cache

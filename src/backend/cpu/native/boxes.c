@@ -2,8 +2,8 @@
 
 #include "backend/cpu/caches.h"
 #include "backend/cpu/native/form.h"
-#include "backend/cpu/parallel.h"
 #include "backend/cpu/scatter.h"
+#include "core/team.h"
 
 _Static_assert(GA_BOX_RANK == GA_RANK, "a box has each axis of loop 0");
 

@@ -1,6 +1,6 @@
 // The caller opens a job and starts on it at once. Workers that arrive while it is open help, and the caller
 // waits only for those, so a job never waits for a thread to wake. Workers are never joined or stopped.
-#include "backend/cpu/parallel.h"
+#include "core/team.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
