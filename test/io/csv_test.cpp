@@ -130,6 +130,7 @@ TEST_F(Csv, NeverDropsARowThatMayHoldNumbers) {
     expect_refused("1.5x\n2\n", "line 1, column 1");
     expect_refused("x,y,z\n?,?,?\n" + body, "line 2, column 1: \"?\"");
     expect_refused(clean + "#DIV/0!,1,2\n", "line 4, column 1: \"#DIV/0!\"");
+    expect_refused("1\t#DIV/0!\t2\n3\t#DIV/0!\t4\n", "line 1, column 2: \"#DIV/0!\"");
     expect_refused("x,kind\n1,red\n2,blue\n", "line 2, column 2: \"red\" is not a number");
     expect_refused("kind x y\nred 1 2\n", "line 2, column 1: \"red\" is not a number");
     expect_refused("name,2019,2020\n" + body, "set the format's header");

@@ -134,6 +134,18 @@ TEST_F(Tiff, WhiteMayBeZeroInEveryType) {
                 picture(u8, {1, 1, 4}, {250, 250, 250, 7}));
 }
 
+TEST_F(Tiff, LabKeepsGreysNeutral) {
+    const int lab = PHOTOMETRIC_CIELAB;
+    EXPECT_SAME(load_page({{1, 1, 3}, 8, lab, {packed(8, {255, 0, 0})}}),
+                picture(u8, {1, 1, 3}, {255, 255, 255}));
+    EXPECT_SAME(load_page({{1, 1, 3}, 8, lab, {packed(8, {128, 0, 0})}}),
+                picture(u8, {1, 1, 3}, {119, 119, 119}));
+    EXPECT_SAME(load_page({{1, 1, 3}, 8, lab, {packed(8, {128, -20, 30})}}),
+                picture(u8, {1, 1, 3}, {98, 128, 66}));
+    EXPECT_SAME(load_page({{1, 1, 3}, 16, lab, {bytes_of<uint16_t>({65535, 0, 0})}}),
+                picture(u16, {1, 1, 3}, {65535, 65535, 65535}));
+}
+
 TEST_F(Tiff, Palettes) {
     auto palette = [](int bits, int index, int red, int green, int blue) {
         std::vector<uint16_t> map(3 << bits);

@@ -117,7 +117,33 @@ static bool inks_to_rgb(ga_picture *p, double full) {
     return true;
 }
 
+// CIE 1976 L*a*b*, whose white becomes sRGB's. libtiff's own conversion leaves a yellow cast.
+static void lab_to_rgb(ga_picture *p, double full) {
+    // From XYZ under D50, each over the white's own, by Bradford's adaptation.
+    static const double to_linear[RGB][RGB] = {
+        {3.021727, -1.616867, -0.404860}, {-0.943748, 1.916141, 0.027607}, {0.069371, -0.228991, 1.159620}};
+    const double knee = 6.0 / 29, range = full + 1;
+    for (dim_t i = 0; i < pixels_of(p); i++) {
+        // a* and b* are signed, from -128 to 128.
+        double a = remainder(get(p, i, 1) + 0.5, range) - 0.5, b = remainder(get(p, i, 2) + 0.5, range) - 0.5;
+        double y = (100 * get(p, i, 0) / full + 16) / 116;
+        double xyz[] = {y + a * 256 / range / 500, y, y - b * 256 / range / 200};
+        for (int k = 0; k < RGB; k++)
+            xyz[k] = xyz[k] > knee ? xyz[k] * xyz[k] * xyz[k] : 3 * knee * knee * (xyz[k] - 4.0 / 29);
+        for (int c = 0; c < RGB; c++) {
+            double linear = to_linear[c][0] * xyz[0] + to_linear[c][1] * xyz[1] + to_linear[c][2] * xyz[2];
+            double encoded = linear > 0.0031308 ? 1.055 * pow(linear, 1 / 2.4) - 0.055 : 12.92 * linear;
+            set(p, i, c, round(full * fmax(0, fmin(encoded, 1))));
+        }
+    }
+}
+
 bool ga_knows_tiff_colours(const ga_tiff_file *file, int photometric) {
+    if (photometric == PHOTOMETRIC_CIELAB)
+        return ga_tiff_short(file, TIFFTAG_SAMPLESPERPIXEL) >= RGB &&
+               ga_tiff_short(file, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_UINT &&
+               (ga_tiff_short(file, TIFFTAG_BITSPERSAMPLE) == 8 ||
+                ga_tiff_short(file, TIFFTAG_BITSPERSAMPLE) == 16);
     if (photometric != PHOTOMETRIC_SEPARATED) return photometric <= PHOTOMETRIC_PALETTE;
     return ga_tiff_short(file, TIFFTAG_INKSET) == INKSET_CMYK &&
            ga_tiff_short(file, TIFFTAG_SAMPLESPERPIXEL) >= CMYK;
@@ -134,6 +160,10 @@ bool ga_convert_tiff_colours(const ga_tiff_file *file, ga_picture *p, int photom
     int alpha = associated_alpha(file, p);
     if (p->type == f16 && (alpha || inks || inverted) && !replace_colours(p, 0, 0, f32, 1)) return false;
     double full = full_scale(p->type, bits);
+    if (photometric == PHOTOMETRIC_CIELAB) {
+        lab_to_rgb(p, full);
+        return true;
+    }
     if (alpha)
         divide_by_alpha(p,
                         (int)ga_min(alpha, inks                                        ? CMYK

@@ -37,7 +37,8 @@ static bool is_spreadsheet_error(const ga_cursor *c, const char *at) {
     bool not_available = *word == 'N' && end - word >= 2 && end - word <= 3; // N/A, NV, N/D and the like
     end += marked;
     const char *next = ga_skip_blanks(c, end);
-    return (marked || not_available) && (ends_line(*next) || *next == c->separator || *end == c->separator);
+    return (marked || not_available) &&
+           (ends_line(*next) || *next == c->separator || *end == c->separator || *end == '\t');
 }
 
 // A spreadsheet that saves one with a separator in it adds quotes.
