@@ -131,7 +131,7 @@ CASE(Timers) {
     const af::timer start = af::timer::start();
     const double seconds = af::timeit([] {
         const af::timer begun = af::timer::start();
-        while (af::timer::stop(begun) < 1e-3) continue;
+        while (af::timer::stop(begun) < 1.01e-3) continue; // the clock counts whole microseconds
     });
     EXPECT(seconds >= 1e-3 && af::timer::stop(start) >= 36e-3 && af::timer::stop() < af::timer::stop(start));
 }

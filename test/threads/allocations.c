@@ -217,7 +217,7 @@ static bool recording(void) {
 static double sum_of_read(af_err error, af_array *x) { return afx_sum_all(afx_take(error, x)); }
 
 static bool files(void) {
-    const char *names[] = {"a", "b"}, **listed = NULL;
+    const char *names[] = {"a", "b", "c"}, **listed = NULL;
     char path[64];
     snprintf(path, sizeof path, "/tmp/gpuarray-allocations-%d.gz", (int)getpid());
     af_array x = matrix(), sparse = afx_create_sparse_array_from_dense(x, AF_STORAGE_CSR), back = NULL;
