@@ -169,7 +169,12 @@ def arguments() -> argparse.Namespace:
     add("--opencl", action="store_true", help="time OpenCL too, beside the backend")
     add("--device", choices=PEERS, help="picks sizes and peers; default: by the backend")
     add("--peers", help="a list with commas, or none; default: all that are installed")
-    add("--mtx", type=Path, metavar="FILE", help="a symmetric positive definite matrix, for cg_file and cg_recorded")
+    add(
+        "--mtx",
+        type=Path,
+        metavar="FILE",
+        help="a symmetric positive definite matrix, for cg_file and cg_recorded",
+    )
     add("--scaling", action="store_true", help="time the CPU backend on 1 to 16 CPUs too")
     add("--save", type=Path, metavar="FILE", help="write the results as JSON, as they come")
     add("--load", type=Path, metavar="FILE", help="report saved results instead of measuring")

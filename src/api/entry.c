@@ -136,9 +136,11 @@ static bool hand_out(int count, af_array *const *outs, ga_array *const *given, g
         ga_assert(!given[i]->workspace && given[i]->rank <= AF_MAX_DIMS);
     }
     for (int i = 0; i < count; i++) {
-        if (!outs[i]) ga_fail(AF_ERR_ARG, "an output pointer is null");
-        handles[i] = ga_handle_for_result(arrays[i], role);
+        if (outs[i]) continue;
+        ga_fail(AF_ERR_ARG, "an output pointer is null");
+        return false;
     }
+    for (int i = 0; i < count; i++) handles[i] = ga_handle_for_result(arrays[i], role);
     for (int i = 0; i < count && partners && !ga_failed(); i++) arrays[i]->partner = handles[!i];
     return ga_deliver(count, outs, handles, arrays);
 }

@@ -91,8 +91,9 @@ static bool allocate_tables(call *c) {
 static void read_arguments(call *c, const af_array *in) {
     const recorded_function *f = c->function;
     for (int j = 0; j < f->inputs && !ga_failed(); j++) {
-        ga_array *x = c->inputs[j] = ga_retain(ga_argument_array(in[j], "an input", GA_ON_ACTIVE_DEVICE));
+        ga_array *x = ga_argument_array(in[j], "an input", GA_ON_ACTIVE_DEVICE);
         c->forms[j] = (ga_input_form){x->type, false, x->shape};
+        c->inputs[j] = ga_retain(x);
     }
     for (int i = 0; i < f->outputs; i++) {
         // As a rule an output has the number of the input that it replaces.

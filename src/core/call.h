@@ -34,7 +34,11 @@ typedef struct {
 // The calling thread's. A shared library asks the loader for a thread-local variable at each use, and these
 // have hundreds in a small call. The attribute lets a function ask once.
 __attribute__((const)) ga_calls *ga_own_calls(void);
+#ifdef __clang_analyzer__ // which ignores the attribute, and would think that a call's error comes and goes
+extern _Thread_local ga_frame ga_call;
+#else
 #define ga_call (ga_own_calls()->frame)
+#endif
 
 // The address of another thread-local variable, for a function that uses it often.
 #define GA_PINNED(variable)                                                                                  \

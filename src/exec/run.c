@@ -136,7 +136,8 @@ static void note_survivors(const run *r, bool all_computed) {
 bool ga_run(ga_flush *f, const ga_schedule *schedule, int count, bool fresh) {
     bool all = count == schedule->commands.count;
     int results = all ? schedule->results.count : schedule->commands.at[count - 1].result_end;
-    run r = {f, &f->snapshot, schedule, .issuer = {schedule, f->snapshot.offsets.at, f->snapshot.states.at}};
+    run r = {f, &f->snapshot, schedule,
+             .issuer = {schedule, f->snapshot.offsets.at, .states = f->snapshot.states.at}};
     r.buffers = ga_start_issuer(&r.issuer, schedule->buffers.count + results);
     if (!r.buffers) return true;
     r.views = (ga_view **)(r.buffers + schedule->buffers.count);

@@ -67,7 +67,7 @@ static void scan_task(void *data, dim_t index, int member) {
 static void divide(ga_lookahead *ahead, const char *text, size_t length, dim_t position) {
     ahead->next = ahead->count = 0;
     for (size_t start = 0, end; start < length && ahead->count < PARTS; start = end) {
-        end = (size_t)ga_min((dim_t)(start + PART_BYTES), (dim_t)length);
+        end = (size_t)ga_min((dim_t)start + PART_BYTES, (dim_t)length);
         end += strcspn(text + end, "\r\n");
         end += strspn(text + end, "\r\n");
         part *p = &ahead->parts[ahead->count++];

@@ -81,7 +81,7 @@ static void parse(void *data) {
     if (!json_is_object(h->root)) damaged(h, "its header", h->root ? "it is not a JSON object" : error.text);
     h->tensors.entries =
         ga_failed() ? NULL : ga_temp((lib.json_object_size(h->root) + 1) * sizeof(ga_tensor_entry));
-    for (void *at = lib.json_object_iter(h->root); at && !ga_failed();
+    for (void *at = lib.json_object_iter(h->root); at && h->tensors.entries && !ga_failed();
          at = lib.json_object_iter_next(h->root, at)) {
         ga_tensor_entry *e = &h->tensors.entries[h->tensors.count];
         e->name = lib.json_object_iter_key(at);

@@ -116,7 +116,8 @@ static void sum_rows(ga_triplets *list, int *starts, ga_text *columns, ga_text *
 ga_sparse *ga_compress_triplets(ga_triplets *list) {
     int count = (int)ga_triplet_count(list), turns = (int)ga_div_up(count, ENTRIES_PER_TURN);
     int *starts = ga_temp(((size_t)list->rows + 1) * sizeof *starts);
-    if (starts) sort_by_rows(list, count, starts + 1);
+    if (!starts) return ga_no_sparse();
+    sort_by_rows(list, count, starts + 1);
     if (ga_failed()) return ga_no_sparse();
     ga_parallel(turns, sort_rows,
                 &(rows_to_sort){(ga_triplet *)list->entries.data, starts, list->rows, turns});

@@ -98,7 +98,9 @@ def call(name, arguments, download):
             return alive[-1].handle
         return number_type(kind)(TYPES.index(np.dtype(value)) if kind == "af_dtype" else value)
 
-    for const, kind, pointer in re.findall(r"\s*(const )?([\w ]+?) (\*?)(?:const \*|\*\*)?\w+(?:,|$)", prototypes[name]):
+    for const, kind, pointer in re.findall(
+        r"\s*(const )?([\w ]+?) (\*?)(?:const \*|\*\*)?\w+(?:,|$)", prototypes[name]
+    ):
         if not pointer:
             passed.append(convert(kind, next(given)))
         elif not const:

@@ -71,7 +71,9 @@ def test_reads_sparse_npz(path, kind):
 @pytest.mark.parametrize("kind", ["csr", "csc", "coo"])
 def test_writes_sparse_npz(path, kind):
     storage = getattr(af, "AF_STORAGE_" + kind.upper())
-    af.afx_write_sparse_npz(bytes(path), resident.create_sparse_array_from_dense(some_matrix(), storage), True)
+    af.afx_write_sparse_npz(
+        bytes(path), resident.create_sparse_array_from_dense(some_matrix(), storage), True
+    )
     matrix = scipy.sparse.load_npz(path)
     assert matrix.format == kind
     assert_same(matrix.toarray(), some_matrix())
@@ -104,7 +106,11 @@ def test_other_spellings_of_sparse_npz(path):
     ],
 )
 def test_refuses_a_damaged_sparse_npz(path, change, words):
-    np.savez(path, **{"format": b"csr", "shape": (2, 2), "data": [1.0, 2], "indices": [0, 1], "indptr": [0, 1, 2]} | change)
+    np.savez(
+        path,
+        **{"format": b"csr", "shape": (2, 2), "data": [1.0, 2], "indices": [0, 1], "indptr": [0, 1, 2]}
+        | change,
+    )
     with pytest.raises(Error, match=words):
         resident.afx_read_sparse_npz(bytes(path))
 

@@ -151,6 +151,7 @@ TEST(Function, HasManyInputsAndOutputs) {
         return AF_SUCCESS;
     });
     std::vector<Array> arrays;
+    arrays.reserve(count);
     for (int i = 0; i < count; i++) arrays.emplace_back(Tensor(s32, {1, 2}, {Real(i), 0}));
     std::vector<af_array> handles(arrays.begin(), arrays.end());
     for (int call = 0; call < 2; call++) ASSERT_OK(afx_call(function, handles.data(), count, handles.data()));

@@ -172,6 +172,7 @@ Fault run_recorded(const Program &program, const Results &results, const Reader 
     });
     for (int round = 0; round < 2 && fault.empty(); round++) {
         std::vector<Array> inputs;
+        inputs.reserve(given.size());
         for (int variable : given) inputs.emplace_back(results[variable].tensor, Form(variable * round % 5));
         std::vector<af_array> in(inputs.begin(), inputs.end()), out(kept.size());
         for (size_t k = 0; k < std::min(in.size(), out.size()); k++)

@@ -20,7 +20,7 @@ static void note_if_page(const ga_tiff_file *file, page_list *pages) {
 static bool find_page_below(const ga_tiff_file *file, uint64_t first, page_list *pages) {
     enum { MOST_CHILDREN = 16 }; // cameras write two or three
     uint16_t count = 0;
-    uint64_t *offsets, children[MOST_CHILDREN];
+    uint64_t *offsets, children[MOST_CHILDREN] = {0};
     if (!ga_libtiff.TIFFSetSubDirectory(file->tiff, first)) return false;
     if (ga_libtiff.TIFFGetField(file->tiff, TIFFTAG_SUBIFD, &count, &offsets) && count)
         memcpy(children, offsets, (size_t)ga_min(count, MOST_CHILDREN) * sizeof *offsets);

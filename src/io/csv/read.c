@@ -185,7 +185,8 @@ static void add_names(ga_text *names, const ga_row *header, dim_t first, dim_t e
 
 static ga_array *read_table(reader *r, ga_text *names) {
     r->columns = ga_temp((size_t)r->table.width * sizeof *r->columns);
-    if (r->columns) read_rows(r);
+    if (!r->columns) return ga_none();
+    read_rows(r);
     if (ga_failed()) return ga_none();
     dim_t first, end;
     find_margins(r, &first, &end);
