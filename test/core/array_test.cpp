@@ -92,6 +92,14 @@ TEST(Array, ADrawCountsAsABufferBeforeItIsFilled) {
     EXPECT_EQ(sharers(drawn), 2);
 }
 
+TEST(Array, WhatIsBuiltOnAConstantDoesNotShareIt) {
+    Array ones, sum;
+    ASSERT_OK(af_constant(ones.out(), 1, 1, Dims(5).data(), f32));
+    ASSERT_OK(af_add(sum.out(), ones, Array(random_tensor(f32, 5)), false));
+    ASSERT_OK(af_eval(ones));
+    EXPECT_EQ(sharers(ones), 1);
+}
+
 TEST(Array, KnowsItsShape) {
     struct Case {
         Dims dims;
