@@ -385,6 +385,20 @@ TEST(MedianFilter, MatchesSorting) {
             });
 }
 
+TEST(MedianFilter, SlidesALongWindow) {
+    for (af_dtype type : some<af_dtype>({f32, u8, f64, s32, u16}, 2))
+        for (dim_t window : {33, 130, 601})
+            for (Dims dims : {Dims{430, 2}, {20, 4, 2, 2}}) {
+                // Few values give many ties.
+                Tensor x = random_integers(type, dims, 1, 0, window % 2 ? 120 : 4);
+                if (type == f32) x[300] = NAN;
+                af_border_type pad = window == 33 ? AF_PAD_ZERO : AF_PAD_SYM;
+                Array y;
+                ASSERT_OK(af_medfilt1(y.out(), Array(x), window, pad));
+                EXPECT_SAME(y, medians(x, window, 1, pad)) << window;
+            }
+}
+
 TEST(MedianFilter, AWindowWithANaNGivesNaN) {
     Tensor x = random_integers(f32, {40, 9});
     x[0] = NAN, x[100] = -NAN, x[30] = INFINITY;

@@ -4,6 +4,7 @@
 #include "graph/updates.h"
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
+#include "ops/reduce/sort.h"
 #include "ops/signal/kernels/items.def"
 #include "ops/signal/tiles.h"
 
@@ -78,21 +79,57 @@ static ga_array *mean_of(ga_array *a, ga_array *b) {
                   ga_with(ga_op_shift_right, ga_binary(ga_op_bit_xor, a, b), 1));
 }
 
-static ga_array *by_tiles(ga_array *x, dim_t height, dim_t width, af_border_type border) {
-    ordering o = ordering_of(x->type);
-    ga_array *keys = with_spare_tile(keys_of(padded(ga_bits_as(x, o.type), height, width, border), o));
+// These two give the bits of each window's middle element, and for an even window those of the one before it.
+
+static void by_tiles(ga_array **middles, ga_array *keys, ga_shape shape, dim_t height, dim_t width,
+                     ordering o) {
+    keys = with_spare_tile(keys);
     dim_t count = height * width;
     const ga_item *item = count == 25               ? &ga_item_median_of_25
                           : count % 2 && count <= 9 ? &ga_item_median_of_few
                                                     : &ga_item_window_rank;
-    ga_array *middles[2];
-    for (int i = 0; i < 2 - count % 2; i++) {
-        ga_array *arrays[] = {ga_new(o.type, x->shape), keys};
-        ga_call_tiles(item, arrays, (dim_t[]){[3] = height, width, o.offset, o.negative_flip, count / 2 - i});
-        middles[i] = ga_bits_as(arrays[0], x->type);
+    for (int i = 0; i < 2 - count % 2; i++)
+        middles[i] = ga_call_tiles(item, (ga_array *[]){ga_new(o.type, shape), keys},
+                                   (dim_t[]){[3] = height, width, o.offset, o.negative_flip, count / 2 - i});
+}
+
+static void by_sliding(ga_array **middles, ga_array *keys, ga_shape shape, dim_t window, ordering o) {
+    dim_t rows = shape.dims[0], lines = ga_count(shape) / rows, blocks = ga_div_up(rows, window);
+    keys = ga_pad(keys, ga_shape_with(shape, 0, (blocks + 1) * window), GA_STEPS(0), GA_STRAIGHT);
+    keys = ga_reshape(ga_stored(keys), GA_SHAPE(window, (blocks + 1) * lines));
+    ga_array *order = ga_none();
+    ga_sort_index(keys, 0, true, &order);
+    for (int i = 0; i < 2 - window % 2; i++) {
+        ga_array *arrays[] = {ga_new(o.type, shape), ga_new(s32, GA_SHAPE(4, window + 1, blocks * lines)),
+                              keys, order};
+        ga_call_item(&ga_item_sliding_rank, o.type, blocks * lines, arrays,
+                     (dim_t[]){rows, blocks, window, o.offset, o.negative_flip, window / 2 - i});
+        middles[i] = arrays[0];
     }
+}
+
+// Tiles pass over each window once for every bit. Sliding does not, but its threads are too few for a GPU.
+static bool suits_sliding(const ga_array *x, dim_t height, dim_t width) {
+    enum {
+        EVEN_WORK = 128
+    }; // the window times an element's bytes squared, over 4, where the two take as long
+    dim_t size = (dim_t)ga_size(x->type);
+    return x->count && width == 1 && height * size * size >= 4 * EVEN_WORK && height > 25 &&
+           height < INT32_MAX && !ga_this_device()->gpu;
+}
+
+static ga_array *medians(ga_array *x, dim_t height, dim_t width, af_border_type border) {
+    ordering o = ordering_of(x->type);
+    ga_array *keys = keys_of(padded(ga_bits_as(x, o.type), height, width, border), o),
+             *middles[] = {ga_none(), ga_none()};
+    if (suits_sliding(x, height, width))
+        by_sliding(middles, keys, x->shape, height, o);
+    else
+        by_tiles(middles, keys, x->shape, height, width, o);
+    ga_array *upper = ga_bits_as(middles[0], x->type);
+    if (height * width % 2) return upper;
     af_dtype wide = ga_types[x->type].compute;
-    return count % 2 ? middles[0] : mean_of(ga_cast(middles[0], wide), ga_cast(middles[1], wide));
+    return mean_of(ga_cast(upper, wide), ga_cast(ga_bits_as(middles[1], x->type), wide));
 }
 
 ga_array *ga_median_filter(ga_array *x, dim_t height, dim_t width, af_border_type border) {
@@ -104,5 +141,5 @@ ga_array *ga_median_filter(ga_array *x, dim_t height, dim_t width, af_border_typ
     af_dtype type = x->type;
     if (ga_size(type) == 1 && height * width > INT8_MAX) type = s16;
     if (ga_size(type) == 2 && height * width > INT16_MAX) type = ga_types[type].compute;
-    return ga_cast(by_tiles(ga_cast(x, type), height, width, border), x->type);
+    return ga_cast(medians(ga_cast(x, type), height, width, border), x->type);
 }
