@@ -61,15 +61,22 @@ Tensor distinct(const Tensor &x) {
 } // namespace
 
 TEST(Sort, OrdersAnyBitsOfEveryType) {
-    sweep(real_types(), {0, 1, 29, 300, 1500, 11000}, [](af_dtype type, Dims dims, Form form) {
+    sweep(real_types(), {0, 1, 29, 101, 300, 1500, 11000}, [](af_dtype type, Dims dims, Form form) {
         for (bool ascending : {true, false}) check_sort(random_bits(type, dims), form, 0, ascending);
     });
 }
 
 TEST(Sort, IsStableAcrossTileEdges) {
-    for (dim_t edge : {32, 256, 512, 2048, 3584, 4096, 5120})
+    for (dim_t edge : {32, 128, 256, 512, 2048, 3584, 4096, 5120})
         for (dim_t length : {edge - 1, edge, edge + 1})
             check_sort(random_integers(f32, length, 1, -40, 40), Form::offset, 0, length % 2);
+}
+
+TEST(Sort, FindsTheOneElementThatIsOutOfOrder) {
+    constexpr dim_t length = 190;
+    Tensor x(f32, {length, length});
+    for (dim_t i = 0; i < length * length; i++) x[i] = i % length == i / length ? -1 : Real(i % length >> 1);
+    for (bool ascending : {true, false}) check_sort(x, Form::offset, 0, ascending);
 }
 
 TEST(Sort, KeepsLinesApart) {

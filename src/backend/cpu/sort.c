@@ -180,7 +180,9 @@ static void sort_run(const sorter *own, int member, dim_t run, dim_t spare_run) 
     ga_elements spare = {ga_element(&job->spare, spare_first),
                          ga_element(&job->spare_positions, spare_first)};
     ga_elements in = {ga_element(&job->in, first), NULL};
-    if (job->length < LONG_RUN)
+    if (job->length > GA_SHORT_RUN && loops_of(job)->is_sorted(job, in, job->length))
+        copy(job, out, in, job->length);
+    else if (job->length < LONG_RUN)
         sort_alone(own, member, out, in, spare, job->length);
     else
         sort_together(own, out, in, spare, job->length);

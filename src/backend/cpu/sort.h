@@ -3,7 +3,7 @@
 
 #include "core/primitives.h"
 
-enum { GA_SHORT_RUN = 32, GA_KEY_SIZES = 4 };
+enum { GA_SHORT_RUN = 128, GA_KEY_SIZES = 4 };
 
 // Keys of any size. An input with no positions has them in order, from 0; an output does not keep them.
 typedef struct {
@@ -31,6 +31,7 @@ typedef struct ga_key_loops {
     // `places` has where the next element of each digit goes.
     void (*move)(const ga_sort_job *job, dim_t *places, ga_elements to, ga_elements from, dim_t begin,
                  dim_t end, ga_digit by);
+    bool (*is_sorted)(const ga_sort_job *job, ga_elements from, dim_t length);
     // For at most GA_SHORT_RUN elements. `to` may be `from`.
     void (*sort_short)(const ga_sort_job *job, ga_elements to, ga_elements from, int length);
 } ga_key_loops;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "kernels/prelude.h"
+#include "backend/cpu/isa/isa.h"
 
 // Keys are mapped a block at a time, in vector loops. Counters are then visited a batch at a time, with the
 // loads first, so that none has to wait to learn where an earlier store goes.

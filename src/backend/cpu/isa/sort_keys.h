@@ -82,25 +82,47 @@ static void NAMED(move)(const ga_sort_job *job, dim_t *places, ga_elements to, g
     }
 }
 
-// Each element counts those that go before it, which needs no branch.
+// Blocks overlap by one key.
+static bool NAMED(is_sorted)(const ga_sort_job *job, ga_elements from, dim_t length) {
+    KEY mapped[BLOCK];
+    int falls = 0;
+    for (dim_t begin = 0; begin < length && !falls; begin += BLOCK - 1) {
+        int count = (int)ga_min(length - begin, BLOCK);
+        NAMED(map_block)(job, mapped, (const KEY *)from.keys + begin, count);
+        for (int i = 1; i < count; i++) falls |= mapped[i] < mapped[i - 1];
+    }
+    return !falls;
+}
+
+// Each element counts those that go before it, which needs no branch. A vector of them does so together.
 static void NAMED(sort_short)(const ga_sort_job *job, ga_elements to, ga_elements from, int length) {
+    enum { LANES = VECTOR_BYTES / sizeof(KEY) };
+    _Static_assert(GA_SHORT_RUN % LANES == 0 && GA_SHORT_RUN <= UINT8_MAX, "any key's type holds a rank");
+    typedef KEY vector __attribute__((vector_size(VECTOR_BYTES)));
     KEY keys[GA_SHORT_RUN], mapped[GA_SHORT_RUN];
     uint32_t positions[GA_SHORT_RUN];
-    for (int i = 0; i < length; i++) {
-        keys[i] = ((const KEY *)from.keys)[i];
-        mapped[i] = NAMED(order)(keys[i], job->flip, job->infinity);
+    vector lanes;
+    for (int i = 0; i < LANES; i++) lanes[i] = (KEY)i;
+    memcpy(keys, from.keys, length * sizeof *keys);
+    for (int i = 0; i < length; i++) mapped[i] = NAMED(order)(keys[i], job->flip, job->infinity);
+    for (int i = 0; to.positions && i < length; i++)
         positions[i] = from.positions ? from.positions[i] : (uint32_t)i;
-    }
-    for (int i = 0; i < length; i++) {
-        int rank = 0;
-        for (int other = 0; other < length; other++)
-            rank += (mapped[other] < mapped[i]) | ((mapped[other] == mapped[i]) & (other < i));
-        ((KEY *)to.keys)[rank] = keys[i];
-        if (to.positions) to.positions[rank] = positions[i];
+    for (int first = 0; first < length; first += LANES) {
+        int count = (int)ga_min(length - first, LANES), other = 0;
+        vector own, ranks = {0}; // a comparison that holds gives -1
+        memcpy(&own, mapped + first, sizeof own);
+        for (; other < first; other++) ranks -= (vector)(mapped[other] <= own);
+        for (; other < first + count; other++)
+            ranks -=
+                (vector)((mapped[other] < own) | ((mapped[other] == own) & ((KEY)(other - first) < lanes)));
+        for (; other < length; other++) ranks -= (vector)(mapped[other] < own);
+        for (int i = 0; i < count; i++) ((KEY *)to.keys)[ranks[i]] = keys[first + i];
+        for (int i = 0; to.positions && i < count; i++) to.positions[ranks[i]] = positions[first + i];
     }
 }
 
-static const ga_key_loops NAMED(loops) = {NAMED(measure), NAMED(count), NAMED(move), NAMED(sort_short)};
+static const ga_key_loops NAMED(loops) = {NAMED(measure), NAMED(count), NAMED(move), NAMED(is_sorted),
+                                          NAMED(sort_short)};
 
 #undef NAMED
 #undef KEY
