@@ -357,6 +357,12 @@ TEST(Mathematics, ExactCases) {
             af_root(expect("root", {-2, 10, -0.5, NAN}), of({3, 3, -5, 4}), of({-8, 1000, -32, -16}), false));
         ASSERT_OK(af_factorial(expect("factorial", {1, 120, 6227020800, 1124000727777607680000.0L}),
                                of({0, 5, 13, 22})));
+        ASSERT_OK(af_log2(expect("log2", {3, -5, 0, -INFINITY}), of({8, 0.03125, 1, 0})));
+        ASSERT_OK(af_log10(expect("log10", {1, 3, 0, NAN}), of({10, 1000, 1, -1})));
+        ASSERT_OK(af_pow(expect("whole power", {1000, -243, 1, 1}), of({10, -3, NAN, 1}), of({3, 5, 0, NAN}),
+                         false));
+        ASSERT_OK(af_hypot(expect("hypot", {5, 29, INFINITY, NAN}), of({3, -20, NAN, NAN}),
+                           of({4, 21, -INFINITY, 1}), false));
         ASSERT_OK(af_tgamma(expect("tgamma", {1, 120, 40320, NAN}), of({1, 6, 9, -1})));
         ASSERT_OK(af_pow(expect("constant power", {INFINITY, 0, 3, NAN}), of({-INFINITY, -0.0L, 9, -1}), half,
                          true));

@@ -2,8 +2,7 @@
 #include "backend/cpu/isa/isa.h"
 #include "backend/cpu/sort.h"
 
-// glibc's libmvec has vector forms of these. Those left out are the ones whose exact cases users count on,
-// such as log2(8) and pow(10, 2).
+// glibc's libmvec has vector forms of these, which are within four units in the last place.
 #if defined(__x86_64__) && !defined(__clang__)
 #define VECTOR(name)                                                                                         \
     __attribute__((simd("notinbranch"))) float name##f(float);                                               \
@@ -11,13 +10,24 @@
 // clang-format off
 VECTOR(exp) VECTOR(expm1) VECTOR(log) VECTOR(log1p) VECTOR(erf) VECTOR(erfc) VECTOR(sin) VECTOR(cos) VECTOR(tan)
 VECTOR(asin) VECTOR(acos) VECTOR(atan) VECTOR(sinh) VECTOR(cosh) VECTOR(tanh)
-// clang-format on
+VECTOR(asinh) VECTOR(acosh) VECTOR(atanh) VECTOR(cbrt)
+    // clang-format on
+
+    // Users count on exact cases such as log2(8) and pow(10, 2). These three keep them by taking floats
+    // through the
+    // vector forms for doubles, and leaving doubles scalar. For pow() that way is no faster.
+    __attribute__((simd("notinbranch"))) double wide_log2(double) __asm__("log2");
+__attribute__((simd("notinbranch"))) double wide_log10(double) __asm__("log10");
+__attribute__((simd("notinbranch"))) double wide_atan2(double, double) __asm__("atan2");
+#define log2f(x) ((float)wide_log2(x))
+#define log10f(x) ((float)wide_log10(x))
+#define atan2f(y, x) ((float)wide_atan2(y, x))
 #endif
 
 #include "kernels/scalars.h"
 
-        static void round_to_halves(void *out, const void *a, const void *b, const void *c, int groups,
-                                    unsigned uniform) {
+static void round_to_halves(void *out, const void *a, const void *b, const void *c, int groups,
+                            unsigned uniform) {
     (void)b, (void)c, (void)uniform;
     for (long first = 0; first < (long)groups * GROUP; first += GROUP) {
         ga_f16 halves[GROUP];
