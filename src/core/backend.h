@@ -67,6 +67,7 @@ typedef struct {
                      const dim_t *numbers);
     // A line on whether it compiles, and why not. It tries the compiler, which takes a while.
     void (*describe_compiler)(ga_text *report);
+    void (*drop_plans)(void); // those of transforms that are not running
 } ga_host;
 
 // What such a backend's load() gives.

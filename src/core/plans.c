@@ -24,12 +24,16 @@ void *ga_plan_take(ga_fft_plan **cache, const ga_fft_plan *key) {
     return plan;
 }
 
-void ga_plan_put(ga_fft_plan **cache, ga_fft_plan *plan, void (*destroy)(void *plan)) {
-    plan->next = *cache;
-    *cache = plan;
-    for (size_t room = limit; room && *cache; room--) cache = &(*cache)->next;
-    while ((plan = *cache)) {
+void ga_plans_shrink(ga_fft_plan **cache, size_t kept, void (*destroy)(void *plan)) {
+    for (; kept && *cache; kept--) cache = &(*cache)->next;
+    for (ga_fft_plan *plan; (plan = *cache);) {
         *cache = plan->next;
         destroy(plan);
     }
+}
+
+void ga_plan_put(ga_fft_plan **cache, ga_fft_plan *plan, void (*destroy)(void *plan)) {
+    plan->next = *cache;
+    *cache = plan;
+    ga_plans_shrink(cache, limit, destroy);
 }

@@ -17,5 +17,7 @@ void ga_set_plan_limit(size_t plans);
 ga_fft_plan ga_plan_key(const ga_job *job, int variant);
 // NULL if there is none like `key`.
 void *ga_plan_take(ga_fft_plan **cache, const ga_fft_plan *key);
+// Destroys all but so many of the most recently used.
+void ga_plans_shrink(ga_fft_plan **cache, size_t kept, void (*destroy)(void *plan));
 // Destroys the least recently used plans past the limit, which may include this one.
 void ga_plan_put(ga_fft_plan **cache, ga_fft_plan *plan, void (*destroy)(void *plan));

@@ -216,7 +216,7 @@ ga_usage ga_pool_usage(ga_context *context, ga_pool pool) {
 // New blocks.
 
 static bool is_crowded(ga_context *context, ga_pool pool, size_t bytes, ga_usage usage) {
-    if (usage.buffers >= (size_t)ga_setting()->max_buffers) return true;
+    if (usage.buffers - usage.used_buffers >= (size_t)ga_setting()->max_buffers) return true;
     size_t held = (is_pinned(pool) ? usage.bytes : context->pools->booked) + bytes;
     size_t memory = context->device->memory;
     if (context->device->gpu && !is_pinned(pool)) return held > memory / 4 * 3;

@@ -50,6 +50,14 @@ TEST_F(Memory, CountsBuffersAsArrayFireDoes) {
     EXPECT_EQ(usage(), Usage{});
 }
 
+TEST_F(Memory, ManyLiveArraysDoNotEmptyTheCache) {
+    std::vector<Array> live(1100);
+    for (Array &x : live) x = Array(Tensor(f32, 1));
+    for (dim_t count : {300, 600, 900}) drawn(count);
+    const Usage now = usage();
+    EXPECT_EQ(now[1] - now[3], 3U);
+}
+
 TEST_F(Memory, RoundsToTheStep) {
     EXPECT_ERROR(AF_ERR_ARG, af_set_mem_step_size(0));
     ASSERT_OK(af_set_mem_step_size(100));

@@ -60,6 +60,21 @@ TEST(Growth, TenThousandShortThreads) {
     check_flat(warm, threads);
 }
 
+static void transform(dim_t length) {
+    afx_begin();
+    afx_eval(afx_fft(afx_randu(afx_dims(length), c32), 1, 0));
+    END_SCOPE();
+}
+
+TEST(Growth, CollectingFreesThePlansOfTransforms) {
+    enum { PRIME = 100003 }; // its plan has tables of several times its length
+    if (backend_in_use() != AF_BACKEND_CPU) SKIP("a GPU's plans stay with their streams");
+    transform(1009);
+    usage warm = usage_now();
+    transform(PRIME);
+    CHECK(usage_now().heap < warm.heap + PRIME * sizeof(float));
+}
+
 static void evaluate_distinct(unsigned first, unsigned count) {
     for (unsigned number = first; number < first + count; number++) {
         afx_begin();

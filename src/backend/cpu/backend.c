@@ -129,7 +129,7 @@ static bool download(void *stream, void *to, void *memory, size_t offset, size_t
     return copy(stream, to, 0, memory, offset, bytes);
 }
 
-static const ga_host host = {ga_cpu_run_nests, ga_cpu_run_item, ga_describe_compiler};
+static const ga_host host = {ga_cpu_run_nests, ga_cpu_run_item, ga_describe_compiler, ga_fftw_drop_plans};
 
 const ga_backend ga_cpu_backend = {
     .id = AF_BACKEND_CPU,

@@ -225,6 +225,14 @@ static void put_plan(host_plan *plan) {
     pthread_mutex_unlock(&mutex);
 }
 
+void ga_fftw_drop_plans(void) {
+    ga_blas_enter();
+    pthread_mutex_lock(&mutex);
+    ga_plans_shrink(&plans, 0, destroy);
+    pthread_mutex_unlock(&mutex);
+    ga_blas_leave();
+}
+
 static void run_plan(const host_plan *plan, void *in, void *out) {
     if (plan->key.shape.kind == GA_FROM_REAL)
         FFTW(plan->key.type, execute_dft_r2c, plan->handle, in, out);

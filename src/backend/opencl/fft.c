@@ -82,9 +82,4 @@ size_t ga_vkfft_transform(void *opaque, const ga_job *job) {
     return 0;
 }
 
-void ga_vkfft_drop_plans(ga_opencl_stream *stream) {
-    for (ga_fft_plan *plan; (plan = stream->plans);) {
-        stream->plans = plan->next;
-        destroy(plan);
-    }
-}
+void ga_vkfft_drop_plans(ga_opencl_stream *stream) { ga_plans_shrink(&stream->plans, 0, destroy); }

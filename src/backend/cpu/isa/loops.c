@@ -11,12 +11,11 @@
 VECTOR(exp) VECTOR(expm1) VECTOR(log) VECTOR(log1p) VECTOR(erf) VECTOR(erfc) VECTOR(sin) VECTOR(cos) VECTOR(tan)
 VECTOR(asin) VECTOR(acos) VECTOR(atan) VECTOR(sinh) VECTOR(cosh) VECTOR(tanh)
 VECTOR(asinh) VECTOR(acosh) VECTOR(atanh) VECTOR(cbrt)
-    // clang-format on
 
-    // Users count on exact cases such as log2(8) and pow(10, 2). These three keep them by taking floats
-    // through the
-    // vector forms for doubles, and leaving doubles scalar. For pow() that way is no faster.
-    __attribute__((simd("notinbranch"))) double wide_log2(double) __asm__("log2");
+// Users count on exact cases such as log2(8) and pow(10, 2). These three keep them by taking floats through
+// the vector forms for doubles, and leaving doubles scalar. For pow() that way is no faster.
+__attribute__((simd("notinbranch"))) double wide_log2(double) __asm__("log2");
+// clang-format on
 __attribute__((simd("notinbranch"))) double wide_log10(double) __asm__("log10");
 __attribute__((simd("notinbranch"))) double wide_atan2(double, double) __asm__("atan2");
 #define log2f(x) ((float)wide_log2(x))
