@@ -123,6 +123,11 @@ TEST_F(Csv, GuessesNoMarkThatMayGroupThousands) {
     expect_table("\"1,250\",2", thousands);
 }
 
+TEST_F(Csv, AHeaderAloneIsNotSplitInsideItsQuotes) {
+    expect_table("\"a;b;c\",\"d\"\n", Tensor(f32, {0, 2}), {"a;b;c", "d"});
+    expect_table("\"a;1;2\",\"d\n3\"\n", Tensor(f32, {0, 2}), {"a;1;2", "d\n3"});
+}
+
 TEST_F(Csv, NeverDropsARowThatMayHoldNumbers) {
     expect_refused("1.5,2O,3\n" + body, "line 1, column 2: \"2O\" is not a number");
     expect_refused("x,y,z\n1.5,2O,3\n" + body, "line 2, column 2");

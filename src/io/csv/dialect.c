@@ -51,7 +51,21 @@ static bool is_better(score a, score b) {
     return a.numbers || b.numbers ? a.numbers > b.numbers : !a.numeric_rows && a.cells > b.cells;
 }
 
+// Whether it parts the first row into several cells, all in quotes, as afx_write_csv writes a header.
+static bool stands_between_quotes(ga_cursor c, char separator) {
+    c.separator = separator;
+    dim_t cells = 0;
+    for (bool more = ga_next_row(&c); more; cells++) {
+        ga_cell cell;
+        more = ga_next_cell(&c, &cell);
+        if (!cell.quoted) return false;
+    }
+    return cells > 1;
+}
+
 char ga_find_separator(ga_cursor c, char decimal, bool *or_one_column) {
+    for (const char *separator = "\t;|,"; *separator; separator++)
+        if (stands_between_quotes(c, *separator)) return *separator;
     // A tab comes first, since it leaves a single column whole.
     char best = '\t';
     score unsplit = score_of(c, best), most = unsplit;
