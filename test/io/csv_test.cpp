@@ -125,6 +125,7 @@ TEST_F(Csv, GuessesNoMarkThatMayGroupThousands) {
 
 TEST_F(Csv, AHeaderAloneIsNotSplitInsideItsQuotes) {
     expect_table("\"a;b;c\",\"d\"\n", Tensor(f32, {0, 2}), {"a;b;c", "d"});
+    expect_table(R"("""","""")", Tensor(f32, {0, 2}), {"\"", "\""});
     expect_table("\"a;1;2\",\"d\n3\"\n", Tensor(f32, {0, 2}), {"a;1;2", "d\n3"});
 }
 

@@ -50,7 +50,7 @@ bool ga_is_comment(const ga_cursor *c, const char *at) {
 static bool is_empty_row(const ga_cursor *c, const char *at) {
     bool quoted = false, separated = false;
     for (; !ends_line(*at); at++) {
-        bool quotes = at[0] == '"' && at[1] == '"';
+        bool quotes = at[0] == '"' && at[1] == '"' && at[2] != '"';
         if (quotes || strncmp(at, NO_BREAK_SPACE, 2) == 0)
             at++;
         else if (*at != c->separator && *at != ' ' && *at != '\t')
