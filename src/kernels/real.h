@@ -19,8 +19,8 @@ GA_FN T OP(hypot)(T a, T b) {
     return y <= x * negligible ? x : x <= y * negligible ? y : general;
 #else
     // The library's is no vector function. A power of two brings the squares into a double's range.
-    double x = MATH(fabs)(a), y = MATH(fabs)(b), most = x > y ? x : y;
-    double scale = sizeof(T) == 4 ? 1 : most > 0x1p500 ? 0x1p-600 : most < 0x1p-400 ? 0x1p600 : 1;
+    double x = MATH(fabs)(a), y = MATH(fabs)(b);
+    double scale = sizeof(T) == 4 ? 1 : x + y > 0x1p500 ? 0x1p-600 : x + y < 0x1p-400 ? 0x1p600 : 1;
     T length = (T)(sqrt(x * scale * (x * scale) + y * scale * (y * scale)) / scale);
     return x == INFINITY || y == INFINITY ? (T)INFINITY : length;
 #endif

@@ -29,7 +29,7 @@ static ga_elements skip(const ga_sort_job *job, ga_elements all, dim_t count) {
 }
 
 static void copy(const ga_sort_job *job, ga_elements to, ga_elements from, dim_t length) {
-    if (to.keys == from.keys) return;
+    if (!to.keys || !from.keys || to.keys == from.keys) return;
     memcpy(to.keys, from.keys, length * ga_size(job->in.type));
     for (dim_t i = 0; to.positions && i < length; i++)
         to.positions[i] = from.positions ? from.positions[i] : i;
