@@ -2,11 +2,12 @@
 #include "backend/cuda/lapack.h"
 
 #include <cusolverDn.h>
+#include <dlfcn.h>
 #include <stdio.h>
 
 #include "backend/cuda/types.h"
 
-// These came with CUDA 12.6.2.
+// These came with CUDA 12.6.2. An earlier 12.x has the same file name, and serves for all the rest.
 #if CUSOLVER_VERSION >= 11701
 #define RECENT(X)                                                                                            \
     X(cusolverDnXgeev_bufferSize)                                                                            \
@@ -23,13 +24,30 @@
     GA_EACH_TYPE(X, cusolverDn, ormqr_bufferSize, unmqr_bufferSize) GA_EACH_TYPE(X, cusolverDn, ormqr, unmqr) \
     GA_EACH_TYPE(X, cusolverDn, getrs, getrs) GA_EACH_TYPE(X, cusolverDn, potrfBatched, potrfBatched) \
     X(cusolverDnXpotrf_bufferSize) X(cusolverDnXpotrf) X(cusolverDnXgeqrf_bufferSize) X(cusolverDnXgeqrf) \
-    X(cusolverDnXgesvd_bufferSize) X(cusolverDnXgesvd) X(cusolverDnXsyevd_bufferSize) X(cusolverDnXsyevd) \
-    RECENT(X)
+    X(cusolverDnXgesvd_bufferSize) X(cusolverDnXgesvd) X(cusolverDnXsyevd_bufferSize) X(cusolverDnXsyevd)
 // clang-format on
 
-static struct { SYMBOLS(GA_SYMBOL_FIELD) } solver;
+static struct { SYMBOLS(GA_SYMBOL_FIELD) RECENT(GA_SYMBOL_FIELD) } solver;
 static ga_library library = {GA_LIBRARY("libcusolver.so." GA_STRING(CUSOLVER_VER_MAJOR), solver, SYMBOLS),
                              GA_IN_TOOLKIT};
+
+static bool has_recent;
+
+// They must come from the very file that the others did, whose handles they take.
+static void find_recent(void) {
+    void *known, *address;
+    Dl_info file;
+    memcpy(&known, &solver.cusolverDnCreate, sizeof known);
+    void *handle = dladdr(known, &file) ? dlopen(file.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (!handle) return;
+#define FIND(name)                                                                                           \
+    address = dlsym(handle, GA_STRING(name));                                                                \
+    if (!address) return;                                                                                    \
+    memcpy(&solver.name, &address, sizeof address);
+    RECENT(FIND)
+    (void)address;
+    has_recent = true;
+}
 
 enum { MOST_EIGENPROBLEMS = 512 }; // in one call, whose workspace is large for each, however small it is
 
@@ -110,7 +128,7 @@ static cusolverStatus_t gesvd(task *t) {
 static cusolverStatus_t heevd(task *t) {
 #define HERMITIAN vectors(t), CUBLAS_FILL_MODE_LOWER, t->n, t->type, t->a, t->n, type_of_values(t), t->more[0]
 #if CUSOLVER_VERSION >= 11701
-    if (ga_cuda_batched(t->job)) {
+    if (has_recent && ga_cuda_batched(t->job)) {
         t->taken = ga_min(t->left, MOST_EIGENPROBLEMS);
         if (t->sizing) return SIZES(syevBatched, HERMITIAN, t->type, &t->bytes, &t->host_bytes, t->taken);
         return WORK(syevBatched, HERMITIAN, t->type, WORKSPACES, t->taken);
@@ -121,6 +139,10 @@ static cusolverStatus_t heevd(task *t) {
 
 static cusolverStatus_t geev(task *t) {
 #if CUSOLVER_VERSION >= 11701
+    if (!has_recent) {
+        ga_fail(AF_ERR_NOT_SUPPORTED, "this needs the cuSOLVER of CUDA 12.6.2 or later");
+        return CUSOLVER_STATUS_SUCCESS;
+    }
     return GENERIC(geev, CUSOLVER_EIG_MODE_NOVECTOR, vectors(t), t->n, t->type, t->a, t->n, type_of_values(t),
                    t->more[0], t->type, NULL, t->n, t->type, t->more[1], t->n);
 #else
@@ -174,6 +196,8 @@ static cusolverStatus_t run_all(task *t) {
 }
 
 static size_t lapack(void *stream, const ga_job *job) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_recent);
     task t = {.job = job,
               .stream = stream,
               .type = ga_cuda_type(job->out.type),
