@@ -23,6 +23,15 @@ AFAPI af_err af_svd(af_array *u, af_array *s, af_array *vt, af_array in);
 AFAPI af_err af_svd_inplace(af_array *u, af_array *s, af_array *vt, af_array in);
 
 /**
+ * As af_svd(), with only the first k columns of u and rows of vt, as NumPy's svd with full_matrices=False. It
+ * takes memory in proportion to `in`.
+ */
+AFAPI af_err afx_svd_thin(af_array *u, af_array *s, af_array *vt, af_array in);
+
+/** The s of af_svd() alone, which saves computing the vectors. */
+AFAPI af_err afx_singular_values(af_array *s, af_array in);
+
+/**
  * Row i of lower * upper is row pivot[i] of in. lower is m x k with a unit diagonal, upper is k x n, and
  * pivot has m of s32, counted from 0. A matrix that is not finite has NaN on upper's diagonal.
  */
@@ -37,6 +46,12 @@ AFAPI af_err af_lu_inplace(af_array *pivot, af_array in, bool is_lapack_piv);
 
 /** in = q r, with unitary q (m x m) and upper triangular r (m x n). tau gets the k reflectors' scales. */
 AFAPI af_err af_qr(af_array *q, af_array *r, af_array *tau, af_array in);
+
+/**
+ * in = q r, with orthonormal columns in q (m x k) and upper triangular r (k x n), as NumPy's qr. A null `q`
+ * saves computing it.
+ */
+AFAPI af_err afx_qr_thin(af_array *q, af_array *r, af_array in);
 
 /** Overwrites `in` with r and, below its diagonal, the Householder vectors, as LAPACK's geqrf does. */
 AFAPI af_err af_qr_inplace(af_array *tau, af_array in);
@@ -101,7 +116,7 @@ AFAPI af_err afx_det_batched(af_array *out, af_array in);
 /**
  * A norm of a matrix, which may be f16 too; 0 if it is empty. The vector norms take all its elements.
  * AF_NORM_VECTOR_P uses p, and AF_NORM_MATRIX_L_PQ is the q-norm of the columns' p-norms. AF_NORM_MATRIX_2 is
- * not supported: it is the first value of af_svd().
+ * the largest singular value.
  */
 AFAPI af_err af_norm(double *out, af_array in, af_norm_type type, double p, double q);
 

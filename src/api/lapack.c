@@ -61,6 +61,38 @@ af_err af_svd_inplace(af_array *u, af_array *s, af_array *vt, af_array in) {
     return svd(u, s, vt, in, true);
 }
 
+typedef struct {
+    ga_array *left, *values, *right;
+} thin_factors;
+
+// Those of empty matrices have shapes that can still be multiplied.
+static thin_factors factors_of_nothing(af_array in) {
+    ga_form x = ga_in_form(in);
+    dim_t m = x.dims[0], n = x.dims[1], k = ga_min(m, n);
+    return (thin_factors){ga_zeros(x.type, GA_EACH_OF(&x, m, k)),
+                          ga_zeros(ga_types[x.type].part, GA_EACH_OF(&x, k, 1)),
+                          ga_zeros(x.type, GA_EACH_OF(&x, k, n))};
+}
+
+af_err afx_svd_thin(af_array *u, af_array *s, af_array *vt, af_array in) {
+    GA_BEGIN();
+    ga_array *x = matrices(in, "in", 0, AF_ERR_TYPE);
+    if (!ga_given(u) || !ga_given(s) || !ga_given(vt)) return ga_end();
+    thin_factors f;
+    if (x->count)
+        f.values = ga_svd(x, false, &f.left, &f.right);
+    else
+        f = factors_of_nothing(in);
+    return ga_return_many(3, (af_array *[]){u, s, vt}, (ga_array *[]){f.left, f.values, f.right});
+}
+
+af_err afx_singular_values(af_array *s, af_array in) {
+    GA_BEGIN();
+    ga_array *x = matrices(in, "in", 0, AF_ERR_TYPE);
+    if (!ga_given(s)) return ga_end();
+    return ga_return(s, x->count ? ga_svd(x, false, NULL, NULL) : factors_of_nothing(in).values);
+}
+
 af_err af_lu(af_array *lower, af_array *upper, af_array *pivot, af_array in) {
     GA_BEGIN();
     ga_array *x = matrices_in(in, 0), *results[] = {x, x, empty(s32)};
@@ -87,11 +119,30 @@ af_err af_qr(af_array *q, af_array *r, af_array *tau, af_array in) {
     ga_array *x = matrices_in(in, 0), *results[] = {x, x, x};
     if (x->count && ga_given(q) && ga_given(r) && ga_given(tau) && ga_suits_lapack(x->dims[0], x->dims[0])) {
         ga_factors qr = ga_factor_qr(x);
-        results[0] = ga_form_q(qr);
+        results[0] = ga_form_q(qr, x->dims[0]);
         results[1] = ga_triangle(qr.packed, true, false);
         results[2] = qr.column;
     }
     return ga_return_many(3, (af_array *[]){q, r, tau}, results);
+}
+
+static thin_factors thin_qr(ga_array *x, bool with_q) {
+    size_t mark = ga_scope();
+    ga_factors qr = ga_factor_qr(x);
+    GA_KEEP_ONLY(mark, qr.packed, qr.column);
+    dim_t k = qr.column->dims[0];
+    ga_array *r = ga_triangle(ga_part(qr.packed, 0, 0, k), true, false);
+    // While it was pending, a small r would keep all the reflectors, whose memory q could not take over.
+    ga_eval_if_possible(1, &r);
+    return (thin_factors){.left = with_q ? ga_form_q(qr, k) : NULL, .right = r};
+}
+
+af_err afx_qr_thin(af_array *q, af_array *r, af_array in) {
+    GA_BEGIN();
+    ga_array *x = matrices_in(in, 0);
+    if (!ga_given(r)) return ga_end();
+    thin_factors f = x->count ? thin_qr(x, q) : factors_of_nothing(in);
+    return q ? ga_return_pair(q, f.left, r, f.right) : ga_return(r, f.right);
 }
 
 af_err af_qr_inplace(af_array *tau, af_array in) {
@@ -299,14 +350,13 @@ af_err af_norm(double *out, af_array in, af_norm_type type, double p, double q) 
     case AF_NORM_MATRIX_1: p = 1, q = INFINITY; break;
     case AF_NORM_MATRIX_INF: p = 1, q = INFINITY, axes = 2; break;
     case AF_NORM_MATRIX_L_PQ: break;
-    case AF_NORM_MATRIX_2:
-        ga_fail(AF_ERR_NOT_SUPPORTED, "type is AF_NORM_MATRIX_2; take the first singular value from af_svd");
-        break;
+    case AF_NORM_MATRIX_2: p = q = 2; break;
     default: ga_fail(AF_ERR_NOT_SUPPORTED, "type is %d, which is no af_norm_type", type);
     }
     ga_check(fabs(p) > 0, AF_ERR_ARG, "p is %g; expected a number other than 0", p);
     ga_check(fabs(q) > 0, AF_ERR_ARG, "q is %g; expected a number other than 0", q);
-    double norm = ga_given(out) && x->count ? ga_norm(x, axes, p, q) : 0;
+    if (!ga_given(out) || !x->count) return ga_return_value(out, 0);
+    double norm = type == AF_NORM_MATRIX_2 ? ga_spectral_norm(x) : ga_norm(x, axes, p, q);
     return ga_return_value(out, norm);
 }
 

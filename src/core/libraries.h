@@ -33,7 +33,7 @@ typedef enum {
     GA_TRSM,  // solves for out's leading rows, given op(a triangle) in as many rows and all columns of in[0]
     GA_POTRF, // in a batch, it may overwrite the other triangle
     GA_GEQRF, // more[0] gets the k scales of the reflectors
-    GA_UNGQR, // turns the reflectors in a square out into Q, given their scales in in[0]
+    GA_UNGQR, // m >= n; turns the reflectors in out into Q's first n columns, given their scales in in[0]
     GA_UNMQR, // multiplies out by op(Q), given the reflectors in more[0] and their scales in in[0]
     GA_GESVD, // m >= n; more[] get the singular values and, with `vectors`, U with m or n columns and V^H
     GA_HEEVD, // reads the lower triangle; more[0] gets the eigenvalues and, with `vectors`, out those

@@ -131,6 +131,11 @@ def test_factorisations(dtype):
         u, s, vt = af.svd(a)
         assert_near(s, scipy.linalg.svdvals(wide(a)), dtype)
         assert_near(product(u, scipy.linalg.diagsvd(s, *a.shape), vt), a, dtype)
+        assert_near(af.afx_singular_values(a), s, dtype)
+        assert af.norm(a, af.AF_NORM_MATRIX_2, 1, 1) == pytest.approx(s[0], UNITS * np.finfo(dtype).eps, 0)
+        thin_u, thin_s, thin_vt = af.afx_svd_thin(a)
+        assert_near(product(product(thin_u, np.diag(thin_s)), thin_vt), a, dtype)
+        assert_near(product(*af.afx_qr_thin(a)), a, dtype)
         assert af.rank(a, 1e-5) == min(a.shape)
         condition = s[0] / s[-1]
         assert_near(af.pinverse(a, 1e-6, af.AF_MAT_NONE), np.linalg.pinv(wide(a)), dtype, condition)

@@ -123,6 +123,23 @@ TEST(Qr, GivesAUnitaryAndATriangularFactor) {
     });
 }
 
+testing::AssertionResult has_orthonormal_columns(const Tensor &q) {
+    return agrees(adjoint(q) * q, identity_like(q, q.dims[1]), q.type, q.dims[0], 1);
+}
+
+TEST(Qr, GivesThinFactors) {
+    each_matrix(rectangles(), [](const Tensor &x, const Array &in, Form) {
+        Array q, r, alone;
+        ASSERT_OK(afx_qr_thin(q.out(), r.out(), in));
+        ASSERT_EQ(q.dims(), each_of(x, x.dims[0], std::min(x.dims[0], x.dims[1])));
+        EXPECT_TRUE(has_orthonormal_columns(download(q)));
+        EXPECT_TRUE(rebuilds(download(q) * download(r), x));
+        EXPECT_SAME(r, triangle_of(download(r), true));
+        ASSERT_OK(afx_qr_thin(nullptr, alone.out(), in));
+        EXPECT_TRUE(rebuilds(download(alone), download(r)));
+    });
+}
+
 TEST(Cholesky, ReadsAndWritesOneTriangle) {
     each_matrix(squares(), [](const Tensor &x, const Array &, Form form) {
         for (bool upper : {true, false}) {
@@ -338,6 +355,34 @@ TEST(Svd, GivesUnitaryFactorsAndDescendingValues) {
     });
 }
 
+TEST(Svd, GivesThinFactorsOrTheValuesAlone) {
+    each_matrix(rectangles(), [](const Tensor &x, const Array &in, Form) {
+        dim_t k = std::min(x.dims[0], x.dims[1]);
+        Array u, s, vt, alone;
+        ASSERT_OK(afx_svd_thin(u.out(), s.out(), vt.out(), in));
+        ASSERT_EQ(u.dims(), each_of(x, x.dims[0], k));
+        ASSERT_EQ(vt.dims(), each_of(x, k, x.dims[1]));
+        EXPECT_TRUE(is_sorted(download(s), -1));
+        EXPECT_TRUE(has_orthonormal_columns(download(u)));
+        EXPECT_TRUE(has_orthonormal_columns(adjoint(download(vt))));
+        EXPECT_TRUE(rebuilds(download(u) * diagonal_of(download(s), k, k) * download(vt), x));
+        ASSERT_OK(afx_singular_values(alone.out(), in));
+        EXPECT_EQ(alone.type(), part_of(x.type));
+        EXPECT_TRUE(rebuilds(download(alone), download(s)));
+    });
+}
+
+// The square factor of this matrix would have over 2^31 elements.
+TEST(Lapack, DecomposesATallTable) {
+    Tensor x = random_tensor(f32, {50000, 3});
+    Array in(x), q, r, u, s, vt;
+    ASSERT_OK(afx_qr_thin(q.out(), r.out(), in));
+    EXPECT_TRUE(agrees(download(q) * download(r), x, f32, 3, norm_of(x)));
+    ASSERT_OK(afx_svd_thin(u.out(), s.out(), vt.out(), in));
+    Tensor rebuilt = download(u) * diagonal_of(download(s), 3, 3) * download(vt);
+    EXPECT_TRUE(agrees(rebuilt, x, f32, 3, norm_of(x)));
+}
+
 TEST(Pinverse, MeetsPenrosesConditionsAtLowRank) {
     each_matrix(rectangles(), [](const Tensor &x, const Array &, Form form) {
         Tensor a = product(random_integers(x.type, x.dims.with(1, 2), 3, 1, 9),
@@ -479,6 +524,19 @@ TEST(Norm, NeitherOverflowsNorHidesNan) {
         EXPECT_TRUE(std::isnan(norm(Array(matrix(2, {1, NAN, 5, 2})), type)));
 }
 
+TEST(Norm, OfAMatrixIsItsLargestSingularValue) {
+    // The columns are orthogonal, and 5 and 10 long.
+    auto of = [](af_dtype type, Real scale) {
+        return norm(Array(matrix(3, {3 * scale, 4 * scale, 0, 8 * scale, -6 * scale, 0}, type)),
+                    AF_NORM_MATRIX_2);
+    };
+    for (af_dtype type : sample(floating_types())) EXPECT_NEAR(of(type, 1), 10, 160 * epsilon_of(type));
+    for (Real scale : {0x1.cp124L, 0x1p-140L, 0.L}) EXPECT_NEAR(of(f32, scale), 10 * scale, 1e-5 * scale);
+    EXPECT_NEAR(norm(Array(column(f32, {3, -4})), AF_NORM_MATRIX_2), 5, 1e-6);
+    EXPECT_EQ(norm(Array(matrix(2, {1, -INFINITY, 5, 2})), AF_NORM_MATRIX_2), INFINITY);
+    EXPECT_TRUE(std::isnan(norm(Array(matrix(2, {1, NAN, 5, 2})), AF_NORM_MATRIX_2)));
+}
+
 TEST(Norm, KeepsItsDigitsUnderAnyPower) {
     Array tiny(column(f32, {1e-30L, 1e-30L})), uneven(matrix(1, {1, 0.1L}));
     EXPECT_NEAR(norm(tiny, AF_NORM_VECTOR_P, -2), 1e-30 / std::sqrt(2), 1e-36);
@@ -498,6 +556,8 @@ TEST(Lapack, MeetsWhatIsNotFiniteInSilence) {
                         Array in(x), first, second, third;
                         unsigned rank = 0;
                         EXPECT_ERROR_SAYING(AF_ERR_ARG, "NaN", af_svd(out, out + 1, out + 2, in));
+                        EXPECT_ERROR_SAYING(AF_ERR_ARG, "NaN", afx_svd_thin(out, out + 1, out + 2, in));
+                        EXPECT_ERROR_SAYING(AF_ERR_ARG, "NaN", afx_singular_values(out, in));
                         EXPECT_ERROR_SAYING(AF_ERR_ARG, "NaN", af_pinverse(out, in, 0, none));
                         EXPECT_ERROR_SAYING(AF_ERR_ARG, "NaN", af_rank(&rank, in, 0));
                         EXPECT_ERROR_SAYING(AF_ERR_ARG, "NaN", afx_eigh(out, out + 1, in, true));
@@ -535,8 +595,11 @@ TEST(Lapack, GivesEmptyOutputsForEmptyInput) {
         int info = -1;
         unsigned rank = 1;
         double det = 0;
-        for (auto factor : {af_lu, af_qr, af_svd, af_svd_inplace})
+        for (auto factor : {af_lu, af_qr, af_svd, af_svd_inplace, afx_svd_thin})
             EXPECT_TRUE(gave(factor(a.out(), b.out(), c.out(), in), {&a, &b, &c}));
+        EXPECT_TRUE(gave(afx_qr_thin(a.out(), b.out(), in), {&a, &b}) && a.dims() == Dims(dims[0], 0) &&
+                    b.dims() == Dims(0, dims[1]));
+        EXPECT_TRUE(gave(afx_singular_values(a.out(), in), {&a}) && a.type() == f32);
         EXPECT_TRUE(gave(af_lu_inplace(a.out(), in, true), {&a}) && gave(af_qr_inplace(a.out(), in), {&a}));
         EXPECT_TRUE(gave(af_cholesky(a.out(), &info, in, true), {&a}) && info == 0);
         EXPECT_TRUE(gave(af_solve(a.out(), in, in, none), {&a}) && gave(af_inverse(a.out(), in, none), {&a}));
@@ -578,7 +641,7 @@ TEST(Lapack, RefusesBadArguments) {
     EXPECT_ERROR(AF_ERR_BATCH, af_det(&number, nullptr, batch));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "tol", af_pinverse(out, a, NAN, none));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "p is 0", af_norm(&number, a, AF_NORM_VECTOR_P, 0, 1));
-    EXPECT_ERROR(AF_ERR_NOT_SUPPORTED, af_norm(&number, a, AF_NORM_MATRIX_2, 1, 1));
+    EXPECT_ERROR(AF_ERR_BATCH, af_norm(&number, batch, AF_NORM_MATRIX_2, 1, 1));
     for (Real bad : {0, 3})
         EXPECT_ERROR_SAYING(AF_ERR_ARG, "piv", af_solve_lu(out, a, Array(column(s32, {2, bad})), a, none));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "piv", af_solve_lu(out, a, ones(1, s32), a, none));
@@ -589,6 +652,9 @@ TEST(Lapack, RefusesBadArguments) {
     EXPECT_ERROR(AF_ERR_ARG, af_lu_inplace(nullptr, a, true));
     EXPECT_ERROR(AF_ERR_ARG, af_cholesky_inplace(nullptr, a, true));
     EXPECT_ERROR(AF_ERR_ARG, af_svd_inplace(out, nullptr, out + 1, a));
+    EXPECT_ERROR(AF_ERR_ARG, afx_svd_thin(out, out + 1, nullptr, a));
+    EXPECT_ERROR(AF_ERR_ARG, afx_qr_thin(out, nullptr, a));
+    EXPECT_ERROR(AF_ERR_TYPE, afx_singular_values(out, whole));
     EXPECT_SAME(a, values);
 }
 

@@ -135,9 +135,9 @@ static ga_array *extended(ga_array *x, dim_t rows, dim_t columns) {
     return ga_copy(ga_pad(x, GA_EACH_OF(x, rows, columns), GA_STEPS(0), GA_STRAIGHT));
 }
 
-ga_array *ga_form_q(ga_factors qr) {
-    dim_t m = qr.packed->dims[0];
-    ga_lapack_arrays arrays = {.out = extended(ga_part(qr.packed, 1, 0, qr.column->dims[0]), m, m),
+ga_array *ga_form_q(ga_factors qr, dim_t columns) {
+    ga_array *q = ga_part(qr.packed, 1, 0, qr.column->dims[0]);
+    ga_lapack_arrays arrays = {.out = q->dims[1] < columns ? extended(q, q->dims[0], columns) : q,
                                .in = {qr.column}};
     ga_call_lapack((ga_lapack_shape){.routine = GA_UNGQR}, &arrays);
     return arrays.out;

@@ -23,8 +23,8 @@ ga_array *ga_factor_cholesky(ga_array *x, bool upper, ga_array **info);
 
 // For each row of L U, the row of the matrix that it is, counted from 0.
 ga_array *ga_row_order(ga_array *swaps, dim_t rows);
-// The square Q.
-ga_array *ga_form_q(ga_factors qr);
+// Q's first columns, which are at least as many as the reflectors.
+ga_array *ga_form_q(ga_factors qr, dim_t columns);
 // The place, from 1, of each matrix's first diagonal element that is zero or not finite, or else 0.
 ga_array *ga_first_bad_pivot(ga_array *factors);
 

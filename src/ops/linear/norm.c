@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ops/data/formula.h"
+#include "ops/linear/spectrum.h"
 #include "ops/reduce/reduce.h"
 
 static ga_array *power(ga_array *x, double exponent) {
@@ -71,4 +72,16 @@ double ga_norm(ga_array *x, unsigned axes, double p, double q) {
     ga_array *sizes = ga_unary(ga_op_abs, x);
     double norm = plain_norm(sizes, axes, p, q);
     return isnan(norm) || is_accurate(norm, sizes, p, q) ? norm : scaled_norm(x, axes, p, q);
+}
+
+double ga_spectral_norm(ga_array *x) {
+    if (x->dims[0] == 1 || x->dims[1] == 1) return ga_norm(x, 1, 2, 2);
+    if (!ga_suits_lapack(x->dims[0], x->dims[1])) return 0;
+    double largest = ga_norm(x, 1, INFINITY, INFINITY);
+    if (!largest || !isfinite(largest)) return largest;
+    // The result may lie outside the range of x's type, and so may the whole power of two that scales x.
+    int half = ilogb(largest) / 2;
+    double scale = ldexp(1, -half);
+    x = ga_times(ga_times(ga_floats(x), scale), scale);
+    return ldexp(ga_first_real(ga_svd(x, false, NULL, NULL)), 2 * half);
 }
