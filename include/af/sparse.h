@@ -23,7 +23,9 @@ AFAPI af_err af_create_sparse_array_from_ptr(af_array *out, dim_t nRows, dim_t n
  */
 AFAPI af_err af_create_sparse_array_from_dense(af_array *out, af_array dense, af_storage stype);
 
-/** Converts between any two of CSR, CSC, COO and dense storage. Stored zeros and repeats stay in sparse ones.
+/**
+ * Converts between any two of CSR, CSC, COO and dense storage. Stored zeros stay in sparse ones. From COO to
+ * CSR or CSC, the entries at one place become their sum; from CSR or CSC they stay apart.
  */
 AFAPI af_err af_sparse_convert_to(af_array *out, af_array in, af_storage destStorage);
 

@@ -1,4 +1,6 @@
 // Sparse matrices: making, converting and computing with them.
+#include <map>
+#include <random>
 #include <thread>
 
 #include "support/linear.h"
@@ -199,6 +201,116 @@ TEST(Sparse, AddsUpRepeatedEntriesInAnyOrder) {
     EXPECT_SAME(dense_of(sparse), Tensor(f32, {2, 2}, {2, 0, 20, 9}));
 }
 
+// The sum at each place, by row and then column.
+using Sums = std::map<std::pair<dim_t, dim_t>, Value>;
+
+// Random entries, in which places repeat, and whose rows have these lengths.
+struct Triplets {
+    Dims dims;
+    Tensors parts;
+    Values starts{0};
+    Sums sums;
+
+    Triplets(af_dtype type, const std::vector<dim_t> &lengths, dim_t width, unsigned seed)
+        : dims(static_cast<dim_t>(lengths.size()), width) {
+        Values rows;
+        for (dim_t row = 0; row < dims[0]; row++) {
+            rows.insert(rows.end(), lengths[row], row);
+            starts.emplace_back(rows.size());
+        }
+        auto count = static_cast<dim_t>(rows.size());
+        parts = {random_integers(type, count, seed), column(s32, rows),
+                 random_integers(s32, count, seed + 100, 0, width - 1)};
+        for (dim_t k = 0; k < count; k++) sums[{rows[k].real(), parts[2][k].real()}] += parts[0][k];
+    }
+    Array as_csr() const {
+        Array x;
+        EXPECT_OK(from_parts(x.out(), dims, {parts[0], column(s32, starts), parts[2]}, csr));
+        return x;
+    }
+    Array shuffled() const {
+        Tensors mixed = parts;
+        for (Tensor &part : mixed)
+            std::shuffle(part.values.begin(), part.values.end(), std::mt19937(part.values.size()));
+        Array x;
+        EXPECT_OK(from_parts(x.out(), dims, mixed, coo));
+        return x;
+    }
+};
+
+// It has one entry for each place, in the order of its storage.
+void expect_sums(const Array &sparse, const Sums &by_rows, af_storage storage) {
+    Sums sums;
+    for (const auto &[at, sum] : by_rows) sums[storage == csr ? at : std::pair(at.second, at.first)] = sum;
+    Values values, outer, inner;
+    for (const auto &[at, sum] : sums) {
+        if (storage == coo)
+            outer.emplace_back(at.first);
+        else
+            outer.resize(at.first + 1, values.size());
+        inner.emplace_back(at.second);
+        values.push_back(sum);
+    }
+    if (storage != coo) outer.resize(sparse.dims()[storage == csc] + 1, values.size());
+    Array parts[3];
+    ASSERT_OK(af_sparse_get_info(parts[0].out(), parts[1].out(), parts[2].out(), nullptr, sparse));
+    EXPECT_SAME(parts[0], column(sparse.type(), values));
+    EXPECT_SAME(parts[1], column(s32, storage == csr ? outer : inner));
+    EXPECT_SAME(parts[2], column(s32, storage == csr ? inner : outer));
+}
+
+// The body gets rows' lengths and a width: short rows, long ones among those, and mostly empty ones.
+void each_skew(const std::function<void(const std::vector<dim_t> &, dim_t)> &body) {
+    std::vector<dim_t> brief(3000), sparse(40000);
+    for (size_t i = 0; i < brief.size(); i++) brief[i] = static_cast<dim_t>(i % 17);
+    sparse[7] = sparse[30000] = 9;
+    body(brief, 2000);
+    body(brief, 12);
+    body({0, 3, 20000, 0, 0, 129, 1}, 15000);
+    body(sparse, 50000);
+}
+
+TEST(Sparse, AddsUpTripletsAtOnePlace) {
+    each_skew([](const std::vector<dim_t> &lengths, dim_t width) {
+        Triplets x(thorough() ? c32 : f32, lengths, width, 1);
+        Array converted, other;
+        for (af_storage storage : {csr, csc}) {
+            ASSERT_OK(af_sparse_convert_to(converted.out(), x.shuffled(), storage));
+            expect_sums(converted, x.sums, storage);
+            for (af_storage next : {csr, csc, coo}) {
+                ASSERT_OK(af_sparse_convert_to(other.out(), converted, next));
+                expect_sums(other, x.sums, next);
+            }
+        }
+    });
+}
+
+TEST(Sparse, KeepsRepeatsInTheirOrderFromRowsToColumns) {
+    // Enough for a CPU's threads to share.
+    const dim_t count = 150000, width = 3;
+    Array sparse, turned, values;
+    Tensor columns = generate(s32, count, [&](dim_t k) { return k % width; });
+    ASSERT_OK(from_parts(
+        sparse.out(), {2, width},
+        {generate(f32, count, [](dim_t k) { return k; }), column(s32, {0, 5, count}), columns}, csr));
+    ASSERT_OK(af_sparse_convert_to(turned.out(), sparse, csc));
+    ASSERT_OK(af_sparse_get_values(values.out(), turned));
+    const dim_t each = count / width;
+    EXPECT_SAME(values, generate(f32, count, [&](dim_t k) { return k % each * width + k / each; }));
+}
+
+TEST(Sparse, NeedsNoMemoryForTheEmptyColumnsOfTriplets) {
+    const dim_t width = INT32_MAX - 1;
+    Array wide, listed, twice;
+    ASSERT_OK(from_parts(wide.out(), {2, width},
+                         {column(f32, {1, 2}), column(s32, {0, 1, 2}), column(s32, {width - 1, 4})}, csr));
+    auto written = stats().bytes_written;
+    ASSERT_OK(af_sparse_convert_to(listed.out(), wide, coo));
+    ASSERT_OK(af_add(twice.out(), listed, wide, false));
+    expect_sums(twice, {{{0, width - 1}, 2}, {{1, 4}, 4}}, coo);
+    EXPECT_LT(stats().bytes_written - written, 1U << 20);
+}
+
 TEST(Sparse, ChecksItsStructure) {
     struct Case {
         af_storage storage;
@@ -258,11 +370,13 @@ TEST(SparseMatmul, MatchesTheDenseProduct) {
             Tensor expected = product(under(op, a), b);
             for (af_storage storage : {csr, csc, coo}) {
                 Array sparse = sparse_of(a, storage, form);
-                check(form, {b},
-                      [&](af_array *out, const af_array *in) {
-                          return af_matmul(out, sparse, in[0], op, none);
-                      },
-                      {expected});
+                // A CPU does not sort for the first.
+                for (int round = 0; round < 2; round++)
+                    check(form, {b},
+                          [&](af_array *out, const af_array *in) {
+                              return af_matmul(out, sparse, in[0], op, none);
+                          },
+                          {expected});
             }
         }
     });
@@ -304,6 +418,30 @@ TEST(SparseMatmul, SortsForATransposeOnlyOnce) {
     rival.join();
     launches(none);
     EXPECT_EQ(launches(AF_MAT_TRANS), launches(none));
+}
+
+// Rounded sums would show another order of adding. The lengths lie around those at which a row is cut.
+TEST(SparseMatmul, GivesTheSameBitsBeforeAndAfterItSorts) {
+    Triplets x(f32, {3, 4095, 4096, 0, 4097, 8192, 70000, 1}, 500, 1);
+    x.parts[0] = random_tensor(f32, x.parts[0].dims);
+    Array listed = x.shuffled(), by_columns, dense(random_tensor(f32, 500)), first, later;
+    ASSERT_OK(af_sparse_convert_to(by_columns.out(), x.as_csr(), csc));
+    for (const Array &sparse : {listed, by_columns}) {
+        ASSERT_OK(af_matmul(first.out(), sparse, dense, none, none));
+        ASSERT_OK(af_matmul(later.out(), sparse, dense, none, none));
+        EXPECT_SAME(later, download(first));
+    }
+}
+
+TEST(SparseMatmul, DoesNotSortForOneProductOnTheCpu) {
+    if (active_backend() != AF_BACKEND_CPU)
+        GTEST_SKIP() << "a device's threads cannot share unsorted entries";
+    Tensor a = thin(f32, {12, 12}), x = random_integers(f32, 12);
+    Array sparse = sparse_of(a), dense(x), y;
+    KernelCounter counter;
+    ASSERT_OK(af_matmul(y.out(), sparse, dense, AF_MAT_TRANS, none));
+    EXPECT_SAME(y, product(under(AF_MAT_TRANS, a), x));
+    EXPECT_EQ(counter.launched(), 1);
 }
 
 // The matrix [0 1; 2 0]. Its transpose's products read a sorted copy of the values.
@@ -439,6 +577,23 @@ TEST(Sparse, MayHaveMoreThan2To32Elements) {
     ASSERT_OK(af_sparse_get_info(values.out(), nullptr, columns.out(), nullptr, twice));
     EXPECT_SAME(values, column(f32, {6, 4, 2}));
     EXPECT_SAME(columns, column(s32, {60000, 0, last}));
+}
+
+TEST(SparseArithmetic, MergesRowsOfAnyLengthAndOrder) {
+    each_skew([](const std::vector<dim_t> &lengths, dim_t width) {
+        Triplets a(f32, lengths, width, 1), b(thorough() ? f64 : f32, lengths, width, 2);
+        Sums expected = a.sums;
+        for (const auto &[at, sum] : b.sums) expected[at] -= sum;
+        Array difference, sum;
+        ASSERT_OK(af_sub(difference.out(), a.as_csr(), b.shuffled(), false));
+        expect_sums(difference, expected, csr);
+        ASSERT_OK(af_sub(sum.out(), a.shuffled(), b.as_csr(), false));
+        expect_sums(sum, expected, coo);
+        // Each place is now in both, so every other cut of the work falls between two that belong together.
+        ASSERT_OK(af_add(sum.out(), difference, difference, false));
+        for (auto &entry : expected) entry.second *= 2;
+        expect_sums(sum, expected, csr);
+    });
 }
 
 TEST(SparseArithmetic, MatchesDenseArithmetic) {

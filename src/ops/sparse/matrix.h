@@ -15,6 +15,8 @@ typedef struct {
     af_storage storage;
     ga_array *indices[2];           // along each axis
     ga_object *_Atomic prepared[2]; // for products, and for those with the transpose
+    atomic_bool multiplied[2];      // whether there has been such a product
+    atomic_bool tidy;               // of CSR or CSC, once that is known: see ops/sparse/rows.h
 } ga_sparsity;
 
 // The values in the order that a product reads them, and how often they had been rewritten by then.
@@ -47,5 +49,9 @@ ga_sparse *ga_sparse_new(af_storage storage, ga_shape shape, ga_array *const par
 ga_sparse *ga_sparse_with_values(const ga_sparse *x, ga_array *values);
 
 static inline af_storage ga_storage_of(const ga_sparse *x) { return x->sparsity->storage; }
+// Whether x's parts are those of CSR: for x itself, or for its transpose.
+static inline bool ga_has_rows(const ga_sparse *x, bool transpose) {
+    return ga_storage_of(x) == (transpose ? AF_STORAGE_CSC : AF_STORAGE_CSR);
+}
 // A column over the part's memory. What is built on it keeps the values that the part has now.
 ga_array *ga_sparse_part(const ga_sparse *x, int which);

@@ -5,15 +5,9 @@
 #include "exec/item.h"
 #include "exec/trim.h"
 #include "ops/data/layout.h"
-#include "ops/reduce/runs.h"
-#include "ops/reduce/sort.h"
 #include "ops/reduce/where.h"
 #include "ops/sparse/kernels/items.def"
-
-static ga_entries parts_of(const ga_sparse *x) {
-    return (ga_entries){ga_sparse_part(x, GA_VALUES), ga_sparse_part(x, GA_ROWS),
-                        ga_sparse_part(x, GA_COLUMNS)};
-}
+#include "ops/sparse/rows.h"
 
 ga_sparse *ga_sparse_copy(ga_sparse *x) {
     ga_array *parts[GA_SPARSE_PARTS];
@@ -57,125 +51,113 @@ void ga_sparse_check(ga_sparse *x) {
     }
 }
 
-// For each of `count` numbers from `first`, how many elements of `sorted` are below it.
-static ga_array *count_below(ga_array *sorted, dim_t first, dim_t count) {
-    ga_array *arrays[] = {ga_new(s32, GA_SHAPE(count)), sorted};
-    ga_call_item(&ga_item_count_below, s32, count, arrays, (dim_t[]){sorted->count, first});
-    return arrays[0];
+static ga_entries transposed_if(bool transpose, ga_entries e) {
+    return transpose ? ga_entries_transposed(e) : e;
 }
 
-ga_array *ga_starts_of(ga_array *sorted, dim_t length) { return count_below(sorted, 0, length + 1); }
-
-// The inverse of that.
-static ga_array *expanded(ga_array *starts, dim_t count) {
-    return count_below(ga_part(starts, 0, 1, ga_max(starts->count - 1, 0)), 1, count);
+// The rows of x, or of its transpose.
+static ga_rows rows_of(ga_sparse *x, bool transpose) {
+    if (!ga_has_rows(x, transpose))
+        return ga_rows_from(transposed_if(transpose, ga_entries_of(x)), x->dims[transpose]);
+    return (ga_rows){ga_sparse_part(x, GA_VALUES), ga_sparse_part(x, GA_ROWS + transpose),
+                     ga_sparse_part(x, GA_COLUMNS - transpose)};
 }
 
 ga_entries ga_entries_of(ga_sparse *x) {
-    ga_entries e = parts_of(x);
-    if (ga_storage_of(x) == AF_STORAGE_CSR) e.rows = expanded(e.rows, e.values->count);
-    if (ga_storage_of(x) == AF_STORAGE_CSC) e.columns = expanded(e.columns, e.values->count);
-    return e;
+    if (ga_storage_of(x) == AF_STORAGE_COO)
+        return (ga_entries){ga_sparse_part(x, GA_VALUES), ga_sparse_part(x, GA_ROWS),
+                            ga_sparse_part(x, GA_COLUMNS)};
+    bool transpose = ga_has_rows(x, true);
+    return transposed_if(transpose, ga_entries_in(rows_of(x, transpose)));
 }
 
-// The entries are in order of rows for CSR, and of columns for CSC.
-static ga_sparse *matrix_of(af_storage storage, ga_shape shape, ga_entries e) {
-    if (storage == AF_STORAGE_CSR) e.rows = ga_starts_of(e.rows, shape.dims[0]);
-    if (storage == AF_STORAGE_CSC) e.columns = ga_starts_of(e.columns, shape.dims[1]);
-    return ga_sparse_new(storage, shape, (ga_array *[]){e.values, e.rows, e.columns}, 0);
+static ga_rows tidy_rows_of(ga_sparse *x, bool transpose, af_dtype type) {
+    ga_rows rows = rows_of(x, transpose);
+    rows.values = ga_cast(rows.values, type);
+    if (x->sparsity->tidy) return rows;
+    if (!ga_are_tidy(rows)) return ga_tidied(rows, x->dims[!transpose]);
+    if (ga_has_rows(x, transpose) && !ga_failed()) x->sparsity->tidy = true;
+    return rows;
 }
 
-static ga_entries transposed(ga_entries e) { return (ga_entries){e.values, e.columns, e.rows}; }
-
-static ga_entries sorted_by(ga_entries e, ga_array *keys) {
-    ga_array *order = ga_none();
-    ga_sort_index(keys, 0, true, &order);
-    return (ga_entries){ga_gather(e.values, order), ga_gather(e.rows, order), ga_gather(e.columns, order)};
+static ga_sparse *coo_of(ga_shape shape, ga_entries e) {
+    return ga_sparse_new(AF_STORAGE_COO, shape, (ga_array *[]){e.values, e.rows, e.columns}, 0);
 }
 
-// Each entry's place in a dense matrix of this shape.
-static ga_array *places_of(ga_entries e, dim_t rows, dim_t columns) {
-    af_dtype type = rows * columns <= UINT32_MAX ? u32 : u64;
-    ga_array *before = ga_binary(ga_op_mul, ga_cast(e.columns, type), ga_integer(type, rows));
-    return ga_binary(ga_op_add, before, ga_cast(e.rows, type));
-}
+// Whether a storage is made from the rows of the transpose.
+static bool by_columns(af_storage storage) { return storage != AF_STORAGE_CSR; }
 
-// The inverse of that.
-static ga_entries entries_at(ga_array *values, ga_array *places, dim_t rows) {
-    ga_check(values->count <= INT32_MAX, AF_ERR_SIZE, "the matrix has %lld entries; the most is 2^31 - 1",
-             values->count);
-    ga_array *height = ga_integer(places->type, rows);
-    return (ga_entries){values, ga_cast(ga_binary(ga_op_mod, places, height), s32),
-                        ga_cast(ga_binary(ga_op_div, places, height), s32)};
+// Of such rows. They are known to be `tidy`, or else may not be.
+static ga_sparse *matrix_of(af_storage storage, ga_shape shape, ga_rows rows, bool tidy) {
+    if (storage == AF_STORAGE_COO) return coo_of(shape, ga_entries_transposed(ga_entries_in(rows)));
+    ga_array *parts[GA_SPARSE_PARTS] = {rows.values};
+    parts[GA_ROWS + by_columns(storage)] = rows.starts;
+    parts[GA_COLUMNS - by_columns(storage)] = rows.columns;
+    ga_sparse *x = ga_sparse_new(storage, shape, parts, 0);
+    if (!ga_failed()) x->sparsity->tidy = tidy;
+    return x;
 }
 
 // In order of columns.
 static ga_entries nonzeros(ga_array *dense) {
     ga_array *places = ga_where(ga_stored(dense));
-    return entries_at(ga_gather(dense, places), places, dense->dims[0]);
+    return ga_entries_at(ga_gather(dense, places), places, dense->dims[0]);
 }
 
 ga_sparse *ga_sparse_from_dense(ga_array *x, af_storage storage) {
-    return matrix_of(storage, x->shape,
-                     storage == AF_STORAGE_CSR ? transposed(nonzeros(ga_swap_axes(x, 0, 1))) : nonzeros(x));
-}
-
-// In the order of another storage than x's own.
-static ga_entries ordered_for(af_storage storage, ga_sparse *x) {
-    dim_t rows = x->dims[0], columns = x->dims[1];
-    bool by_rows = storage == AF_STORAGE_CSR;
-    ga_entries e = ga_entries_of(x);
-    if (ga_storage_of(x) == AF_STORAGE_COO)
-        return sorted_by(e, by_rows ? places_of(transposed(e), columns, rows) : places_of(e, rows, columns));
-    // The sort is stable, so entries that are in order along one axis need only the other for a key.
-    return by_rows ? sorted_by(e, e.rows) : ga_storage_of(x) == AF_STORAGE_CSR ? sorted_by(e, e.columns) : e;
+    if (storage == AF_STORAGE_COO) return coo_of(x->shape, nonzeros(x));
+    bool transpose = by_columns(storage);
+    ga_entries e = ga_entries_transposed(nonzeros(transpose ? x : ga_swap_axes(x, 0, 1)));
+    return matrix_of(storage, x->shape, ga_rows_from_sorted(e, x->dims[transpose]), true);
 }
 
 ga_sparse *ga_sparse_convert(ga_sparse *x, af_storage storage) {
     if (storage == ga_storage_of(x)) return ga_sparse_with_values(x, ga_sparse_part(x, GA_VALUES));
-    return matrix_of(storage, x->shape, ordered_for(storage, x));
-}
-
-// The dense matrix with the parts of CSR.
-static ga_array *spread(ga_entries csr, dim_t rows, dim_t columns) {
-    af_dtype type = csr.values->type;
-    ga_array *arrays[] = {ga_zeros(type, GA_SHAPE(rows, columns)), csr.values, csr.rows, csr.columns};
-    if (csr.values->count) ga_call_item(&ga_item_csr_spread, type, rows, arrays, &rows);
-    return arrays[0];
+    if (ga_storage_of(x) == AF_STORAGE_COO)
+        return matrix_of(storage, x->shape, tidy_rows_of(x, by_columns(storage), x->type), true);
+    if (storage == AF_STORAGE_COO && ga_has_rows(x, false) && !ga_counts_into_rows(x->dims[1], x->entries)) {
+        ga_entries turned = ga_sorted_by_rows(ga_entries_transposed(ga_entries_of(x)));
+        return coo_of(x->shape, ga_entries_transposed(turned));
+    }
+    return matrix_of(storage, x->shape, rows_of(x, by_columns(storage)), x->sparsity->tidy);
 }
 
 ga_array *ga_sparse_to_dense(ga_sparse *x) {
-    dim_t rows = x->dims[0], columns = x->dims[1];
-    if (ga_storage_of(x) == AF_STORAGE_CSR) return spread(parts_of(x), rows, columns);
-    if (ga_storage_of(x) == AF_STORAGE_CSC)
-        return ga_swap_axes(spread(transposed(parts_of(x)), columns, rows), 0, 1);
-    ga_entries e = ordered_for(AF_STORAGE_CSR, x);
-    e.rows = ga_starts_of(e.rows, rows);
-    return spread(e, rows, columns);
+    bool transpose = ga_has_rows(x, true);
+    dim_t height = x->dims[transpose];
+    ga_rows rows = rows_of(x, transpose);
+    ga_array *arrays[] = {ga_zeros(x->type, GA_SHAPE(height, x->dims[!transpose])), rows.values, rows.starts,
+                          rows.columns};
+    if (x->entries) ga_call_item(&ga_item_csr_spread, x->type, height, arrays, &height);
+    return transpose ? ga_swap_axes(arrays[0], 0, 1) : arrays[0];
+}
+
+// What adding or subtracting these values adds.
+static ga_array *as_terms(ga_op op, ga_array *values) {
+    return op == ga_op_sub ? ga_binary(op, ga_number(values->type, 0), values) : values;
+}
+
+// It needs no memory for columns that have no entries.
+static ga_sparse *sum_of_lists(ga_op op, ga_sparse *a, ga_sparse *b, af_dtype type) {
+    ga_entries x = ga_entries_of(a), y = ga_entries_of(b);
+    ga_array *values[] = {ga_cast(x.values, type), as_terms(op, ga_cast(y.values, type))};
+    ga_entries all = {ga_join(0, 2, values), ga_join(0, 2, (ga_array *[]){x.rows, y.rows}),
+                      ga_join(0, 2, (ga_array *[]){x.columns, y.columns})};
+    return coo_of(a->shape, ga_summed_by_place(all, a->dims[0], a->dims[1]));
 }
 
 ga_sparse *ga_sparse_sum(ga_op op, ga_sparse *a, ga_sparse *b) {
-    bool by_rows = ga_storage_of(a) == AF_STORAGE_CSR;
-    dim_t inner = a->dims[by_rows], outer = a->dims[!by_rows];
+    af_storage storage = ga_storage_of(a);
     af_dtype type = ga_promote(a->type, b->type);
-    ga_array *places[2], *values[2];
-    for (int i = 0; i < 2; i++) {
-        ga_entries e = ga_entries_of(i ? b : a);
-        places[i] = places_of(by_rows ? transposed(e) : e, inner, outer);
-        values[i] = ga_cast(e.values, type);
-    }
-    if (op == ga_op_sub) values[1] = ga_binary(ga_op_sub, ga_number(type, 0), values[1]);
-    ga_array *all = ga_join(0, 2, values), *keys = ga_join(0, 2, places);
-    if (all->count) {
-        keys = ga_sort_by_key(keys, &all, 0, true);
-        all = ga_reduce_by_key(ga_op_add, keys, all, 0, &keys);
-    }
-    ga_entries e = entries_at(all, keys, inner);
-    return matrix_of(ga_storage_of(a), a->shape, by_rows ? transposed(e) : e);
+    if (storage == AF_STORAGE_COO && !ga_counts_into_rows(a->dims[1], a->entries + b->entries))
+        return sum_of_lists(op, a, b, type);
+    ga_rows x = tidy_rows_of(a, by_columns(storage), type), y = tidy_rows_of(b, by_columns(storage), type);
+    y.values = as_terms(op, y.values);
+    return matrix_of(storage, a->shape, ga_merged_rows(x, y), true);
 }
 
 ga_sparse *ga_sparse_scale(ga_op op, ga_sparse *a, ga_array *b) {
     ga_entries e = ga_entries_of(a);
-    ga_array *others = ga_gather(b, places_of(e, a->dims[0], a->dims[1]));
+    ga_array *others = ga_gather(b, ga_places_of(e, a->dims[0], a->dims[1]));
     return ga_sparse_with_values(a, ga_binary(op, e.values, others));
 }

@@ -1,7 +1,7 @@
 // Sparse matrices. Entries may come in any order within a row, and those at one place add up.
 #pragma once
 
-#include "graph/graph.h"
+#include "ops/sparse/entries.h"
 #include "ops/sparse/matrix.h"
 
 // It shares no memory with x.
@@ -10,18 +10,12 @@ ga_sparse *ga_sparse_cast(ga_sparse *x, af_dtype type);
 // Fails the call unless x's indices lie inside it and its starts rise from 0 to the number of entries.
 void ga_sparse_check(ga_sparse *x);
 
-// Every conversion goes through this: three columns, with an element for each entry.
-typedef struct {
-    ga_array *values, *rows, *columns;
-} ga_entries;
-
 // In the order in which x stores them.
 ga_entries ga_entries_of(ga_sparse *x);
-// Where each of the numbers below `length` starts among ascending ones, and then their count.
-ga_array *ga_starts_of(ga_array *sorted, dim_t length);
 
 // CSR is made in order of rows, and CSC and COO in order of columns.
 ga_sparse *ga_sparse_from_dense(ga_array *x, af_storage storage);
+// From COO to CSR or CSC, it adds up the entries at each place.
 ga_sparse *ga_sparse_convert(ga_sparse *x, af_storage storage);
 ga_array *ga_sparse_to_dense(ga_sparse *x);
 

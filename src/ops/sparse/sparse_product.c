@@ -1,6 +1,8 @@
 // A sparse matrix times a dense one. The first product puts the matrix in order of rows, if it is not, and
 // cuts it into shares of about equal work; its sparsity keeps both. No share depends on the number of
 // threads, and none is added atomically, so results repeat to the bit.
+//
+// Sorting takes as long as several products, so a CPU puts it off until a second one comes.
 #include <stdlib.h>
 
 #include "core/spin.h"
@@ -11,11 +13,12 @@
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
 #include "ops/linear/product.h"
-#include "ops/reduce/sort.h"
 #include "ops/sparse/kernels/items.def"
+#include "ops/sparse/rows.h"
 #include "ops/sparse/sparse.h"
 
-// The most entries in a share. A later stage adds up at least 16 partial sums of the one before.
+// The most entries in a share. A later stage adds up 16 partial sums of the one before or, on a CPU, all of a
+// row's. kernels/unsorted_product.h adds in a CPU's order too.
 enum { CPU_SHARE = 4096, COALESCED_SHARE = 16, STAGES = 8 };
 // The elements of a wide factor, and of its partial sums, that one launch works on, if a block has fewer.
 enum { SLAB = 1 << 20 };
@@ -57,7 +60,7 @@ static void cut(ga_text *pieces, ga_text *next, piece row, int longest, bool int
     for (dim_t i = 0; i < count; i++) {
         piece part = {row.begin + (int)i, row.end, (int)count, count == 1 ? row.row : -1};
         if (!interleave)
-            part = (piece){row.begin + (int)(length * i / count), row.begin + (int)(length * (i + 1) / count),
+            part = (piece){row.begin + (int)(i * longest), row.begin + (int)ga_min((i + 1) * longest, length),
                            1, part.row};
         ga_append(pieces, (const char *)&part, sizeof part);
     }
@@ -98,7 +101,7 @@ static void share_out(prepared *p, int rows) {
         next = (ga_text){0};
         pieces.length = 0;
         for (size_t i = 0; i < sums.length / sizeof(piece); i++)
-            cut(&pieces, &next, ((piece *)sums.data)[i], p->longest, interleave);
+            cut(&pieces, &next, ((piece *)sums.data)[i], interleave ? p->longest : INT32_MAX, interleave);
         free(sums.data);
     }
     free(pieces.data);
@@ -110,15 +113,16 @@ static prepared *prepare(ga_sparse *a, bool transpose) {
     if (!p) return NULL;
     size_t mark = ga_scope();
     dim_t rows = a->dims[transpose];
-    if (ga_storage_of(a) == (transpose ? AF_STORAGE_CSC : AF_STORAGE_CSR)) {
+    if (ga_has_rows(a, transpose)) {
         p->starts = ga_retain(a->sparsity->indices[transpose]);
         p->columns = ga_retain(a->sparsity->indices[!transpose]);
     } else {
         ga_entries e = ga_entries_of(a);
-        ga_array *order = ga_none(), *sorted = ga_sort_index(transpose ? e.columns : e.rows, 0, true, &order);
-        p->order = ga_retain(order);
-        p->starts = ga_retain(ga_starts_of(sorted, rows));
-        p->columns = ga_retain(ga_gather(transpose ? e.rows : e.columns, order));
+        e.values = ga_steps(0, 0, a->entries);
+        ga_rows sorted = ga_rows_from(transpose ? ga_entries_transposed(e) : e, rows);
+        p->order = ga_retain(sorted.values);
+        p->starts = ga_retain(sorted.starts);
+        p->columns = ga_retain(sorted.columns);
         ga_scope_end(mark, NULL);
         ga_eval_many(3, (ga_array *[]){p->order, p->starts, p->columns});
     }
@@ -257,16 +261,42 @@ static ga_array *multiply(ga_array *out, const prepared *p, ga_array *values, ga
     return out;
 }
 
+// A recording would repeat the product, so it does not count as the first.
+static bool puts_off_sorting(ga_sparse *a, bool transpose, const ga_array *b) {
+    bool first = !atomic_exchange(&a->sparsity->multiplied[transpose], true);
+    return first && !ga_has_rows(a, transpose) && !ga_this_device()->coalesces && b->count == b->dims[0] &&
+           !b->recorder;
+}
+
+static ga_array *multiply_unsorted(ga_sparse *a, bool transpose, ga_array *b) {
+    dim_t rows = a->dims[transpose];
+    bool listed = ga_storage_of(a) == AF_STORAGE_COO;
+    ga_array *across = ga_sparse_part(a, GA_COLUMNS - transpose);
+    ga_array *arrays[] = {ga_new(b->type, GA_SHAPE(rows)),
+                          ga_workspace(b->type, rows),
+                          ga_workspace(u16, rows),
+                          ga_sparse_part(a, GA_VALUES),
+                          ga_sparse_part(a, GA_ROWS + transpose),
+                          listed ? ga_none() : across,
+                          listed ? across : ga_none(),
+                          b};
+    ga_call_item(&ga_item_unsorted_product, b->type, 1, arrays,
+                 (dim_t[]){rows, b->count, a->entries, CPU_SHARE});
+    return arrays[0];
+}
+
 ga_array *ga_sparse_product(ga_sparse *a, af_mat_prop op, ga_array *b) {
     bool transpose = op != AF_MAT_NONE, conjugate = op == AF_MAT_CTRANS;
     ga_shape shape = ga_shape_with(b->shape, 0, a->dims[transpose]);
     if (!a->entries || !b->count) return ga_zeros(b->type, shape);
+    // Conjugating the dense factor and the result spares a third copy of the values.
+    ga_array *dense = ga_reshape(ga_conjugate_if(conjugate, b), GA_SHAPE(b->dims[0], b->count / b->dims[0]));
+    if (puts_off_sorting(a, transpose, b))
+        return ga_conjugate_if(conjugate, multiply_unsorted(a, transpose, dense));
     const prepared *p = prepared_of(a, transpose);
     if (!p) return ga_none();
 
     ga_array *values = p->order ? sorted_values(a, transpose, p->order) : ga_sparse_part(a, GA_VALUES);
-    // Conjugating the dense factor and the result spares a third copy of the values.
-    ga_array *dense = ga_reshape(ga_conjugate_if(conjugate, b), GA_SHAPE(b->dims[0], b->count / b->dims[0]));
     ga_array *out = ga_new(b->type, shape);
     return ga_failed() ? ga_none() : ga_conjugate_if(conjugate, multiply(out, p, values, dense));
 }

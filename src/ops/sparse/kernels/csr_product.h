@@ -1,15 +1,10 @@
 // One share of a CSR matrix times `lanes` columns of a dense one. ops/sparse/sparse_product.c cuts the
 // shares. The dense factor and the partial sums have their lanes side by side.
+// A CPU guesses wrongly where rows end, and so would not start the next rows' loads by itself.
+#include "ops/sparse/kernels/fetch.h"
+
 #ifndef GA_MOST_LANES
 #define GA_MOST_LANES 8
-// A CPU guesses wrongly where rows end, and so would not start the next rows' loads by itself.
-#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
-#define GA_AHEAD 0
-#define GA_FETCH(pointer) (void)0
-#else
-#define GA_AHEAD 64
-#define GA_FETCH(pointer) __builtin_prefetch(pointer)
-#endif
 #endif
 
 // Sums entries begin, begin + step, ... into `kept` elements of `to`.
