@@ -5,8 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/clock.h"
 #include "core/files.h"
+#include "core/hash.h"
 #include "exec/eval.h"
+#include "io/saved_index.h"
 
 typedef struct __attribute__((packed)) {
     uint8_t version;
@@ -63,18 +66,21 @@ static int read_file_header(ga_file *f) {
     return ga_failed() ? 0 : header.count;
 }
 
-// Reads a key and tells whether it is the one wanted, which may be null.
-static bool read_key(ga_file *f, const char *wanted) {
+// Reads a key and tells whether it is the one wanted. That and `hash` may be null.
+static bool read_key(ga_file *f, const char *wanted, uint64_t *hash) {
     int32_t length;
     if (!take(f, &length, sizeof length)) return false;
     if (length < 0) return ga_fail(AF_ERR_ARG, "%s is damaged: a key has length %d", f->path, length);
-    if (!wanted || strlen(wanted) != (size_t)length) {
+    bool may_be = wanted && strlen(wanted) == (size_t)length;
+    if (!may_be && !hash) {
         skip(f, (size_t)length);
         return false;
     }
     size_t mark = ga_scope();
-    char *key = ga_temp((size_t)length + 1);
-    bool equal = key && take(f, key, (size_t)length) && memcmp(key, wanted, (size_t)length) == 0;
+    char *key = holds(f, length) ? ga_temp((size_t)length + 1) : NULL;
+    bool taken = key && take(f, key, (size_t)length);
+    if (taken && hash) *hash = ga_hash(key, (size_t)length);
+    bool equal = taken && may_be && memcmp(key, wanted, (size_t)length) == 0;
     ga_scope_end(mark, NULL);
     return equal;
 }
@@ -95,33 +101,81 @@ static bool read_array_header(ga_file *f, int index, contents *array) {
     return true;
 }
 
-// Goes to the data of the first array with this key or index, and returns its position. If there is none it
-// returns -1, having passed the last array.
-static int seek_array(ga_file *f, int count, const char *key, int64_t index, contents *array) {
-    for (int i = 0; i < count; i++) {
-        bool found = read_key(f, key) || i == index;
-        if (!read_array_header(f, i, array) || !holds(f, (int64_t)array->bytes)) break;
+// One call's way through a file.
+typedef struct {
+    ga_file *file;
+    int count;
+    ga_saved_index *index; // or null
+    ga_saved_place place;  // of the array that was reached last
+    contents array;
+} search;
+
+// Goes from the start of an array to its data, and tells whether it has this key, which may be null.
+static bool reach_data(search *s, int number, const char *key) {
+    s->place = (ga_saved_place){number, .start = ga_file_position(s->file)};
+    bool equal = read_key(s->file, key, s->index ? &s->place.key_hash : NULL);
+    if (read_array_header(s->file, number, &s->array) && holds(s->file, (int64_t)s->array.bytes))
+        s->place.end = ga_file_position(s->file) + (off_t)s->array.bytes;
+    return equal;
+}
+
+// Goes to the start of the nearest array that the index knows, and returns its number. Not every change moves
+// a file's times, as one through a mapping shows, so that array must still be what was noted.
+static int skip_ahead(search *s, const char *key, int64_t number) {
+    ga_saved_place noted;
+    if (!s->index || !ga_nearest_place(s->index, key, number, &noted)) return 0;
+    ga_file_seek(s->file, noted.start);
+    reach_data(s, noted.number, NULL);
+    ga_recover_from(AF_ERR_ARG);
+    bool same = s->place.end == noted.end && s->place.key_hash == noted.key_hash;
+    if (!same) ga_forget_places(s->index);
+    ga_file_seek(s->file, same ? noted.start : (off_t)sizeof(file_header));
+    return same ? noted.number : 0;
+}
+
+// Goes on from the start of array `first` to the data of the next with this key or number, and returns its
+// position. If there is none it returns -1, having passed the last array.
+static int seek_from(search *s, int first, const char *key, int64_t number) {
+    for (int i = first; i < s->count; i++) {
+        bool found = reach_data(s, i, key) || i == number;
+        if (s->index && !ga_failed()) ga_note_place(s->index, s->place);
+        if (ga_failed()) break;
         if (found) return i;
-        skip(f, array->bytes);
+        ga_file_seek(s->file, s->place.end);
     }
     return -1;
 }
 
+// The same from the first array. An index only says where to look, and never that a key is absent.
+static int seek_array(search *s, const char *key, int64_t number) {
+    int first = skip_ahead(s, key, number), found = seek_from(s, first, key, number);
+    if (found >= 0 || !first || ga_failed()) return found;
+    ga_file_seek(s->file, sizeof(file_header));
+    return seek_from(s, 0, key, number);
+}
+
+static search open_to_read(const char *path) {
+    int64_t opened = ga_nanoseconds();
+    search s = {.file = ga_file_open_regular(path, AF_ERR_ARG)};
+    s.count = read_file_header(s.file);
+    if (s.count) s.index = ga_settled_index(&s.file->status, s.count, opened);
+    return s;
+}
+
 int ga_find_saved(const char *path, const char *key) {
-    ga_file *f = ga_file_open_regular(path, AF_ERR_ARG);
-    return seek_array(f, read_file_header(f), key, -1, &(contents){0});
+    search s = open_to_read(path);
+    return seek_array(&s, key, -1);
 }
 
 ga_array *ga_read_saved(const char *path, const char *key, unsigned index) {
-    ga_file *f = ga_file_open_regular(path, AF_ERR_ARG);
-    contents array = {0};
-    int count = read_file_header(f);
-    if (seek_array(f, count, key, key ? -1 : (int64_t)index, &array) < 0)
+    search s = open_to_read(path);
+    if (seek_array(&s, key, key ? -1 : (int64_t)index) < 0)
         return key ? ga_reject(AF_ERR_INVALID_ARRAY, "%s has no array with the key \"%s\"", path, key)
                    : ga_reject(AF_ERR_ARG, "index is %u, but the number of arrays in %s is %d", index, path,
-                               count);
-    void *data = ga_temp(array.bytes + 1);
-    return data && take(f, data, array.bytes) ? ga_from_host(array.type, array.shape, data) : ga_none();
+                               s.count);
+    void *data = ga_temp(s.array.bytes + 1);
+    return data && take(s.file, data, s.array.bytes) ? ga_from_host(s.array.type, s.array.shape, data)
+                                                     : ga_none();
 }
 
 // An array as the file stores it, from its key's length to its data.
@@ -154,15 +208,6 @@ static bool put_count(int descriptor, int count) {
     return put(descriptor, 0, &(file_header){VERSION, count}, sizeof(file_header));
 }
 
-// The file as this thread's last append left it. Finding the end afresh would make a run of appends
-// quadratic.
-static _Thread_local struct stat appended;
-
-static bool just_appended(const struct stat *s) {
-    return s->st_dev == appended.st_dev && s->st_ino == appended.st_ino && s->st_size == appended.st_size &&
-           s->st_ctim.tv_sec == appended.st_ctim.tv_sec && s->st_ctim.tv_nsec == appended.st_ctim.tv_nsec;
-}
-
 static bool only_zeros_follow(ga_file *f) {
     int byte = 0;
     while (byte == 0) byte = ga_file_byte(f);
@@ -191,8 +236,8 @@ static bool is_unfinished_array(ga_file *f, int count) {
 
 // Where the next array goes.
 static off_t find_end(ga_file *f, int count) {
-    if (just_appended(&f->status)) return f->status.st_size;
-    seek_array(f, count, NULL, -1, &(contents){0});
+    if (ga_was_appended(&f->status, count)) return f->status.st_size;
+    seek_from(&(search){.file = f, .count = count}, 0, NULL, -1);
     off_t end = ga_file_position(f);
     if (!ga_failed() && bytes_left(f) && !is_unfinished_array(f, count))
         ga_fail(AF_ERR_ARG, "%s is not a file of saved arrays, or has other data after them, from byte %lld",
@@ -210,7 +255,7 @@ static int add_record(ga_file *f, record r) {
     if ((!blank || put_count(descriptor, 0)) && cut(descriptor, end) &&
         put(descriptor, end, r.bytes, r.size) && TEMP_FAILURE_RETRY(fdatasync(descriptor)) == 0 &&
         put_count(descriptor, count + 1)) {
-        if (fstat(descriptor, &f->status) == 0) appended = f->status;
+        if (fstat(descriptor, &f->status) == 0) ga_note_append(&f->status, count + 1);
     } else {
         system_error(AF_ERR_RUNTIME, "write", f->path);
         cut(descriptor, blank ? 0 : end);

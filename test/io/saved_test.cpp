@@ -1,9 +1,12 @@
 // af_save_array and its readers.
+#include <chrono>
 #include <csignal>
 #include <cstdint>
+#include <fstream>
 #include <thread>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -146,6 +149,137 @@ TEST_F(Saved, ThreadsAppendInTurn) {
     for (std::thread &thread : threads) thread.join();
     for (int t = 0; t < 4; t++)
         for (int i = 0; i < 5; i++) EXPECT_SAME(read(places[t][i]), column(s32, {Real(t), Real(i)}));
+}
+
+// By this process so far, or -1 if the system does not count them.
+long long bytes_read() {
+    std::string name;
+    long long bytes = -1;
+    std::ifstream("/proc/self/io") >> name >> bytes;
+    return bytes;
+}
+
+// A file of many arrays, of which the process keeps an index.
+class ManySaved : public Saved {
+  protected:
+    static constexpr int count = 1000;
+    // A call reads the file's start and one array, each through a buffer of 4 KiB. The file has 60 of those.
+    static constexpr long long most_for_a_call = 5LL * 4096;
+
+    static std::string key_of(int i) { return "key " + std::to_string(count + i); }
+    static Tensor array_of(int i) {
+        return generate(s32, 40 + i % 20, [&](dim_t) { return i; });
+    }
+    // Its arrays start from `first`, and wrap round.
+    static std::string whole(int first = 0) {
+        std::string bytes = header(count);
+        for (int i = first; i < first + count; i++) bytes += record(key_of(i % count), array_of(i % count));
+        return bytes;
+    }
+    int find(const std::string &key) {
+        EXPECT_OK(af_read_array_key_check(&index, path, key.c_str()));
+        return index;
+    }
+    // A file is indexed once a further change would show in its times.
+    void settle(const std::string &key = "absent") {
+        struct stat status {};
+        ASSERT_EQ(stat(path, &status), 0);
+        find(key);
+        std::this_thread::sleep_for(std::chrono::milliseconds(status.st_ctim.tv_nsec ? 50 : 2100));
+        find(key);
+    }
+    void SetUp() override { write_file(path, whole()); }
+};
+
+TEST_F(ManySaved, AreReadWithoutPassingTheEarlierOnes) {
+    if (bytes_read() < 0) GTEST_SKIP() << "the system does not count the bytes that are read";
+    EXPECT_SAME(read(0), array_of(0));
+    settle();
+    long long before = bytes_read();
+    for (int i = count - 1; i >= 0; i--) {
+        Array x;
+        ASSERT_OK(af_read_array_key(x.out(), path, key_of(i).c_str()));
+        ASSERT_SAME(x, array_of(i));
+        ASSERT_SAME(read(i), array_of(i));
+        ASSERT_EQ(find(key_of(i)), i);
+    }
+    EXPECT_LT(bytes_read() - before, 3 * most_for_a_call * count);
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "index is 1000", af_read_array_index(out, path, count));
+}
+
+TEST_F(ManySaved, KeepTheFirstOfEqualKeysAndWhatLiesBeforeDamage) {
+    write_file(path, header(count + 2) + whole().substr(header(0).size()) + record(key_of(5), b) + "cut");
+    settle(key_of(0));
+    for (int round = 0; round < 2; round++) {
+        EXPECT_ERROR_SAYING(AF_ERR_ARG, "cut off", af_read_array_key(out, path, "absent"));
+        EXPECT_EQ(find(key_of(5)), 5);
+        EXPECT_SAME(read(count), b);
+    }
+}
+
+// Each version has the same size and number of arrays, and the earlier ones follow within one tick of the
+// clock.
+TEST_F(ManySaved, AreFoundAfreshWhenAnotherProgramHasRewrittenThem) {
+    const std::string versions[] = {whole(), whole(20), whole(1)};
+    const int firsts[] = {0, 20, 1};
+    for (int round = 1; round < 30; round++) {
+        if (round > 26) settle();
+        write_file(path, versions[round % 3]);
+        ASSERT_EQ(find(key_of(700)), 700 - firsts[round % 3]);
+        ASSERT_SAME(read(500), array_of(500 + firsts[round % 3]));
+    }
+}
+
+// Only the first write to a mapped page moves the file's times.
+TEST_F(ManySaved, AreFoundAfreshAfterAChangeThroughAMapping) {
+    const std::string before = whole(), after = whole(1);
+    int descriptor = open(path, O_RDWR);
+    void *mapped = mmap(nullptr, before.size(), PROT_WRITE, MAP_SHARED, descriptor, 0);
+    close(descriptor);
+    ASSERT_NE(mapped, MAP_FAILED);
+    before.copy(static_cast<char *>(mapped), before.size());
+    settle();
+    after.copy(static_cast<char *>(mapped), after.size());
+    EXPECT_SAME(read(500), array_of(501));
+    EXPECT_EQ(find(key_of(700)), 699);
+    find("absent");
+    static_cast<char *>(mapped)[after.find(key_of(3))] = 'K';
+    EXPECT_EQ(find("Key 1003"), 2);
+    munmap(mapped, before.size());
+}
+
+TEST_F(ManySaved, AreReadByThreadsAtOnce) {
+    settle(key_of(0));
+    std::vector<std::thread> threads;
+    threads.reserve(4);
+    for (int t = 0; t < 4; t++)
+        threads.emplace_back([&, t] {
+            for (int i = t; i < count; i += 4) EXPECT_SAME(read(i), array_of(i));
+        });
+    for (std::thread &thread : threads) thread.join();
+}
+
+TEST_F(ManySaved, AreNotPassedAgainByAppendsToFilesInTurn) {
+    const std::string other = folder.path("other.af");
+    write_file(other, whole());
+    Array x(a);
+    std::string added;
+    long long before = 0;
+    const int rounds = 10;
+    for (int round = 0; round <= rounds; round++) {
+        if (round == 1) before = bytes_read();
+        for (const char *file : {path, other.c_str()}) {
+            ASSERT_OK(af_save_array(&index, "a", x, file, true));
+            EXPECT_EQ(index, count + round);
+        }
+        added += record("a", a);
+    }
+    EXPECT_LT(bytes_read() - before, 2 * most_for_a_call * rounds);
+    const std::string expected = header(count + rounds + 1) + whole().substr(header(0).size()) + added;
+    EXPECT_EQ(read_file(other), expected);
+
+    write_file(path, expected + "a line of a log\n");
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "not a file of saved", af_save_array(&index, "a", x, path, true));
 }
 
 TEST_F(Saved, RefusesAFileCutOffAtAnyByte) {
