@@ -49,8 +49,10 @@ endif()
 # FindCUDAToolkit would insist on nvcc and libcudart, which the library does not use.
 set(GPUARRAY_WITH_CUDA OFF)
 if(GPUARRAY_CUDA)
+    # conda's toolkit has its headers only under targets, where NVIDIA's name for aarch64 servers is sbsa.
     find_path(GPUARRAY_CUDA_INCLUDE_DIR nvrtc.h
-        HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+        HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+        PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include targets/sbsa-linux/include)
     if(GPUARRAY_CUDA_INCLUDE_DIR)
         set(GPUARRAY_WITH_CUDA ON)
         find_library(GPUARRAY_CUDA_NVRTC_LIBRARY nvrtc

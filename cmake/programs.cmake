@@ -6,6 +6,7 @@ foreach(source IN LISTS programs)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE gpuarray)
 endforeach()
+target_sources(gpuarray-info PRIVATE tools/info/checks.c)
 
 foreach(name sci kinds ml)
     add_executable(programs_${name} bench/programs/${name}.c)

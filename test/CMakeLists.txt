@@ -146,7 +146,7 @@ foreach(source IN LISTS tests)
 endforeach()
 
 # PoCL's compiler leaks, whenever these do not find their kernels in its cache.
-set_property(TEST gpu_libraries handwritten APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+set_property(TEST gpu_libraries handwritten machines APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # gpuarray_test_example(PROGRAM BACKEND PATTERN [ARGUMENT...]) runs an example, which must print the pattern.
 function(gpuarray_test_example program backend pattern)
@@ -185,7 +185,7 @@ if(NOT EXISTS ${locale}/LC_NUMERIC)
     execute_process(COMMAND localedef --inputfile=tr_TR --charmap=ISO-8859-9 ${locale} OUTPUT_QUIET ERROR_QUIET)
 endif()
 
-foreach(folder threads native fuzz package sharing differential teams)
+foreach(folder threads native fuzz package sharing differential teams machines)
     add_subdirectory(${folder})
 endforeach()
 add_subdirectory(cpp)

@@ -243,10 +243,19 @@ static bool holds(af_dtype type, afx_operand integer) {
     return negative ? integer.as.integer >= range[type].least : integer.as.natural <= range[type].most;
 }
 
+// A double counts as a float on a device that has none.
+static af_dtype real_type(af_dtype number) {
+    if (number != f64 || stack.error) return number;
+    ga_begin("af_get_dbl_support");
+    bool doubles = ga_this_device()->doubles;
+    afx_check(ga_end());
+    return doubles ? f64 : f32;
+}
+
 // The type in which a number meets an array.
 static af_dtype common_type(afx_operand number, af_dtype array) {
     if (is_floating(array)) return array;
-    if (is_floating(number.type)) return number.type;
+    if (is_floating(number.type)) return real_type(number.type);
     if (array == u64 || (array != b8 && holds(array, number))) return array;
     if (array != u32 && holds(s32, number)) return s32;
     return holds(s64, number) ? s64 : u64;
@@ -254,7 +263,7 @@ static af_dtype common_type(afx_operand number, af_dtype array) {
 
 // The type in which two numbers meet.
 static af_dtype number_type(afx_operand a, afx_operand b) {
-    if (a.type == f64 || b.type == f64) return f64;
+    if (a.type == f64 || b.type == f64) return real_type(f64);
     return common_type(b, common_type(a, s32));
 }
 

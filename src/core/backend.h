@@ -9,6 +9,9 @@
 #include "core/text.h"
 
 enum { GA_MAX_DEVICES = 32 };
+// A group's threads, and the bytes of its memory that a kernel may take for each. Together they come to the
+// 32 KiB that OpenCL's full profile promises, and to NVIDIA's 48.
+enum { GA_MAX_GROUP_SIZE = 256, GA_LOCAL_BYTES = 128, GA_LOCAL_BYTES_WITH_WARPS = 192 };
 // For any GPU: a multiprocessor's share of the caches, what a few microseconds move, and a
 // little under an H100's 29 * 10^12 operations for its 3 * 10^12 bytes.
 enum { GA_GPU_CACHE_BYTES = 64 << 10, GA_GPU_LAUNCH_BYTES = 8 << 20, GA_GPU_OPERATIONS_PER_BYTE = 8 };
@@ -20,7 +23,7 @@ typedef struct {
     char compiler[256];      // all that a binary depends on but its source: device, versions and options
     size_t memory;           // in bytes
     int units;               // multiprocessors or cores
-    int group_size;          // threads in a group of a kernel: a power of two, at most 256
+    int group_size;          // threads in a group of a kernel: a power of two, at most GA_MAX_GROUP_SIZE
     int warp;                // threads that may exchange registers, or 0
     int argument_bytes;      // the most that a kernel takes, or 0 for no limit
     size_t cache_bytes;      // that the threads which share a row can keep near between passes over it

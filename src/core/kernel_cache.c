@@ -62,10 +62,9 @@ static void expand(ga_text *source, const char *text) {
         ga_append(source, text, (size_t)(line - text));
         const char *name = line + strlen(directive);
         size_t length = strcspn(name, "\"");
-        const ga_source *file = ga_sources;
-        while (file->name && (strlen(file->name) != length || strncmp(file->name, name, length) != 0)) file++;
-        if (!ga_check(file->name, AF_ERR_INTERNAL, "there is no kernel file %.*s", (int)length, name)) return;
-        expand(source, file->text);
+        const char *included = ga_source_text(name, length);
+        if (!ga_check(included, AF_ERR_INTERNAL, "there is no kernel file %.*s", (int)length, name)) return;
+        expand(source, included);
         text = name + length + 1;
     }
     ga_append(source, text, strlen(text));

@@ -13,25 +13,46 @@ static void note_problem(ga_library *library) {
     snprintf(library->problem, sizeof library->problem, "%.300s; %s", dlerror(), library->remedy);
 }
 
-static void open_file(void *data) {
-    ga_library *library = data;
-    void *handle = dlopen(library->file, RTLD_NOW | RTLD_LOCAL);
-    if (!handle) note_problem(library);
-    if (!handle && library->folder) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", library->folder, library->file);
-        handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    }
-    if (!handle) return;
-    library->problem[0] = '\0';
+enum { OPEN_MODE = RTLD_NOW | RTLD_LOCAL };
+
+static bool find_symbols(ga_library *library, void *handle) {
     for (size_t i = 0; library->symbols[i]; i++) {
         void *address = dlsym(handle, library->symbols[i]);
-        if (!address) {
-            note_problem(library);
-            return;
-        }
+        if (!address) return false;
         memcpy((char *)library->table + i * sizeof address, &address, sizeof address);
     }
+    return true;
+}
+
+// Fills in the table. A copy that lacks symbols is closed, and takes with it the libraries that it brought.
+static ga_copy_state take_copy(ga_library *library, void *handle) {
+    if (handle && find_symbols(library, handle)) {
+        library->problem[0] = '\0';
+        return GA_COPY_SERVES;
+    }
+    note_problem(library);
+    if (handle) dlclose(handle);
+    return handle ? GA_COPY_LACKING : GA_COPY_ABSENT;
+}
+
+static void *open_in_folder(const ga_library *library, const char *file) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", library->folder, file);
+    return dlopen(path, OPEN_MODE);
+}
+
+// The dynamic linker gives a name to whichever copy was opened first, so a second would only take up room.
+static void open_companions(const ga_library *library) {
+    for (const char *const *file = library->companions; *file; file++)
+        if (!dlopen(*file, OPEN_MODE | RTLD_NOLOAD)) open_in_folder(library, *file);
+}
+
+static void open_file(void *data) {
+    ga_library *library = data;
+    ga_library_choice choice = ga_choose_copy(library, take_copy(library, dlopen(library->file, OPEN_MODE)));
+    if (choice.with_companions) open_companions(library);
+    void *handle = choice.from_folder ? open_in_folder(library, library->file) : NULL;
+    if (handle) take_copy(library, handle);
 }
 
 // Loading runs the library's constructors.

@@ -1,4 +1,5 @@
-// Opens a vendor's library on first use, and never closes it. One list gives the table and the names:
+// Opens a vendor's library on first use, and never closes one that serves. One list gives the table and the
+// names:
 //
 //     #define SYMBOLS(X) X(first) X(second)
 //     static struct { SYMBOLS(GA_SYMBOL_FIELD) } table;
@@ -21,7 +22,9 @@
 
 typedef struct {
     const char *file;
-    const char *folder; // optional: where to look if the system's search fails
+    const char *folder; // optional: where to look if the system's search gives no copy that serves
+    // Optional: the files in that folder which it may need, each after those that it needs, and then null.
+    const char *const *companions;
     const char *remedy;
     const char *const *symbols;
     void *table;
@@ -29,6 +32,19 @@ typedef struct {
     pthread_once_t once;
     char problem[512]; // with the remedy; empty once it is open
 } ga_library;
+
+// What came of opening one copy of a library.
+typedef enum { GA_COPY_ABSENT, GA_COPY_LACKING, GA_COPY_SERVES } ga_copy_state;
+typedef struct {
+    bool from_folder, with_companions;
+} ga_library_choice;
+
+// Which copy to use, given the system's. One that lacks symbols belongs to another release, whose other
+// libraries are on the system's path too, and would be linked to the folder's copy in place of its own.
+static inline ga_library_choice ga_choose_copy(const ga_library *library, ga_copy_state systems) {
+    bool from_folder = library->folder && systems != GA_COPY_SERVES;
+    return (ga_library_choice){from_folder, from_folder && library->companions && systems == GA_COPY_LACKING};
+}
 
 // Both are called inside the gate. If the library is missing, only the second fails the call.
 bool ga_library_try(ga_library *library);

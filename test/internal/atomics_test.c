@@ -3,7 +3,6 @@
 
 #include "codegen/grid.h"
 #include "core/boundary.h"
-#include "core/gate.h"
 #include "exec/eval.h"
 #include "graph/graph.h"
 #include "graph/updates.h"
@@ -11,7 +10,7 @@
 #include "support/planning.h"
 
 #ifdef GA_WITH_CUDA
-#include "backend/cuda/cuda.h"
+#include "support/offline.h"
 
 static ga_array *stored(af_dtype type) { return ga_eval(ga_new(type, GA_SHAPE(100))); }
 
@@ -20,10 +19,7 @@ static bool compiles_atomics(const ga_nest *nest) {
     ga_text source = {0};
     size_t bytes = 0;
     ga_nest_source(&source, &ga_cuda_offline_device, nest, 1);
-    if (source.data && strstr(source.data, "ga_atomic_") && ga_vendor_enter()) {
-        free(ga_cuda_backend.compile(&ga_cuda_offline_device, NULL, source.data, &bytes));
-        ga_vendor_leave();
-    }
+    if (source.data && strstr(source.data, "ga_atomic_")) bytes = test_cubin_bytes(source.data);
     free(source.data);
     return bytes > 0;
 }

@@ -4,7 +4,6 @@
 #include "codegen/grid.h"
 #include "codegen/handwritten.h"
 #include "core/boundary.h"
-#include "core/gate.h"
 #include "exec/eval.h"
 #include "graph/gather.h"
 #include "graph/opaque.h"
@@ -18,7 +17,7 @@
 #include "support/planning.h"
 
 #ifdef GA_WITH_CUDA
-#include "backend/cuda/cuda.h"
+#include "support/offline.h"
 
 enum { ROWS = 24, COLUMNS = 20 };
 
@@ -32,11 +31,7 @@ static ga_array *input(af_dtype type) { return stored(type, GA_SHAPE(ROWS, COLUM
 
 // Frees the source.
 static size_t bytes_from(ga_text *source) {
-    size_t bytes = 0;
-    if (source->data && ga_vendor_enter()) {
-        free(ga_cuda_backend.compile(&ga_cuda_offline_device, NULL, source->data, &bytes));
-        ga_vendor_leave();
-    }
+    size_t bytes = test_cubin_bytes(source->data);
     free(source->data);
     return bytes;
 }

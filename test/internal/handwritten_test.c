@@ -4,23 +4,18 @@
 #include <stdlib.h>
 
 #include "core/boundary.h"
-#include "core/gate.h"
 #include "ops/reduce/scan.h"
 #include "ops/reduce/sort.h"
 #include "support/c_test.h"
 
 #ifdef GA_WITH_CUDA
-#include "backend/cuda/cuda.h"
+#include "support/offline.h"
 
 static const ga_device *const offline = &ga_cuda_offline_device;
 
 // Ends the call that made the source. False, with the test skipped, if there is no NVRTC.
 static bool compile(ga_text *source, const char *name, af_dtype type) {
-    size_t bytes = 0;
-    if (!ga_failed() && ga_vendor_enter()) {
-        free(ga_cuda_backend.compile(offline, NULL, source->data, &bytes));
-        ga_vendor_leave();
-    }
+    size_t bytes = test_cubin_bytes(source->data);
     free(source->data);
     af_err error = ga_end();
     if (error == AF_ERR_LOAD_LIB) {

@@ -1,28 +1,21 @@
-// Source to cubin, with NVRTC.
+// Source to cubin or PTX, with NVRTC.
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "backend/cuda/driver.h"
 
-#if CUDA_VERSION / 1000 == 13
-#define NVRTC_FILE "libnvrtc.so.13"
-#elif CUDA_VERSION / 1000 == 12
-#define NVRTC_FILE "libnvrtc.so.12"
-#else
-#error "The CUDA backend needs CUDA 12 or 13. Configure with -DGPUARRAY_CUDA=OFF to leave it out."
-#endif
-
 // clang-format off
 #define SYMBOLS(X) \
     X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) \
     X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) \
-    X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+    X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX) \
+    X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)
 #define NO_SYMBOLS(X)
 // clang-format on
 
 static struct { SYMBOLS(GA_SYMBOL_FIELD) } rtc;
-static ga_library library = {GA_LIBRARY(NVRTC_FILE, rtc, SYMBOLS), GA_IN_TOOLKIT};
+static ga_library library = {GA_LIBRARY("libnvrtc.so." GA_CUDA_MAJOR, rtc, SYMBOLS), GA_IN_TOOLKIT};
 
 // Every operation rounds as IEEE 754 says, whether or not it was fused.
 #define OPTIONS "--std=c++17", "--fmad=false", "--prec-div=true", "--prec-sqrt=true", "--ftz=false"
@@ -36,10 +29,17 @@ static int version(void) {
     return 1000 * major + 10 * minor;
 }
 
-int ga_nvrtc_version(ga_text *report) {
-    if (ga_library_try(&library)) return version();
-    ga_printf(report, "%s\n", library.problem);
-    return 0;
+bool ga_nvrtc_describe(ga_nvrtc *nvrtc, ga_text *report) {
+    if (!ga_library_try(&library)) {
+        ga_printf(report, "%s\n", library.problem);
+        return false;
+    }
+    nvrtc->version = version();
+    ga_cuda_architectures *known = &nvrtc->known;
+    bool listed = !rtc.nvrtcGetNumSupportedArchs(&known->count) && known->count > 0 &&
+                  known->count <= GA_MAX_ARCHITECTURES && !rtc.nvrtcGetSupportedArchs(known->at);
+    if (!listed) ga_printf(report, "NVRTC does not list its architectures; install the CUDA toolkit again\n");
+    return listed;
 }
 
 // NVRTC opens this by name, so it must be loaded already if only the toolkit's folder has it.
@@ -54,7 +54,8 @@ static void open_builtins(void) {
 
 static nvrtcResult build(nvrtcProgram *program, const ga_cuda_device *device, const char *source) {
     char target[40];
-    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", device->architecture);
+    snprintf(target, sizeof target, "--gpu-architecture=%s_%d", ga_cuda_prefix(device->target),
+             device->target.architecture);
     const char *options[] = {OPTIONS, target, NULL, NULL};
     int count = GA_LENGTH(options) - 2;
     // Leaves out texture functions and the device runtime, whose declarations take time to parse.
@@ -89,11 +90,13 @@ void *ga_nvrtc_compile(const ga_device *device, void *context, const char *sourc
     bool first = ga_first_use(&use);
     if (first) open_builtins();
 
+    const ga_cuda_device *own = device->driver;
     nvrtcProgram program = NULL;
-    nvrtcResult result = build(&program, device->driver, source);
-    if (!result) result = rtc.nvrtcGetCUBINSize(program, bytes);
+    nvrtcResult result = build(&program, own, source);
+    // The size of PTX counts its final null, which the driver needs.
+    if (!result) result = (own->target.ptx ? rtc.nvrtcGetPTXSize : rtc.nvrtcGetCUBINSize)(program, bytes);
     char *binary = result ? NULL : ga_alloc(*bytes);
-    if (binary) result = rtc.nvrtcGetCUBIN(program, binary);
+    if (binary) result = (own->target.ptx ? rtc.nvrtcGetPTX : rtc.nvrtcGetCUBIN)(program, binary);
     if (result) {
         report(program, result);
         free(binary);
@@ -101,7 +104,7 @@ void *ga_nvrtc_compile(const ga_device *device, void *context, const char *sourc
     }
     if (program) rtc.nvrtcDestroyProgram(&program);
 
-    if (first && result) warm_up(device->driver);
+    if (first && result) warm_up(own);
     if (first) ga_first_use_done(&use);
     return binary;
 }

@@ -9,6 +9,10 @@ ga_cuda_api ga_cu;
 static ga_library driver = {GA_LIBRARY("libcuda.so.1", ga_cu, GA_CUDA_SYMBOLS),
                             .remedy = "install NVIDIA's driver, if this machine has an NVIDIA GPU"};
 
+// cuSPARSE has this version in both CUDA 12 and 13.
+const char *const ga_cuda_companions[] = {"libnvJitLink.so." GA_CUDA_MAJOR, "libcublasLt.so." GA_CUDA_MAJOR,
+                                          "libcublas.so." GA_CUDA_MAJOR, "libcusparse.so.12", NULL};
+
 // Those that the headers of older toolkits do not name.
 enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721, MPS_CLIENT_TERMINATED = 810 };
 
@@ -76,30 +80,50 @@ const ga_device ga_cuda_offline_device = {
     .compiler = "NVRTC for sm_90, with no GPU",
     .memory = (size_t)80 << 30,
     .units = 132,
-    .driver = &(ga_cuda_device){.architecture = 90},
+    .driver = &(ga_cuda_device){.target.architecture = 90},
 };
 
 static bool attribute(int *value, CUdevice_attribute which, CUdevice handle) {
     return ga_cu.cuDeviceGetAttribute(value, which, handle) == CUDA_SUCCESS;
 }
 
-static bool describe(ga_device *device, int number, int nvrtc) {
-    static ga_cuda_device owns[GA_MAX_DEVICES];
-    ga_cuda_device *own = &owns[number];
-    *device = (ga_device){EVERY_DEVICE, .ordinal = number, .driver = own};
+// The compute capability, as an architecture; 0 if the device does not answer.
+static int ask(ga_device *device, ga_cuda_device *own) {
     int major = 0, minor = 0;
-    if (ga_cu.cuDeviceGet(&own->handle, number) ||
+    if (ga_cu.cuDeviceGet(&own->handle, device->ordinal) ||
         ga_cu.cuDeviceGetName(device->name, sizeof device->name - 1, own->handle) ||
         ga_cu.cuDeviceTotalMem(&device->memory, own->handle) ||
         !attribute(&device->units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, own->handle) ||
         !attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, own->handle) ||
         !attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, own->handle))
-        return false;
-    own->architecture = 10 * major + minor;
+        return 0;
     snprintf(device->compute, sizeof device->compute, "%d.%d", major % 100, minor % 100);
-    snprintf(device->toolkit, sizeof device->toolkit, "v%d.%d", nvrtc / 1000, nvrtc % 1000 / 10);
-    snprintf(device->compiler, sizeof device->compiler, "NVRTC %d sm_%d %s", nvrtc, own->architecture,
-             ga_nvrtc_options);
+    return 10 * major + minor;
+}
+
+bool ga_cuda_describe(ga_device *device, ga_cuda_device *own, int number, const ga_nvrtc *nvrtc,
+                      ga_text *report) {
+    enum { OLDEST_IN_CUDA_12 = 50 };
+    *device = (ga_device){EVERY_DEVICE, .ordinal = number, .driver = own};
+    int gpu = ask(device, own), oldest = nvrtc->known.at[0];
+    if (!gpu) {
+        ga_printf(report, "CUDA's device %d does not answer; check nvidia-smi\n", number);
+        return false;
+    }
+    ga_cuda_target target = own->target = ga_cuda_target_for(gpu, &nvrtc->known);
+    if (!target.architecture) {
+        ga_printf(report, "%s is left out: its compute capability is %s, and this NVRTC needs %d.%d; %s\n",
+                  device->name, device->compute, oldest / 10, oldest % 10,
+                  gpu >= OLDEST_IN_CUDA_12 ? "build gpuarray with CUDA 12, or use OpenCL" : "use OpenCL");
+        return false;
+    }
+    if (target.ptx)
+        ga_printf(report, "this NVRTC does not know %s, so the driver compiles PTX for compute_%d\n",
+                  device->name, target.architecture);
+    snprintf(device->toolkit, sizeof device->toolkit, "v%d.%d", nvrtc->version / 1000,
+             nvrtc->version % 1000 / 10);
+    snprintf(device->compiler, sizeof device->compiler, "NVRTC %d %s_%d %s", nvrtc->version,
+             ga_cuda_prefix(target), target.architecture, ga_nvrtc_options);
     return true;
 }
 
@@ -130,15 +154,13 @@ int ga_cuda_probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
                   version / 1000, CUDA_VERSION / 1000);
         return 0;
     }
-    int nvrtc = ga_nvrtc_version(report), found = 0;
-    if (!nvrtc) return 0;
+    ga_nvrtc nvrtc;
+    if (!ga_nvrtc_describe(&nvrtc, report)) return 0;
     ga_printf(report, "driver for CUDA %d.%d, NVRTC %d.%d; cuBLAS, cuFFT and cuSPARSE open on first use\n",
-              version / 1000, version % 1000 / 10, nvrtc / 1000, nvrtc % 1000 / 10);
-    for (int number = 0; number < count && number < GA_MAX_DEVICES; number++) {
-        if (describe(&devices[found], number, nvrtc))
-            found++;
-        else
-            ga_printf(report, "CUDA's device %d does not answer; check nvidia-smi\n", number);
-    }
+              version / 1000, version % 1000 / 10, nvrtc.version / 1000, nvrtc.version % 1000 / 10);
+    static ga_cuda_device owns[GA_MAX_DEVICES];
+    int found = 0;
+    for (int number = 0; number < count && number < GA_MAX_DEVICES; number++)
+        found += ga_cuda_describe(&devices[found], &owns[number], number, &nvrtc, report);
     return found;
 }

@@ -3,9 +3,18 @@
 
 #include <cuda.h>
 
+#include "backend/cuda/target.h"
 #include "core/call.h"
 #include "core/loader.h"
 #include "core/plans.h"
+
+#if CUDA_VERSION / 1000 == 13
+#define GA_CUDA_MAJOR "13"
+#elif CUDA_VERSION / 1000 == 12
+#define GA_CUDA_MAJOR "12"
+#else
+#error "The CUDA backend needs CUDA 12 or 13. Configure with -DGPUARRAY_CUDA=OFF to leave it out."
+#endif
 
 // clang-format off
 #define GA_CUDA_SYMBOLS(X) \
@@ -30,17 +39,19 @@ extern ga_cuda_api ga_cu;
 #define GA_CU(function, ...) ga_cuda_check(ga_cu.function(__VA_ARGS__), #function)
 bool ga_cuda_check(CUresult result, const char *function);
 
+// The toolkit's libraries that others of them need.
+extern const char *const ga_cuda_companions[];
 // Completes a ga_library that comes with the toolkit.
 #define GA_IN_TOOLKIT                                                                                        \
-    .folder = GA_CUDA_LIBRARY_DIR, .remedy = "install the CUDA toolkit, or add its folder to "               \
-                                             "LD_LIBRARY_PATH"
+    .folder = GA_CUDA_LIBRARY_DIR, .companions = ga_cuda_companions,                                         \
+    .remedy = "install the CUDA toolkit, or add its folder to LD_LIBRARY_PATH"
 
 enum { GA_CUDA_GROUP_SIZE = 256 };
 
 // A ga_device's `driver`.
 typedef struct {
     CUdevice handle;
-    int architecture; // 90 for sm_90
+    ga_cuda_target target;
 } ga_cuda_device;
 
 typedef struct {
@@ -83,10 +94,18 @@ typedef struct {
 // Fails the call for a library's status, or for the fault on the device that lies behind it.
 bool ga_cuda_library_failed(ga_cuda_stream *stream, const char *library, const char *status, bool no_memory);
 
-int ga_cuda_probe(ga_device devices[GA_MAX_DEVICES], ga_text *report);
+typedef struct {
+    int version; // as CUDA_VERSION counts
+    ga_cuda_architectures known;
+} ga_nvrtc;
 
-// As CUDA_VERSION counts; 0, with the reason in `report`, if NVRTC cannot be opened.
-int ga_nvrtc_version(ga_text *report);
+int ga_cuda_probe(ga_device devices[GA_MAX_DEVICES], ga_text *report);
+// Describes the driver's device of that number. False, with the reason in `report`, if it must be left out.
+bool ga_cuda_describe(ga_device *device, ga_cuda_device *own, int number, const ga_nvrtc *nvrtc,
+                      ga_text *report);
+
+// False, with the reason in `report`, if NVRTC cannot be opened.
+bool ga_nvrtc_describe(ga_nvrtc *nvrtc, ga_text *report);
 // What a binary depends on in the way that it is compiled.
 extern const char ga_nvrtc_options[];
 void *ga_nvrtc_compile(const ga_device *device, void *context, const char *source, size_t *bytes);

@@ -48,6 +48,13 @@ static bool allocated(cl_int status, const char *function) {
 static cl_mem buffer_new(const ga_opencl_context *context, cl_mem_flags flags, size_t bytes) {
     cl_int status = CL_SUCCESS;
     cl_mem buffer = ga_cl.clCreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, bytes, NULL, &status);
+    // The driver decides, because NVIDIA's gives buffers past the limit that it states.
+    if (status == CL_INVALID_BUFFER_SIZE && bytes > context->device->largest_buffer)
+        ga_fail(
+            AF_ERR_NO_MEM,
+            "cannot allocate %zu bytes in one buffer, as the device's CL_DEVICE_MAX_MEM_ALLOC_SIZE is %llu; "
+            "use several smaller arrays",
+            bytes, (unsigned long long)context->device->largest_buffer);
     return allocated(status, "clCreateBuffer") ? buffer : NULL;
 }
 

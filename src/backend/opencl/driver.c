@@ -6,7 +6,10 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_PLATFORMS = 16, MAX_GROUP_SIZE = 256, TEXT = 1024 };
+#include "backend/opencl/groups.h"
+#include "core/settings.h"
+
+enum { MAX_PLATFORMS = 16, MAX_DIMENSIONS = 16, TEXT = 1024 };
 
 ga_opencl_api ga_cl;
 static ga_library loader = {GA_LIBRARY("libOpenCL.so.1", ga_cl, GA_OPENCL_SYMBOLS),
@@ -39,13 +42,25 @@ static bool has_extension(cl_device_id id, const char *name) {
     return found;
 }
 
-static bool describe(ga_device *device, ga_opencl_device *own) {
+static int group_size_of(cl_device_id id, bool warps) {
+    size_t in_all = 0, along[MAX_DIMENSIONS] = {0};
+    cl_ulong local_bytes = 0;
+    ASK(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, in_all);
+    ASK(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, along);
+    ASK(id, CL_DEVICE_LOCAL_MEM_SIZE, local_bytes);
+    dim_t allowed = ga_env_number("AF_OPENCL_GROUP_SIZE", 1, GA_MAX_GROUP_SIZE);
+    dim_t threads = ga_min(ga_min((dim_t)in_all, (dim_t)along[0]), allowed);
+    return ga_opencl_group_size((ga_group_limits){(size_t)threads, local_bytes, warps});
+}
+
+// Returns why the device cannot be used, or NULL.
+static const char *describe(ga_device *device, ga_opencl_device *own) {
     char name[TEXT] = "", version[TEXT] = "", driver[TEXT] = "", platform[TEXT] = "";
     cl_bool available = false, compiler = false;
     cl_device_fp_config singles = 0, doubles = 0;
     cl_ulong memory = 0;
     cl_uint units = 0, warp = 0;
-    size_t largest_group = 0, argument_bytes = 0;
+    size_t argument_bytes = 0;
     ga_cl.clGetPlatformInfo(own->platform, CL_PLATFORM_NAME, sizeof platform, platform, NULL);
     ASK(own->id, CL_DEVICE_NAME, name);
     ASK(own->id, CL_DEVICE_VERSION, version);
@@ -58,7 +73,7 @@ static bool describe(ga_device *device, ga_opencl_device *own) {
     ASK(own->id, CL_DEVICE_GLOBAL_MEM_SIZE, memory);
     ASK(own->id, CL_DEVICE_MAX_COMPUTE_UNITS, units);
     ASK(own->id, CL_DEVICE_WARP_SIZE_NV, warp);
-    ASK(own->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, largest_group);
+    ASK(own->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, own->largest_buffer);
     ASK(own->id, CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes);
 
     own->host_libraries = own->type & CL_DEVICE_TYPE_CPU;
@@ -70,7 +85,7 @@ static bool describe(ga_device *device, ga_opencl_device *own) {
         (ga_device){.platform = "OpenCL",
                     .memory = memory,
                     .units = (int)units,
-                    .group_size = MAX_GROUP_SIZE,
+                    .group_size = group_size_of(own->id, warp != 0),
                     .argument_bytes = (int)ga_min((dim_t)argument_bytes, 4096),
                     .cache_bytes = GA_GPU_CACHE_BYTES,
                     .launch_bytes = GA_GPU_LAUNCH_BYTES,
@@ -84,13 +99,19 @@ static bool describe(ga_device *device, ga_opencl_device *own) {
                     .forward_progress = warp != 0, // OpenCL does not promise it, but NVIDIA's GPUs have it
 
                     .driver = own};
-    while ((size_t)device->group_size > largest_group) device->group_size /= 2;
+    if (device->group_size < device->warp) device->warp = 0; // its kernels take warps to be whole
     snprintf(device->name, sizeof device->name, "%.63s", name);
     snprintf(device->toolkit, sizeof device->toolkit, "%.63s", platform);
     snprintf(device->compiler, sizeof device->compiler, "%.72s|%.72s|%.48s|%.60s", name, version, driver,
              own->options);
     sscanf(version, "OpenCL %9s", device->compute);
-    return available && compiler && device->group_size && strverscmp(device->compute, "1.2") >= 0;
+    if (!available || !compiler || strverscmp(device->compute, "1.2") < 0)
+        return "it is not available with OpenCL 1.2 and a compiler";
+    if (!device->group_size) return "its work-groups have too little local memory";
+    // A trial costs a compile, so only the driver that is known to fail has one.
+    if (!strcmp(platform, "rusticl") && !ga_opencl_passes_trial(own))
+        return "its driver gets a trial kernel wrong, as Mesa 25.0 does; install a later Mesa, such as 26.1";
+    return NULL;
 }
 
 static bool has_device(cl_context context, cl_device_id id) {
@@ -123,10 +144,9 @@ bool ga_opencl_describe(ga_device *device, ga_opencl_device *own, cl_device_id i
         return false;
     *own = (ga_opencl_device){.id = id, .users_context = context, .users_queue = queue};
     ga_cl.clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &own->platform, NULL);
-    bool usable = describe(device, own);
+    const char *obstacle = describe(device, own);
     device->one_stream = queue != NULL;
-    return ga_check(usable, AF_ERR_NOT_SUPPORTED, "%s is not available with OpenCL 1.2 and a compiler",
-                    device->name);
+    return ga_check(!obstacle, AF_ERR_NOT_SUPPORTED, "%s cannot be used: %s", device->name, obstacle);
 }
 
 // The type that a variable names; all of them if it is unset, and 0 if it names none.
@@ -168,9 +188,12 @@ static int list_devices(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
         for (cl_uint i = 0; i < id_count && i < GA_MAX_DEVICES && count < GA_MAX_DEVICES; i++) {
             ga_device device;
             owns[count] = (ga_opencl_device){.platform = platforms[p], .id = ids[i]};
-            if (!describe(&device, &owns[count])) {
-                ga_printf(report, "%s is left out: it is not available with OpenCL 1.2 and a compiler\n",
-                          device.name);
+            const char *obstacle = describe(&device, &owns[count]);
+            char driver[TEXT] = "";
+            ASK(ids[i], CL_DRIVER_VERSION, driver);
+            ga_printf(report, "%s has driver %s, and groups of %d\n", device.name, driver, device.group_size);
+            if (obstacle) {
+                ga_printf(report, "%s is left out: %s\n", device.name, obstacle);
                 continue;
             }
             int at = count++;

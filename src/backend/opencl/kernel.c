@@ -77,6 +77,17 @@ void *ga_opencl_compile(const ga_device *device, void *opaque, const char *sourc
     return binary;
 }
 
+// A kernel that needs many registers may not run in groups as large as the device's others do.
+static bool fits_groups(const ga_opencl_context *context, cl_kernel kernel, const char *name) {
+    size_t most = 0;
+    return GA_CL(clGetKernelWorkGroupInfo, kernel, context->device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                 sizeof most, &most, NULL) &&
+           ga_check(
+               most >= context->group_size, AF_ERR_NOT_SUPPORTED,
+               "the driver runs %s in groups of at most %zu threads, not %zu; set AF_OPENCL_GROUP_SIZE=%zu",
+               name, most, context->group_size, most);
+}
+
 static cl_kernel kernel_of(const ga_opencl_context *context, const unsigned char *binary, size_t bytes,
                            const char *name) {
     cl_int status = CL_SUCCESS;
@@ -85,7 +96,10 @@ static cl_kernel kernel_of(const ga_opencl_context *context, const unsigned char
     if (!ga_opencl_check(status, "clCreateProgramWithBinary")) return NULL;
     cl_kernel kernel = build(program, context->device) ? ga_cl.clCreateKernel(program, name, &status) : NULL;
     ga_cl.clReleaseProgram(program);
-    return ga_opencl_check(status, "clCreateKernel") ? kernel : NULL;
+    if (!ga_opencl_check(status, "clCreateKernel") || !kernel) return NULL;
+    if (fits_groups(context, kernel, name)) return kernel;
+    ga_cl.clReleaseKernel(kernel);
+    return NULL;
 }
 
 void *ga_opencl_load(void *opaque, const void *binary, size_t bytes, const char *name) {

@@ -30,7 +30,7 @@ typedef struct {
 
 static bool keeps_exponent(ga_op op, af_dtype type) { return op == ga_op_mul && ga_is_floating(type); }
 
-// Odd, and as many as fit in the 32 KiB that every device gives a group. With exponents, each is more code.
+// Odd, and as many as fit in a thread's GA_LOCAL_BYTES. With exponents, each is more code.
 static int items_of(ga_op op, af_dtype type, bool contiguous, bool of_totals) {
     if (!contiguous) return ACROSS_ITEMS;
     if (keeps_exponent(op, type))

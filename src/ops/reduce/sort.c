@@ -40,7 +40,7 @@ static uint64_t flip_of(af_dtype type, bool ascending) {
 }
 
 ga_sort_kernels ga_sort_kernels_for(const ga_device *device, af_dtype type, dim_t length, bool positions) {
-    // The bytes of the group's memory for each thread: devices with warps have 48 KiB in all, others 32.
+    // What the counts leave of a thread's GA_LOCAL_BYTES_WITH_WARPS, or of its GA_LOCAL_BYTES.
     int room = device->warp ? 112 : 64, size = (int)ga_size(type);
     int items = (int)ga_min(room / (size + (positions ? 4 : 0)), 20);
     ga_sort_kernels kernels = {.bits = __builtin_ctz(device->group_size),
