@@ -339,6 +339,30 @@ TEST(Iir, SolvesItsRecurrence) {
         });
 }
 
+// A CPU takes stretches of a long column side by side. The filters forget fast, slowly and never.
+TEST(Iir, GivesALongColumnTheBitsOfThePlainRecurrence) {
+    const std::vector<std::vector<Value>> filters = {
+        {1, -1.5, 0.6L}, {1, -1.998L, 0.9981L}, {1, -0.9L}, {1, -1}, {1, 0, 0.5}, {1, -1.001L}};
+    const dim_t length = 20003;
+    for (const std::vector<Value> &taps : filters) {
+        Tensor a = column(f32, taps), x = random_tensor(f32, {length, 3}), expected = x;
+        x[length + 7000] = NAN;
+        for (dim_t n = 5000; n < 5300; n++) x[2 * length + n] = n == 5002;
+        auto at = [](const Tensor &t, dim_t i) { return static_cast<float>(t[i].real()); };
+        for (dim_t i = 0; i < x.size(); i++) {
+            float sum = at(x, i);
+            for (dim_t k = std::min(a.size() - 1, i % length); k > 0; k--) {
+                const volatile float term = at(a, k) * at(expected, i - k); // rounded on its own
+                sum -= term;
+            }
+            expected[i] = sum;
+        }
+        Array y;
+        ASSERT_OK(af_iir(y.out(), Array(column(f32, {1})), Array(a), Array(x)));
+        EXPECT_SAME(y, expected) << taps[1];
+    }
+}
+
 dim_t reflected(dim_t i, dim_t length) {
     if (length == 1) return 0;
     i = std::abs(i) % (2 * length - 2);
@@ -614,6 +638,28 @@ TEST(Windows, UnwrapAndWrap) {
         });
 }
 
+TEST(Windows, OverlapAndAddALongSignal) {
+    // Size, stride and padding. A CPU's runs of pixels end within windows, and between them.
+    const dim_t length = 5000, cases[][3] = {{64, 16, 5}, {3, 2, 1}, {2500, 300, 0}, {100, 700, 0}, {5000, 1, 2}};
+    for (const auto &numbers : cases)
+        for (int way = 0; way < 4; way++) {
+            int axis = way / 2;
+            bool columns = way % 2;
+            Windows w = {{1, 1}, {1, 1}, {0, 0}, {1, 1}};
+            w.size[axis] = numbers[0], w.stride[axis] = numbers[1], w.padding[axis] = numbers[2];
+            Tensor sums(f32, Dims(1).with(axis, length));
+            dim_t taps = numbers[0], count = w.count(sums.dims, axis);
+            Tensor x = random_integers(f32, columns ? Dims(taps, count) : Dims(count, taps));
+            w.each(sums.dims, [&](dim_t tap, dim_t window, dim_t pixel) {
+                sums[pixel] += x[columns ? tap + window * taps : window + tap * count];
+            });
+            Array y;
+            ASSERT_OK(af_wrap(y.out(), Array(x), sums.dims[0], sums.dims[1], w.size[0], w.size[1], w.stride[0],
+                              w.stride[1], w.padding[0], w.padding[1], columns));
+            EXPECT_SAME(y, sums) << taps << " taps, way " << way;
+        }
+}
+
 TEST(Windows, WrappingNoneGivesZeros) {
     Array y;
     ASSERT_OK(af_wrap(y.out(), Array(Tensor(f32, {9, 0})), 2, 4, 3, 3, 1, 1, 0, 0, true));
@@ -657,6 +703,34 @@ TEST(Layer, ConvolvesAndGivesItsGradients) {
     for (const Windows &w : some(windows))
         sweep_images({f32, f64, f16}, {{7, 6, 3, 2}},
                      [&](af_dtype type, Dims dims, Form form) { check_layer(form, type, dims, w); });
+}
+
+// With so many taps, a piece has the least number of windows.
+TEST(Layer, TakesALargeImageInPieces) {
+    // In bands of columns, with strides that leave pixels out.
+    check_layer(Form::packed, f32, {90, 40, 22, 1}, {{10, 10}, {3, 1}, {2, 3}, {1, 2}});
+    if (!thorough()) return;
+    // In parts of a column, the first and last of which lie wholly in the padding.
+    check_layer(Form::lazy, f32, {700, 2, 1, 2}, {{1050, 2}, {1, 1}, {1500, 0}, {1, 1}});
+    check_layer(Form::strided, f64, {10, 1100, 210}, {{10, 1}, {1, 2}, {0, 1}, {1, 1}});
+}
+
+TEST(Layer, NeedsLittleMemoryBesideItsOperands) {
+    if (active_backend() != AF_BACKEND_CPU) GTEST_SKIP() << "a GPU's pieces are larger";
+    const dim_t one[] = {1, 1}, three[] = {3, 3};
+    Array x, f, y, gradient;
+    ASSERT_OK(af_randu(x.out(), 2, Dims(1024, 1024).data(), f32));
+    ASSERT_OK(af_randu(f.out(), 2, Dims(7, 7).data(), f32));
+    ASSERT_OK(af_device_gc());
+    ASSERT_OK(af_convolve2_nn(y.out(), x, f, 2, one, 2, three, 2, one));
+    for (af_conv_gradient_type by : {AF_CONV_GRADIENT_DATA, AF_CONV_GRADIENT_FILTER}) {
+        ASSERT_OK(af_convolve2_gradient_nn(gradient.out(), y, x, f, y, 2, one, 2, three, 2, one, by));
+        ASSERT_OK(af_eval(gradient));
+    }
+    // The pool still has all that was used. The windows of this image of 4 MiB would take 196.
+    size_t bytes = 0, buffers = 0, locked_bytes = 0, locked = 0;
+    ASSERT_OK(af_device_mem_info(&bytes, &buffers, &locked_bytes, &locked));
+    EXPECT_LT(bytes, 48U << 20);
 }
 
 TEST(Layer, TakesManyImagesInGroups) {
