@@ -81,7 +81,8 @@ af_err af_factorial(af_array *out, af_array in) {
 af_err af_pow2(af_array *out, af_array in) {
     GA_BEGIN();
     ga_array *x = ga_in(in);
-    return ga_return(out, ga_binary(ga_op_pow, ga_number(x->type, 2), x));
+    bool real = ga_is_floating(x->type) && !ga_is_complex(x->type);
+    return ga_return(out, real ? ga_unary(ga_op_exp2, x) : ga_binary(ga_op_pow, ga_number(x->type, 2), x));
 }
 
 af_err af_bitnot(af_array *out, af_array in) {

@@ -39,15 +39,16 @@ GA_FN T OP(pow)(T a, T b) {
 // removes it, so perfect powers have exact roots. Past 1024 the logarithm is below 1, and there is no need.
 GA_FN T OP(root)(T n, T x) {
     T degree = MATH(fabs)(n);
-    if (degree < 3 || degree != MATH(floor)(degree)) return OP(pow)(x, 1 / n);
-    int odd = degree / 2 != MATH(floor)(degree / 2);
-    T base = odd ? MATH(fabs)(x) : x, root = MATH(pow)(base, 1 / degree);
-    // A few products are much faster than pow(), and their errors are too small to matter in that step.
-    T power = degree <= 8 ? root * root : MATH(pow)(root, degree - 1);
-    for (int k = degree <= 8 ? (int)degree : 0; k > 3; k--) power *= root;
-    if (degree <= 1024 && power >= LEAST && power < (T)INFINITY) root += (base / power - root) / degree;
-    if (odd) root = MATH(copysign)(root, x);
-    return n < 0 ? 1 / root : root;
+    int whole = (degree >= 3) & (degree == MATH(floor)(degree));
+    int odd = whole & (degree / 2 != MATH(floor)(degree / 2)), mends = whole & (degree <= 1024);
+    T base = odd ? MATH(fabs)(x) : x, root = OP(pow)(base, 1 / (whole ? degree : n));
+    // The step divides the errors of these products by the degree.
+    T power = 1, square = root;
+    int exponent = (int)(mends ? degree - 1 : 0);
+    for (int bit = 0; bit < 10; bit++, square *= square) power *= exponent >> bit & 1 ? square : 1;
+    root += mends & (power >= LEAST) & (power < (T)INFINITY) ? (base / power - root) / degree : -(T)0;
+    root = odd ? MATH(copysign)(root, x) : root;
+    return whole & (n < 0) ? 1 / root : root;
 }
 
 // The same step, because glibc's cube root of 27 is not 3.
@@ -96,6 +97,7 @@ GA_FN T OP(trunc)(T x) { return MATH(trunc)(x); }
 GA_FN T OP(floor)(T x) { return MATH(floor)(x); }
 GA_FN T OP(ceil)(T x) { return MATH(ceil)(x); }
 GA_FN T OP(sqrt)(T x) { return MATH(sqrt)(x); }
+GA_FN T OP(exp2)(T x) { return MATH(exp2)(x); }
 GA_FN T OP(expm1)(T x) { return MATH(expm1)(x); }
 GA_FN T OP(log)(T x) { return MATH(log)(x); }
 GA_FN T OP(log1p)(T x) { return MATH(log1p)(x); }

@@ -10,23 +10,35 @@
 // clang-format off
 VECTOR(exp) VECTOR(expm1) VECTOR(log) VECTOR(log1p) VECTOR(erf) VECTOR(erfc) VECTOR(sin) VECTOR(cos) VECTOR(tan)
 VECTOR(asin) VECTOR(acos) VECTOR(atan) VECTOR(sinh) VECTOR(cosh) VECTOR(tanh)
-VECTOR(asinh) VECTOR(acosh) VECTOR(atanh) VECTOR(cbrt)
+VECTOR(asinh) VECTOR(acosh) VECTOR(atanh) VECTOR(cbrt) VECTOR(exp2) VECTOR(log2)
 
-// Users count on exact cases such as log2(8) and pow(10, 2). These three keep them by taking floats through
-// the vector forms for doubles, and leaving doubles scalar. For pow() that way is no faster.
-__attribute__((simd("notinbranch"))) double wide_log2(double) __asm__("log2");
 // clang-format on
-__attribute__((simd("notinbranch"))) double wide_log10(double) __asm__("log10");
-__attribute__((simd("notinbranch"))) double wide_atan2(double, double) __asm__("atan2");
-#define log2f(x) ((float)wide_log2(x))
-#define log10f(x) ((float)wide_log10(x))
-#define atan2f(y, x) ((float)wide_atan2(y, x))
+
+// The library's vector atan2() misses the multiples of pi / 4, which this one gets as constants.
+#define OWN_ATAN2(T, M)                                                                                      \
+    static inline T own_atan2##M(T y, T x) {                                                                 \
+        T across = fabs##M(x), up = fabs##M(y), quarter = (T)M_PI_4;                                         \
+        T slope = (up > across ? across : up) / (up > across ? up : across), angle = atan##M(slope);         \
+        angle = up != across ? angle : up == 0 ? 0 : quarter;                                                \
+        angle = up > across ? 2 * quarter - angle : angle;                                                   \
+        return copysign##M(copysign##M(1, x) < 0 ? 4 * quarter - angle : angle, y);                          \
+    }
+            OWN_ATAN2(float, f) OWN_ATAN2(double, )
+#define atan2(y, x) own_atan2(y, x)
+#define atan2f(y, x) own_atan2f(y, x)
 #endif
+
+#if defined(__FMA__) || defined(__aarch64__)
+#include "backend/cpu/isa/powers.h"
+#endif
+
+// The result is exact, and glibc finds it several times faster for doubles.
+#define remainderf(a, b) ((float)remainder(a, b))
 
 #include "kernels/scalars.h"
 
-static void round_to_halves(void *out, const void *a, const void *b, const void *c, int groups,
-                            unsigned uniform) {
+                static void round_to_halves(void *out, const void *a, const void *b, const void *c,
+                                            int groups, unsigned uniform) {
     (void)b, (void)c, (void)uniform;
     for (long first = 0; first < (long)groups * GROUP; first += GROUP) {
         ga_f16 halves[GROUP];
