@@ -233,6 +233,20 @@ TEST(Where, ListsThePlacesThatAreNotZero) {
     });
 }
 
+TEST(Where, TakesBlocksThatAreEmptyFullOrShort) {
+    for (dim_t length : {32768, 33001})
+        for (dim_t period : {1, 255, 1000, 32767}) {
+            // A mask may hold any byte.
+            std::vector<unsigned char> bytes(length);
+            std::vector<Value> places;
+            for (dim_t i = 0; i < length; i += period) bytes[i] = 1 + i % 255, places.emplace_back(i);
+            Array mask, out;
+            ASSERT_OK(af_create_array(mask.out(), bytes.data(), 1, &length, b8));
+            ASSERT_OK(af_where(out.out(), mask));
+            EXPECT_SAME(out, column(u32, places)) << length << " by " << period;
+        }
+}
+
 TEST(Where, TakesNaNButNoZero) {
     Array out;
     ASSERT_OK(af_where(out.out(), Array(column(f32, {-0.0, NAN, 0, 1}))));
@@ -252,6 +266,24 @@ TEST(ByKey, FindsExtremes) {
     Types types = thorough() ? real_types() : Types{f32};
     check_by_key(af_min_by_key, AF_BINARY_MIN, types, [](const Tensor &x) { return x; });
     check_by_key(af_max_by_key, AF_BINARY_MAX, types, [](const Tensor &x) { return x; });
+}
+
+// A CPU first reduces pieces of the runs.
+TEST(ByKey, TakesRunsOfAnyLengthInSeveralColumns) {
+    const Dims dims(thorough() ? 9001 : 4500, 2);
+    for (dim_t run : {2, 7, 255, 256, 257, 3000, 10000})
+        for (af_dtype type : sample({f32, s64, f64})) {
+            Tensor keys = generate(s32, dims[0], [&](dim_t i) -> Real { return i / run % 3; }),
+                   x = random_integers(type, dims);
+            Array run_keys, out;
+            ASSERT_OK(af_sum_by_key(run_keys.out(), out.out(), Array(keys), Array(x), 0));
+            EXPECT_SAME(out, reduced(keys, x, 0, AF_BINARY_ADD)[1]) << run;
+            for (dim_t i = 1; is_floating(type) && i < dims[0]; i += 3) x[i] = NAN;
+            ASSERT_OK(af_min_by_key(run_keys.out(), out.out(), Array(keys), Array(x), 0));
+            Tensors expected = reduced(keys, x, 0, AF_BINARY_MIN);
+            EXPECT_SAME(run_keys, expected[0]) << run;
+            EXPECT_SAME(out, expected[1]) << run;
+        }
 }
 
 TEST(ByKey, TestsAndCounts) {

@@ -263,6 +263,25 @@ TEST(TopK, IsTheStartOfAStableSort) {
     });
 }
 
+// A long column is not sorted whole. These have ties, NaN, order, and their best in a short last block.
+TEST(TopK, PicksAFewOfManyAsASortWould) {
+    sweep({f32, u8, s64, f64, f16}, {10007, {4096, 3}}, [](af_dtype type, Dims dims, Form form) {
+        Tensor bits = random_bits(type, dims), few_values = random_integers(type, dims),
+               rising = generate(type, dims, [](dim_t i) -> Real { return i / 41; }), mostly_nan = bits;
+        for (dim_t i = 0; is_floating(type) && i < bits.size(); i++)
+            mostly_nan[i] = i % 3000 == 2999 ? INFINITY : i % 3000 == 1500 ? -0.0L : NAN;
+        for (const Tensor &x : {bits, few_values, rising, mostly_nan})
+            for (af_topk_function order : {AF_TOPK_MIN, AF_TOPK_MAX}) {
+                const int k = order == AF_TOPK_MIN ? 10 : 33;
+                Tensors all = sorted(x, 0, order == AF_TOPK_MIN);
+                auto top = [&](af_array *out, const af_array *in) {
+                    return af_topk(out, out + 1, in[0], k, 0, order);
+                };
+                check(form, {x}, top, {leading(all[0], k), leading(all[1], k)});
+            }
+    });
+}
+
 TEST(TopK, FindsTheFirstLongDimension) {
     for (int dim : {-1, 1}) {
         auto top = [&](af_array *out, const af_array *in) {

@@ -25,6 +25,9 @@ static dim_t largest_label(af_dtype type) {
 // ops/image/kernels/regions.h describes the data.
 ga_array *ga_regions(ga_array *x, bool diagonals, af_dtype type) {
     if (!x->count) return ga_new(type, x->shape);
+    // A row has the labels of a column, whose pixels share words.
+    if (x->dims[0] == 1 && x->dims[1] > 1)
+        return ga_swap_axes(ga_regions(ga_swap_axes(x, 0, 1), diagonals, type), 0, 1);
     dim_t rows = x->dims[0], height = ga_div_up(rows, WORD_BITS), count = x->count / rows * height;
     dim_t slots = ga_div_up(ga_min(rows, WORD_BITS), 2);
     if (!ga_check(count * slots <= INT32_MAX, AF_ERR_SIZE,

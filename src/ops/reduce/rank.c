@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ops/data/formula.h"
+#include "ops/data/index.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/sort.h"
 #include "ops/reduce/statistics.h"
@@ -58,8 +59,51 @@ double ga_total_median(ga_array *x) {
     return (double)(x->count % 2 ? middle : (element(sorted, x->count / 2 - 1) + middle) / 2);
 }
 
+static ga_array *start_of_sort(ga_array *x, dim_t k, bool ascending, ga_array **index) {
+    ga_array *sorted = ga_sort_index(x, 0, ascending, index);
+    *index = ga_part(*index, 0, 0, k);
+    return ga_part(sorted, 0, 0, k);
+}
+
+// What a sort would put first in each column, where NaN is the greatest.
+static ga_array *best_of(ga_array *x, bool ascending) {
+    ga_array *best = ga_reduce(ascending ? ga_op_min : ga_op_max, x, 1);
+    if (ascending || !ga_is_floating(x->type)) return best;
+    return ga_select(ga_reduce_as(GA_ANY, ga_unary(ga_op_is_nan, x), 1), ga_number(x->type, NAN), best);
+}
+
+// The places, in order, of some elements of each column that include its first k. Cut into blocks, a column
+// has those in the k blocks whose best come first, or in the short block at its end.
+static ga_array *candidates(ga_array *x, dim_t k, bool ascending, dim_t block) {
+    dim_t length = x->dims[0], columns = x->dims[1], whole = length / block * block;
+    ga_array *chosen, *blocks = ga_strided(x, 0, GA_SHAPE(block, whole / block, columns),
+                                           (dim_t[GA_RANK]){1, block, length});
+    start_of_sort(ga_reshape(best_of(blocks, ascending), GA_SHAPE(whole / block, columns)), k, ascending,
+                  &chosen);
+    ga_array *firsts = ga_times(ga_reshape(ga_sort(chosen, 0, true), GA_SHAPE(1, k, columns)), (double)block);
+    ga_array *places =
+        ga_reshape(ga_add(firsts, ga_cast(ga_steps(0, 0, block), u32)), GA_SHAPE(block * k, columns));
+    if (whole == length) return ga_stored(places);
+    ga_array *rest = ga_cast(ga_steps(0, whole, length - whole), u32);
+    return ga_stored(
+        ga_join(0, 2, (ga_array *[]){places, ga_broadcast(rest, GA_SHAPE(length - whole, columns))}));
+}
+
 ga_array *ga_top(ga_array *x, int axis, dim_t k, bool ascending, ga_array **index) {
-    ga_array *sorted = ga_sort_index(x, axis, ascending, index);
-    *index = ga_copy(ga_part(*index, axis, 0, k));
-    return ga_copy(ga_part(sorted, axis, 0, k));
+    // Below these, the further kernels take longer than sorting everything.
+    enum { LEAST_BLOCK = 4, LEAST_ELEMENTS = 1 << 13 };
+    ga_shape shape = ga_shape_with(x->shape, axis, k);
+    dim_t length = x->dims[axis], block = (dim_t)sqrt((double)length / (double)k); // so the sorts are alike
+    ga_assert(ga_reduced_length(x, (1U << axis) - 1) <= 1);
+    if (!x->count) return *index = ga_new(u32, shape), ga_new(x->type, shape);
+    x = ga_reshape(x, GA_SHAPE(length, x->count / length));
+    ga_array *places = NULL;
+    // A reduction of b8 would not keep the order of its bytes.
+    if (block >= LEAST_BLOCK && x->count >= LEAST_ELEMENTS && x->type != b8 && ga_fits_u32(length - 1)) {
+        x = ga_stored(ga_packed(x));
+        x = ga_take_along(x, 0, places = candidates(x, k, ascending, block));
+    }
+    x = start_of_sort(x, k, ascending, index);
+    *index = ga_copy(ga_reshape(places ? ga_take_along(places, 0, *index) : *index, shape));
+    return ga_copy(ga_reshape(x, shape));
 }

@@ -8,5 +8,6 @@
 ga_array *ga_median(ga_array *x, int axis);
 // The same of all the elements, on the host, with every digit that a double holds.
 double ga_total_median(ga_array *x);
-// The first k of a stable sort along an axis that has as many, and their u32 positions.
+// The first k of a stable sort along an axis that has as many, and their u32 positions. Earlier axes have
+// length 1.
 ga_array *ga_top(ga_array *x, int axis, dim_t k, bool ascending, ga_array **index);

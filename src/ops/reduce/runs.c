@@ -1,9 +1,10 @@
 #include "ops/reduce/runs.h"
 #include "graph/gather.h"
 
-#include "exec/trim.h"
+#include "exec/item.h"
+#include "ops/data/formula.h"
 #include "ops/data/index.h"
-#include "ops/data/layout.h"
+#include "ops/reduce/kernels/items.def"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scan.h"
 #include "ops/reduce/sort.h"
@@ -20,14 +21,38 @@ static ga_array *run_edges(ga_array *x, int axis, int step) {
 
 ga_array *ga_run_heads(ga_array *x, int axis) { return run_edges(x, axis, -1); }
 
+// Where each thread takes a run of its own, it first reduces pieces of the runs, so that there is less to
+// scan. It replaces the keys with one for each piece. A product of floats needs the scan's exponents.
+static ga_array *reduce_pieces(ga_op op, ga_array **keys, ga_array *x, int axis) {
+    enum {
+        LONGEST_PIECE = 256, // a power of two; a long run is shared out, and no sum loses digits
+        LEAST_LENGTH = 4096, // that pays for the further calls
+    };
+    dim_t length = x->dims[axis];
+    if (ga_this_device()->coalesces || length < LEAST_LENGTH || ga_reduced_length(x, (1U << axis) - 1) > 1 ||
+        ga_is_complex(x->type) || (op == ga_op_mul && ga_is_floating(x->type)))
+        return x;
+    ga_array *within = ga_with(ga_op_bit_and, ga_steps(0, 1, length), LONGEST_PIECE - 1);
+    ga_array *ends =
+        ga_where(ga_binary(ga_op_either, run_edges(*keys, 0, 1), ga_unary(ga_op_is_zero, within)));
+    if (2 * ends->count > length) return x;
+    *keys = ga_stored(ga_gather(*keys, ends));
+    af_dtype type = ga_types[x->type].compute;
+    ga_array *arrays[] = {ga_new(type, ga_shape_with(x->shape, axis, ends->count)), ga_cast(x, type), ends};
+    dim_t kind = op == ga_op_add ? 0 : op == ga_op_mul ? 1 : op == ga_op_min ? 2 : 3;
+    ga_call_item(&ga_item_reduce_piece, type, arrays[0]->count, arrays, (dim_t[]){ends->count, kind});
+    return arrays[0];
+}
+
 // A run's result is what a scan has reached at its end.
 ga_array *ga_reduce_by_key(ga_op op, ga_array *keys, ga_array *x, int axis, ga_array **run_keys) {
     keys = ga_flat(keys);
     *run_keys = keys;
     if (!keys->count || !ga_fits_u32(keys->count)) return x;
-    ga_array *ends = ga_where(run_edges(keys, 0, 1));
-    *run_keys = ga_stored(ga_gather(keys, ends));
-    ga_array *running = ga_segmented_scan(op, x, ga_along(ga_run_heads(keys, 0), axis), axis, true);
+    ga_array *pieces = reduce_pieces(op, &keys, x, axis), *ends = ga_where(run_edges(keys, 0, 1));
+    *run_keys = ends->count == keys->count ? ga_copy(keys) : ga_stored(ga_gather(keys, ends));
+    if (ends->count == keys->count) return ga_stored(ga_copy(ga_cast(pieces, x->type)));
+    ga_array *running = ga_segmented_scan(op, pieces, ga_along(ga_run_heads(keys, 0), axis), axis, true);
     return ga_stored(ga_cast(ga_lookup(running, axis, ends), x->type));
 }
 
