@@ -174,6 +174,10 @@ if(NOT GPUARRAY_SANITIZE)
 endif()
 gpuarray_add_test(bench.programs BACKEND cpu ${options_programs} COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_programs.py
     --bin $<TARGET_FILE_DIR:programs_sci> --size small --peers numpy --rounds 1)
+if(NOT GPUARRAY_SANITIZE)
+    gpuarray_add_test(bench.functions BACKEND cpu
+        COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_functions.py --build ${PROJECT_BINARY_DIR} --check)
+endif()
 
 gpuarray_add_test(exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:gpuarray>
     -DHEADERS=${PROJECT_SOURCE_DIR}/include -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
