@@ -123,6 +123,25 @@ TEST_F(Tiers, AgreeOnEachLayoutOfAReduction) {
         }
 }
 
+// These have narrow lanes. The extremes lie on either side of the sign bit, and the rows end within a strip.
+TEST_F(Tiers, AgreeOnReductionsOfNarrowIntegers) {
+    for (af_dtype type : {u8, s8, b8, s16, u16}) {
+        if (!is_chosen()) continue;
+        std::string name = std::string(name_of(type)) + ": ";
+        afx_begin();
+        af_array any = noise({70001, 3}, type), rare = afx_gt(noise({70001, 3}), 0.74999);
+        af_array nearly_all = afx_eval(afx_cast(afx_not(rare), type));
+        for (af_array x : {any, afx_eval(afx_mul(any, afx_cast(rare, type))), nearly_all}) {
+            record(name + "min", afx_min(x, 0));
+            record(name + "max", afx_max(x, 0));
+            record(name + "all", afx_all_true(x, 0));
+            record(name + "any", afx_any_true(x, 0));
+            record(name + "count", afx_count(x, 0));
+        }
+        EXPECT_OK(afx_end());
+    }
+}
+
 af_array nearest_centre() {
     af_array points = noise({8, 1, 1000}), centres = noise({8, 50});
     return afx_imin(afx_sum(afx_pow(afx_sub(points, centres), 2), 0), 1).second;

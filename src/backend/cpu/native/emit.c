@@ -109,9 +109,14 @@ static void put_row(const ga_c_writer *w, int index) {
         if (search) put("ga_u32 *const u%d = spots%d + x * width;\n", index, index);
         return;
     }
-    put("ga_%s t%d[%d] GA_ALIGNED;\n", name_of(step->type), index, GA_FOLDED_LANES);
+    af_dtype type = ga_row_type(w, index);
+    put("ga_%s t%d[%d] GA_ALIGNED;\n", name_of(type), index, GA_FOLDED_LANES);
     if (search) put("ga_u32 u%d[%d] GA_ALIGNED;\n", index, GA_FOLDED_LANES);
-    put("GA_IN_REGISTERS for (int k = 0; k < %d; k++) t%d[k] = v%d", GA_FOLDED_LANES, index, step->in[1]);
+    put("GA_IN_REGISTERS for (int k = 0; k < %d; k++) t%d[k] = ", GA_FOLDED_LANES, index);
+    if (type == step->type)
+        put("v%d", step->in[1]);
+    else
+        put("%d", ga_identity(step->op, type).s32);
     put(search ? ", u%d[k] = %uU;\n" : ";\n", index, ga_no_place(step));
 }
 

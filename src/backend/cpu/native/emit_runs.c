@@ -191,6 +191,25 @@ void ga_put_finish(const ga_c_writer *w, int index) {
     put("%s = sum - sum == 0 ? sum : %s;\n}\n", own.s, own.s);
 }
 
+// Extremes of narrow integers as they are loaded fit their type. Any reduction of tests of those fits a byte,
+// as a lane gets at most one term for each GA_FOLDED_LANES of a tile.
+af_dtype ga_row_type(const ga_c_writer *w, int index) {
+    const ga_step *steps = w->nest->steps, *step = &steps[index];
+    if (w->form->has_short_rows || step->action == GA_DO_SEARCH || ga_is_floating(step->type))
+        return step->type;
+    const ga_step *term = &steps[step->in[0]];
+    if (term->action == GA_DO_APPLY && term->op == ga_op_to_u32) term = &steps[term->in[0]];
+    bool tests = term->action == GA_DO_APPLY && term->op == ga_op_is_nonzero;
+    const ga_step *source = tests ? &steps[term->in[0]] : &steps[step->in[0]];
+    if (source->action != GA_DO_LOAD || ga_is_floating(source->type) ||
+        ga_size(source->type) >= sizeof(int32_t))
+        return step->type;
+    ga_assert(w->form->p->tile[0] <= UINT8_MAX * GA_FOLDED_LANES);
+    if (tests) return u8;
+    return (step->op == ga_op_min || step->op == ga_op_max) && source->gives == step->type ? source->type
+                                                                                           : step->type;
+}
+
 // A folded loop's terms go into rows, tN and uN, which the library folds.
 static void put_accumulation(const ga_c_writer *w, int index) {
     const ga_step *step = &w->nest->steps[index];
@@ -211,6 +230,8 @@ static void put_accumulation(const ga_c_writer *w, int index) {
         put("%s = found.value, %s = found.place;\n}\n", kept.s, place.s);
         return;
     }
+    // Narrow factors are 0 or 1, and there is no vector product of bytes.
+    if (in_rows && step->op == ga_op_mul && ga_row_type(w, index) != step->type) op = "bit_and";
     put("%s = ", kept.s);
     if (!first) put("ga_%s_%s(%s, ", op, type, kept.s);
     put("%s", operand(w, index, 0).s);

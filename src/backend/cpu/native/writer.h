@@ -33,6 +33,8 @@ ga_c_name ga_place_name(const ga_c_writer *w, int index);
 void ga_put_address(const ga_c_writer *w, int index);
 // The arrays of a step, if it has any.
 void ga_put_arrays(const ga_c_writer *w, int index);
+// The type of a long row's lanes, which is narrower than the accumulation's if that loses nothing.
+af_dtype ga_row_type(const ga_c_writer *w, int index);
 // Starts an accumulation, or makes a shrunk sum follow from the plain one, in one lane.
 void ga_put_start(const ga_c_writer *w, int index);
 void ga_put_finish(const ga_c_writer *w, int index);
