@@ -39,16 +39,16 @@ static ga_array *bell(af_dtype type, int axis, dim_t length, double sigma) {
     return ga_times(ga_plus(ga_square(distance), length % 2 ? 0 : -0.25), sharpness(sigma));
 }
 
-ga_array *ga_gaussian_kernel(dim_t rows, dim_t columns, double row_sigma, double column_sigma) {
-    ga_array *down = bell(f32, 0, rows, row_sigma > 0 ? row_sigma : 0.25 * (double)rows);
-    ga_array *across = bell(f32, 1, columns, column_sigma > 0 ? column_sigma : 0.25 * (double)columns);
-    ga_array *weights = ga_stored(ga_unary(ga_op_exp, ga_add(down, across)));
-    return ga_stored(ga_div(weights, ga_reduce(ga_op_add, weights, GA_ALL_AXES)));
-}
-
 ga_array *ga_gaussian_weights(af_dtype type, dim_t length, double sigma) {
     ga_array *weights = ga_stored(ga_unary(ga_op_exp, bell(type, 0, length, sigma)));
     return ga_stored(ga_div(weights, ga_reduce(ga_op_add, weights, GA_ALL_AXES)));
+}
+
+ga_array *ga_gaussian_kernel(dim_t rows, dim_t columns, double row_sigma, double column_sigma) {
+    ga_array *down = ga_gaussian_weights(f32, rows, row_sigma > 0 ? row_sigma : 0.25 * (double)rows);
+    ga_array *across =
+        ga_gaussian_weights(f32, columns, column_sigma > 0 ? column_sigma : 0.25 * (double)columns);
+    return ga_stored(ga_mul(down, ga_swap_axes(across, 0, 1)));
 }
 
 // The pixel this far along an axis, and this far across it.
