@@ -50,6 +50,19 @@ GA_FN T OP(shift_right)(T x, T count) {
     return (U)count < 8 * sizeof(T) ? x >> count : (T)-OP(is_negative)(x);
 }
 
+#if defined(GA_NO_VECTOR_CONVERSION)
+// Each half goes into the fraction of a power of two, so only the last sum rounds.
+GA_FN double OP(to_f64)(T x) {
+    if (sizeof(T) < 8) return (double)x;
+    ga_u64 bias = GA_IS_SIGNED ? (ga_u64)1 << 63 : 0, bits = (ga_u64)x + bias;
+    double high = GA_BITS_DOUBLE(0x4530000000000000 | bits >> 32);
+    double low = GA_BITS_DOUBLE(0x4330000000000000 | (bits & 0xffffffff));
+    return high - (0x1p84 + 0x1p52 + (double)bias) + low;
+}
+#elif !defined(GA_NO_DOUBLES)
+GA_FN double OP(to_f64)(T x) { return (double)x; }
+#endif
+
 GA_FN ga_s32 OP(to_s32)(T x) { return (ga_s32)x; }
 GA_FN ga_u32 OP(to_u32)(T x) { return (ga_u32)x; }
 GA_FN ga_s64 OP(to_s64)(T x) { return (ga_s64)x; }

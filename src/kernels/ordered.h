@@ -5,8 +5,5 @@ GA_FN int OP(eq)(T a, T b) { return a == b; }
 GA_FN int OP(lt)(T a, T b) { return a < b; }
 GA_FN int OP(le)(T a, T b) { return a <= b; }
 GA_FN float OP(to_f32)(T x) { return (float)x; }
-#ifndef GA_NO_DOUBLES
-GA_FN double OP(to_f64)(T x) { return (double)x; }
-#endif
 
 #include "kernels/common.h"

@@ -88,6 +88,10 @@ typedef union {
     long long bits;
 } ga_double_bits;
 #define GA_BITS_DOUBLE(x) ((ga_double_bits){.bits = (x)}).real
+// From 64-bit integers to doubles, which x86-64 has only since AVX-512.
+#if defined(__x86_64__) && !defined(__AVX512DQ__)
+#define GA_NO_VECTOR_CONVERSION
+#endif
 #define GA_LEADING_ZEROS(x) __builtin_clz(x) // of a ga_u32 that is not 0
 // Atomics take a global ga_u32, order nothing else, and give the value that was there.
 #define GA_ATOMIC_ADD(place, x) __atomic_fetch_add(place, x, __ATOMIC_RELAXED)
@@ -113,6 +117,9 @@ GA_FN unsigned ga_atomic_min(unsigned *place, unsigned x) {
 
 // The powers of two that product.h moves out of a value at a time, given the bytes of its parts.
 #define GA_PRODUCT_UNIT(bytes) ((bytes) == 4 ? 32 : 256)
+
+// The gamma function of a whole number up to this, which is 22!, fits a double exactly.
+#define GA_EXACT_GAMMAS 23
 
 // Elements as arrays store them.
 typedef signed char ga_b8;

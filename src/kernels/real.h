@@ -45,10 +45,10 @@ GA_FN T OP(root)(T n, T x) {
     // The step divides the errors of these products by the degree.
     T power = 1, square = root;
     int exponent = (int)(mends ? degree - 1 : 0);
-    for (int bit = 0; bit < 10; bit++, square *= square) power *= exponent >> bit & 1 ? square : 1;
-    root += mends & (power >= LEAST) & (power < (T)INFINITY) ? (base / power - root) / degree : -(T)0;
+    for (int bit = 0; bit < 10; bit++, square *= square) power *= (exponent >> bit & 1) ? square : 1;
+    root += (mends & (power >= LEAST) & (power < (T)INFINITY)) ? (base / power - root) / degree : -(T)0;
     root = odd ? MATH(copysign)(root, x) : root;
-    return whole & (n < 0) ? 1 / root : root;
+    return (whole & (n < 0)) ? 1 / root : root;
 }
 
 // The same step, because glibc's cube root of 27 is not 3.
@@ -75,15 +75,19 @@ GA_FN T OP(sigmoid)(T x) {
     return (x < 0 ? small : 1) / (1 + small);
 }
 
-// The libraries miss factorials that the type holds, of which 22! is the last in a double. With a 2 taken out
-// of each even factor, that fits 64 bits.
+#ifdef GA_GAMMA_IS_EXACT
+GA_FN T OP(tgamma)(T x) { return MATH(tgamma)(x); }
+#else
+// The libraries miss factorials that the type holds. With a 2 taken out of each even factor, those fit 64
+// bits.
 GA_FN T OP(tgamma)(T x) {
-    if (!(x >= 1 && x <= 23 && x == MATH(floor)(x))) return MATH(tgamma)(x);
+    if (!(x >= 1 && x <= GA_EXACT_GAMMAS && x == MATH(floor)(x))) return MATH(tgamma)(x);
     int last = (int)x - 1;
     ga_u64 product = 1;
     for (int k = 3; k <= last; k++) product *= (ga_u64)(k & 1 ? k : k / 2);
     return (T)product * (T)(1 << last / 2);
 }
+#endif
 
 #if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
 GA_FN T OP(lgamma)(T x) { return MATH(lgamma)(x); }
@@ -92,6 +96,9 @@ GA_FN T OP(lgamma)(T x) { return MATH(lgamma)(x); }
 GA_FN T OP(lgamma)(T x) { return (T)lgamma_r(x, &(int){0}); }
 #endif
 
+#ifndef GA_NO_DOUBLES
+GA_FN double OP(to_f64)(T x) { return (double)x; }
+#endif
 GA_FN T OP(round)(T x) { return MATH(round)(x); }
 GA_FN T OP(trunc)(T x) { return MATH(trunc)(x); }
 GA_FN T OP(floor)(T x) { return MATH(floor)(x); }

@@ -578,6 +578,20 @@ TEST(Cast, ConstantIntegersWrap) {
     EXPECT_SAME(result, column(u8, {44}));
 }
 
+TEST(Cast, WideIntegersRoundOnceToDoubles) {
+    if (sample({f64}).empty()) GTEST_SKIP() << "the device has no doubles";
+    // Ties, and numbers just past them.
+    const std::vector<Value> near = {0x1p53L + 1,   0x1p53L + 3, 0x1p62L + 512,
+                                     0x1p62L + 513, 0x1p63L - 1, 0x1p32L - 1};
+    for (af_dtype type : {s64, u64}) {
+        std::vector<Value> values = near;
+        for (Value x : near) values.push_back(type == u64 ? x + 0x1p63L : -x - 1.0L);
+        Tensor x = column(type, values);
+        check(Form::packed, {x}, [](af_array *out, const af_array *in) { return af_cast(out, in[0], f64); },
+              {Tensor(f64, x.dims, x.values)});
+    }
+}
+
 TEST(Cast, DoublesRoundOnceToHalves) {
     // Through f32 it would become a tie, and round down.
     check(Form::packed, {column(f64, {1 + 0x1p-11L + 0x1p-40L})},

@@ -1,4 +1,5 @@
-// Powers, logarithms and angles over their whole range, which the CPU computes with formulas of its own.
+// Powers, logarithms, angles and the gamma function over their whole range, which the CPU computes with
+// formulas of its own.
 #include <cmath>
 
 #include "support/harness.h"
@@ -84,5 +85,23 @@ TEST(Powers, AreExactOnTheCpuIfTheTypeHoldsThem) {
         EXPECT_SAME(out, column(type, logarithms));
         ASSERT_OK(af_pow2(out.out(), Array(column(type, logarithms))));
         EXPECT_SAME(out, column(type, twos));
+    }
+}
+
+TEST(Gamma, IsAccurateFromUnderflowToOverflow) {
+    if (active_backend() != AF_BACKEND_CPU) GTEST_SKIP() << "arith_test has the range that devices promise";
+    for (af_dtype type : {f32, f64}) {
+        const Real range = type == f32 ? 48 : 190, step = type == f32 ? 0x1p-18L : 0x1p-45L;
+        std::vector<Value> values = random_tensor(type, 10000, 1, -range, range).values;
+        for (const Tensor &more : {random_tensor(type, 10000, 2), random_bits(type, 2000, 3)})
+            values.insert(values.end(), more.values.begin(), more.values.end());
+        for (int n = -200; n <= 200; n++)
+            values.insert(values.end(), {n - step, Real(n), n + step, n + 0.5L});
+        values.insert(values.end(), {-0.0L, INFINITY, -INFINITY});
+        Tensor x = column(type, values);
+        Array out;
+        ASSERT_OK(af_tgamma(out.out(), Array(x)));
+        EXPECT_SAME(out, generate(type, x.dims, [&](dim_t i) { return tgammal(x[i].real()); }),
+                    within(8, 8, type));
     }
 }

@@ -29,6 +29,7 @@ VECTOR(asinh) VECTOR(acosh) VECTOR(atanh) VECTOR(cbrt) VECTOR(exp2) VECTOR(log2)
 #endif
 
 #if defined(__FMA__) || defined(__aarch64__)
+#include "backend/cpu/isa/gamma.h"
 #include "backend/cpu/isa/powers.h"
 #endif
 

@@ -95,9 +95,9 @@ INLINE double own_pow(double x, double y, bool precise) {
     wide logarithm = wide_log(size, precise);
     logarithm.high = logarithm_or_limit(size, logarithm.high);
     double power = wide_exp(product_of(logarithm, (wide){y, 0}), precise);
-    double whole = floor(y), sign = (whole == y) & (floor(y / 2) != y / 2) ? x : 1;
-    power = (x < 0) & (size < INFINITY) & (whole != y) ? NAN : copysign(power, sign);
-    return (y == 0) | (x == 1) | ((x == -1) & (fabs(y) == INFINITY)) ? 1 : power;
+    double whole = floor(y), sign = ((whole == y) & (floor(y / 2) != y / 2)) ? x : 1;
+    power = ((x < 0) & (size < INFINITY) & (whole != y)) ? NAN : copysign(power, sign);
+    return ((y == 0) | (x == 1) | ((x == -1) & (fabs(y) == INFINITY))) ? 1 : power;
 }
 
 #define pow(x, y) own_pow(x, y, true)
