@@ -117,7 +117,7 @@ foreach(name csv image_file mtx tiff)
     target_include_directories(${name}_test SYSTEM PRIVATE ${GPUARRAY_CODECS_INCLUDE_DIRS})
     target_link_libraries(${name}_test PRIVATE ${GPUARRAY_CODECS_LINK_LIBRARIES})
 endforeach()
-target_link_libraries(image_file_test PRIVATE gif webpmux)
+target_link_libraries(image_file_test PRIVATE gif webpmux webp)
 
 # The random programs' reference loops are worth optimising.
 add_library(gpuarray_programs OBJECT

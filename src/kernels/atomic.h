@@ -54,7 +54,7 @@ GA_FN void GA_JOIN(GA_JOIN(ga_atomic, GA_OPERATION), GA_JOIN(_, GA_TYPE))(GA_GLO
 #else
 #if !GA_SUM
     if (x != x) return;
-#elif defined(__CUDACC__)
+#elif defined(__CUDACC__) && (GA_BITS == 32 || __CUDA_ARCH__ >= 600) // earlier GPUs cannot add f64
     // For f32 the instruction takes subnormal numbers for 0. Beside a term this large, none can matter or
     // come out.
     if (GA_BITS == 64 || !(x > -0x1p-100f && x < 0x1p-100f)) {

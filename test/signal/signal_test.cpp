@@ -191,7 +191,7 @@ TEST(Convolve, RoundsAndSaturatesIntegers) {
 }
 
 TEST(Convolve, CountsEveryTrueByteAsOne) {
-    const char bytes[] = {2, 1, -1, 0, 0};
+    const signed char bytes[] = {2, 1, -1, 0, 0};
     const dim_t length = sizeof bytes;
     Array x, y;
     ASSERT_OK(af_create_array(x.out(), bytes, 1, &length, b8));
@@ -341,8 +341,8 @@ TEST(Iir, SolvesItsRecurrence) {
 
 // A CPU takes stretches of a long column side by side. The filters forget fast, slowly and never.
 TEST(Iir, GivesALongColumnTheBitsOfThePlainRecurrence) {
-    const std::vector<std::vector<Value>> filters = {
-        {1, -1.5, 0.6L}, {1, -1.998L, 0.9981L}, {1, -0.9L}, {1, -1}, {1, 0, 0.5}, {1, -1.001L}};
+    const std::vector<std::vector<Value>> filters = {{1, -1.5, 0.6L}, {1, -1.998L, 0.9981L}, {1, -0.9L},
+                                                     {1, -1},         {1, 0, 0.5},           {1, -1.001L}};
     const dim_t length = 20003;
     for (const std::vector<Value> &taps : filters) {
         Tensor a = column(f32, taps), x = random_tensor(f32, {length, 3}), expected = x;
@@ -640,7 +640,8 @@ TEST(Windows, UnwrapAndWrap) {
 
 TEST(Windows, OverlapAndAddALongSignal) {
     // Size, stride and padding. A CPU's runs of pixels end within windows, and between them.
-    const dim_t length = 5000, cases[][3] = {{64, 16, 5}, {3, 2, 1}, {2500, 300, 0}, {100, 700, 0}, {5000, 1, 2}};
+    const dim_t length = 5000,
+                cases[][3] = {{64, 16, 5}, {3, 2, 1}, {2500, 300, 0}, {100, 700, 0}, {5000, 1, 2}};
     for (const auto &numbers : cases)
         for (int way = 0; way < 4; way++) {
             int axis = way / 2;
@@ -654,8 +655,8 @@ TEST(Windows, OverlapAndAddALongSignal) {
                 sums[pixel] += x[columns ? tap + window * taps : window + tap * count];
             });
             Array y;
-            ASSERT_OK(af_wrap(y.out(), Array(x), sums.dims[0], sums.dims[1], w.size[0], w.size[1], w.stride[0],
-                              w.stride[1], w.padding[0], w.padding[1], columns));
+            ASSERT_OK(af_wrap(y.out(), Array(x), sums.dims[0], sums.dims[1], w.size[0], w.size[1],
+                              w.stride[0], w.stride[1], w.padding[0], w.padding[1], columns));
             EXPECT_SAME(y, sums) << taps << " taps, way " << way;
         }
 }

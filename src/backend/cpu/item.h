@@ -3,6 +3,9 @@
 #include "core/item.h"
 #include "kernels/scalars.h"
 
+// Each loop has a name of its own, because clang 14 exports a symbol for each static function with clones.
+#define LOOP(type) GA_JOIN(GA_JOIN(GA_ITEM_NAME, _loop_), type)
+
 // LIST(n)(list, first) spells out n elements of a list, each after a comma.
 #define LIST(n) GA_JOIN(LIST_, n)
 #define LIST_0(list, first)
@@ -88,37 +91,37 @@
 const ga_item GA_JOIN(ga_item_, GA_ITEM_NAME) = {
     NAME_OF(GA_ITEM_NAME), GA_ITEM_FILE, GA_ITEM_TYPES, GA_ITEM_OUTPUTS, GA_ITEM_INPUTS, GA_ITEM_NUMBERS, {
 #if GA_ITEM_TYPES & GA_BY_SIZE
-    [u8] = loop_u8, [u16] = loop_u16, [u32] = loop_u32, [u64] = loop_u64, [c64] = loop_u128,
+    [u8] = LOOP(u8), [u16] = LOOP(u16), [u32] = LOOP(u32), [u64] = LOOP(u64), [c64] = LOOP(u128),
 #endif
 #if GA_ITEM_TYPES & GA_S8
-    [s8] = loop_s8,
+    [s8] = LOOP(s8),
 #endif
 #if GA_ITEM_TYPES & GA_S16
-    [s16] = loop_s16,
+    [s16] = LOOP(s16),
 #endif
 #if GA_ITEM_TYPES & GA_S32
-    [s32] = loop_s32,
+    [s32] = LOOP(s32),
 #endif
 #if GA_ITEM_TYPES & GA_U32
-    [u32] = loop_u32,
+    [u32] = LOOP(u32),
 #endif
 #if GA_ITEM_TYPES & GA_S64
-    [s64] = loop_s64,
+    [s64] = LOOP(s64),
 #endif
 #if GA_ITEM_TYPES & GA_U64
-    [u64] = loop_u64,
+    [u64] = LOOP(u64),
 #endif
 #if GA_ITEM_TYPES & GA_F32
-    [f32] = loop_f32,
+    [f32] = LOOP(f32),
 #endif
 #if GA_ITEM_TYPES & GA_F64
-    [f64] = loop_f64,
+    [f64] = LOOP(f64),
 #endif
 #if GA_ITEM_TYPES & GA_C32
-    [c32] = loop_c32,
+    [c32] = LOOP(c32),
 #endif
 #if GA_ITEM_TYPES & GA_C64
-    [c64] = loop_c64,
+    [c64] = LOOP(c64),
 #endif
 }, 0};
 // clang-format on

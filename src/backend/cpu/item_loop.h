@@ -6,7 +6,7 @@
 __attribute__((target_clones("avx2", "default")))
 #endif
 static void
-GA_JOIN(loop_, GA_TYPE)(dim_t from, dim_t to, void *const *buffers, const dim_t *numbers) {
+LOOP(GA_TYPE)(dim_t from, dim_t to, void *const *buffers, const dim_t *numbers) {
     // No store can change copies, so they stay in registers.
     void *b[GA_ITEM_OUTPUTS + GA_ITEM_INPUTS];
     dim_t n[GA_ITEM_NUMBERS + 1];
