@@ -47,6 +47,11 @@ endif()
 
 # No contraction: a result must not depend on whether its operations were fused.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# Since version 13, GCC's jump threading uses the ranges of floats. In 14.2 it takes a sum that is not large to
+# have no infinite term, though the sum may be NaN.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-thread-jumps>)
+endif()
 add_compile_definitions(_GNU_SOURCE)
 if(GPUARRAY_WERROR)
     add_compile_options(-Werror)
