@@ -154,7 +154,8 @@ TEST(Nearest, OrdersDistancesThatLeaveTheirType) {
 // Enough points for several shares. The first query is a point itself, and only the last two leave the range.
 TEST(Nearest, OrdersSuchDistancesAmongOrdinaryOnes) {
     Tensor train = random_integers(f32, {2, 900}, 1, 1, 40);
-    for (dim_t t : {3, 450, 451, 899}) train[2 * t] = 0x1p-100L * (900 - t), train[2 * t + 1] = 0;
+    // Beside 1 these vanish even in aarch64's long double, so the reference has the ties that f32 has.
+    for (dim_t t : {3, 450, 451, 899}) train[2 * t] = 0x1p-126L * (900 - t), train[2 * t + 1] = 0;
     for (dim_t t : {0, 600}) train[2 * t] = NAN;
     Tensor query(f32, {2, 4}, {train[20], train[21], 7.5, 20, 0, 0, NAN, 1});
     for (int k : {1, 6, 900}) check_neighbours(Form::packed, query, train, 0, k, AF_SSD);
