@@ -56,7 +56,7 @@ ga_array *ga_repair_by_sums(const ga_convolution *c, ga_array *draft, ga_array *
         draft = doubts->count ? ga_swap_axes(draft, 0, 1) : ga_new(c->x->type, turned.shape);
         return ga_swap_axes(ga_repair_by_sums(&turned, draft, doubts), 0, 1);
     }
-    dim_t numbers[19] = {[3] = c->dims[2]}, *next = &numbers[4];
+    dim_t numbers[20] = {[3] = c->dims[2], [19] = doubts->count != 0}, *next = &numbers[4];
     for (int d = 0; d < 3; d++) {
         *next++ = d < c->rank ? c->x->dims[d] : c->dims[d];
         *next++ = d < c->rank ? c->filter->dims[d] : 1;
@@ -66,6 +66,8 @@ ga_array *ga_repair_by_sums(const ga_convolution *c, ga_array *draft, ga_array *
         *next++ = step(c->x, d);
         *next++ = d < c->rank ? 0 : step(c->filter, d);
     }
+    // Mesa's llvmpipe reads through a pointer even in a branch that is not taken, so it must not be null.
+    if (!doubts->count) doubts = c->filter;
     return ga_call_tiles(&ga_item_convolve, (ga_array *[]){draft, c->x, c->filter, doubts}, numbers);
 }
 
@@ -137,10 +139,10 @@ ga_array *ga_fir(ga_array *x, ga_array *filter) {
     return in_type(c, AF_CONV_AUTO);
 }
 
-// Each result of a recurrence waits for the last, so one column leaves a core mostly idle, and the others too.
-// But a stable filter forgets: run from the wrong state, it soon comes to the very results of the right one. So
-// stretches of the column are guessed side by side, and then only their starts are mended. With more taps,
-// rounding errors keep the two apart for too long.
+// Each result of a recurrence waits for the last, so one column leaves a core mostly idle, and the others
+// too. But a stable filter forgets: run from the wrong state, it soon comes to the very results of the right
+// one. So stretches of the column are guessed side by side, and then only their starts are mended. With more
+// taps, rounding errors keep the two apart for too long.
 enum {
     MOST_GUESSED_TAPS = 3,
     // Most filters forget in some hundreds of samples, which each stretch computes twice.
@@ -151,7 +153,8 @@ enum {
 static ga_array *fed_back(ga_array *x, ga_array *back) {
     dim_t length = x->dims[0], columns = x->count / length;
     ga_array *arrays[] = {ga_new(x->type, x->shape), x, back};
-    if (ga_this_device()->coalesces || back->dims[0] > MOST_GUESSED_TAPS || length / GA_GUESSES < LEAST_STRETCH) {
+    if (ga_this_device()->coalesces || back->dims[0] > MOST_GUESSED_TAPS ||
+        length / GA_GUESSES < LEAST_STRETCH) {
         ga_call_item(&ga_item_feed_back, x->type, columns, arrays, (dim_t[]){length, back->dims[0]});
         return arrays[0];
     }

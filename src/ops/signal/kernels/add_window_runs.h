@@ -1,6 +1,7 @@
 #ifndef GA_WINDOW_RUNS
 #define GA_WINDOW_RUNS
-// Places that lie `gap` apart in the image, and `step` apart in the windows' matrix: taps, or windows' starts.
+// Places that lie `gap` apart in the image, and `step` apart in the windows' matrix: taps, or windows'
+// starts.
 typedef struct {
     ga_s64 count, gap, step;
 } ga_comb;

@@ -10,7 +10,7 @@ GA_FN OP(biquad) OP(biquad_at_rest)(GA_GLOBAL const T *a, ga_s64 taps) {
     return q;
 }
 
-GA_FN T OP(biquad_step)(OP(biquad) *q, T x) {
+GA_FN T OP(biquad_step)(OP(biquad) * q, T x) {
     if (q->has_second) x = OP(sub)(x, OP(mul)(q->second, q->before));
     q->before = q->last;
     return q->last = OP(sub)(x, OP(mul)(q->first, q->last));

@@ -34,15 +34,15 @@ GA_FN int OP(has_nan)(GA_GLOBAL const T *tile, ga_s64 rows) {
 }
 
 // The part of a convolution over three axes that starts at `first`, with zeros outside x. Along an axis of
-// batches there is one tap, and the filter moves by its step. Unless `doubts` is null, only the tiles of
+// batches there is one tap, and the filter moves by its step. With `repairs`, only the tiles of
 // `out` that hold a NaN are computed, and none if *doubts is 0.
 GA_FN void OP(convolve)(ga_s64 i, GA_GLOBAL T *out, GA_GLOBAL const T *x, GA_GLOBAL const T *filter,
                         GA_GLOBAL const ga_u32 *doubts, ga_s64 rows, ga_s64 columns, ga_s64 band,
                         ga_s64 planes, ga_s64 length0, ga_s64 taps0, ga_s64 first0, ga_s64 length1,
                         ga_s64 taps1, ga_s64 first1, ga_s64 length2, ga_s64 taps2, ga_s64 first2,
                         ga_s64 x_step1, ga_s64 filter_step1, ga_s64 x_step2, ga_s64 filter_step2,
-                        ga_s64 x_step3, ga_s64 filter_step3) {
-    if (doubts && !*doubts) return;
+                        ga_s64 x_step3, ga_s64 filter_step3, ga_s64 repairs) {
+    if (repairs && !*doubts) return;
     ga_tiles t = ga_tiles_of(i, rows, columns, band);
     ga_s64 volume = t.plane / planes, plane = t.plane - volume * planes;
     ga_s64 at1 = t.column + first1, b = ga_greater(at1 - length1 + 1, 0),
@@ -53,7 +53,7 @@ GA_FN void OP(convolve)(ga_s64 i, GA_GLOBAL T *out, GA_GLOBAL const T *x, GA_GLO
     x += (at1 - b) * x_step1 + volume * x_step3;
     filter += b * taps0 + t.column * filter_step1 + plane * filter_step2 + volume * filter_step3;
     for (ga_s64 row = t.row; row < t.end; row += GA_TILE) {
-        if (doubts && !OP(has_nan)(out + row, rows - row)) continue;
+        if (repairs && !OP(has_nan)(out + row, rows - row)) continue;
         T sums[GA_LANES];
         GA_EACH_LANE sums[lane] = OP(zero)();
         for (ga_s64 c = nearest, at = row + first0; c <= farthest; c++) {
