@@ -3,6 +3,8 @@
 // the base. Where that is too dear, or the device lacks the atomics, the terms are sorted by place instead.
 #include "ops/data/scatter.h"
 
+#include <math.h>
+
 #include "graph/gather.h"
 #include "graph/updates.h"
 #include "ops/data/formula.h"
@@ -47,6 +49,13 @@ static ga_array *places_in(const ga_array *target, const route *r) {
     return ga_add(along, ga_position(ga_shape_with(r->shape, r->axis, 1), 0, strides));
 }
 
+// base + amount where `changed`, and elsewhere the very bits of base. The bound changes no value. Without it,
+// LLVM 15 would add -0 to the others instead, which makes a signalling NaN quiet.
+static ga_array *added_where(ga_array *changed, ga_array *base, ga_array *amount) {
+    ga_array *same = ga_is_floating(base->type) ? ga_with(ga_op_at_most, base, INFINITY) : base;
+    return ga_select(changed, ga_add(same, amount), base);
+}
+
 // Atomics on one address wait for each other. So a small base that gets many terms is copied, and the terms
 // take turns at the copies.
 enum { COPIES = 32, SMALL_BASE = 4096, TERMS_FOR_EACH_COPY = 8 };
@@ -63,8 +72,7 @@ static ga_array *combine_in_any_order(ga_op op, ga_array *base, const route *r, 
     ga_array *copies =
         ga_constant(base->type, ga_shape_with(base->shape, base->rank, COPIES), ga_identity(op, base->type));
     ga_array *total = ga_reduce(op, ga_scatter(op, copies, places, values), 1U << base->rank);
-    ga_array *result = ga_binary(op, base, total);
-    return ga_is_floating(base->type) ? ga_select(total, result, base) : result;
+    return ga_is_floating(base->type) ? added_where(total, base, total) : ga_binary(op, base, total);
 }
 
 // Adding to NaN changes nothing, but a conversion may change its bits.
@@ -86,7 +94,7 @@ static ga_array *sum_in_fixed_point(ga_array *base, const route *r, ga_array *va
 // A sum of terms that are all one number, as in a histogram.
 static ga_array *sum_by_counting(ga_array *base, const route *r, ga_array *value) {
     ga_array *counts = combine_in_any_order(ga_op_add, ga_zeros(s32, base->shape), r, ga_number(s32, 1));
-    return ga_select(counts, ga_add(base, ga_mul(ga_cast(counts, base->type), value)), base);
+    return added_where(counts, base, ga_mul(ga_cast(counts, base->type), value));
 }
 
 // Sorts the terms by position, scans each run of equal positions, and writes from the runs' ends.
