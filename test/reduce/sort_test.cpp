@@ -267,7 +267,8 @@ TEST(TopK, IsTheStartOfAStableSort) {
 TEST(TopK, PicksAFewOfManyAsASortWould) {
     sweep({f32, u8, s64, f64, f16}, {10007, {4096, 3}}, [](af_dtype type, Dims dims, Form form) {
         Tensor bits = random_bits(type, dims), few_values = random_integers(type, dims),
-               rising = generate(type, dims, [](dim_t i) -> Real { return i / 41; }), mostly_nan = bits;
+               rising = generate(type, dims, [](dim_t i) { return std::floor(Real(i) / 41); }),
+               mostly_nan = bits;
         for (dim_t i = 0; is_floating(type) && i < bits.size(); i++)
             mostly_nan[i] = i % 3000 == 2999 ? INFINITY : i % 3000 == 1500 ? -0.0L : NAN;
         for (const Tensor &x : {bits, few_values, rising, mostly_nan})

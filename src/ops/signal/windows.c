@@ -150,7 +150,9 @@ static cutting cutting_of(ga_shape images, const ga_windows *w, dim_t filters) {
     c.most = c.results;
     for (int d = 0; d < AXES; d++) {
         if (d == CHANNELS) continue;
-        dim_t length = c.results.dims[d], pieces = ga_div_up(length, ga_max(room, 1));
+        dim_t length = c.results.dims[d];
+        if (!ga_assert(length > 0)) return (cutting){.results = GA_SHAPE(0)};
+        dim_t pieces = ga_div_up(length, ga_max(room, 1));
         c.most.dims[d] = ga_div_up(length, pieces);
         c.count *= ga_div_up(length, c.most.dims[d]);
         room /= length;
