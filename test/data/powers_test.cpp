@@ -13,6 +13,14 @@ Tolerance within(Real on_cpu, Real elsewhere, af_dtype type) {
     return {active_backend() == AF_BACKEND_CPU ? on_cpu : elsewhere, type == f32 ? 0x1p-126L : 0x1p-1022L};
 }
 
+// The baseline loops of x86-64 have no fused multiply-add, so they call glibc's log10(), which promises two
+// units.
+Real units_of_log10() {
+    char name[64], platform[10], loops[64], compute[10];
+    EXPECT_OK(af_device_info(name, platform, loops, compute));
+    return std::string(loops) == "baseline" ? 2 : 1;
+}
+
 void check_pairs(Binary function, Real (*reference)(Real, Real), const Tensor &a, const Tensor &b,
                  Tolerance tolerance) {
     Array out;
@@ -54,7 +62,7 @@ TEST(Powers, AreAccurateUpToOverflowAndUnderflow) {
         Array out;
         ASSERT_OK(af_log10(out.out(), Array(x)));
         EXPECT_SAME(out, generate(type, x.dims, [&](dim_t i) { return log10l(x[i].real()); }),
-                    within(1, 4, type));
+                    within(units_of_log10(), 4, type));
     }
 }
 
