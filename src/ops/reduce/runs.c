@@ -50,8 +50,11 @@ ga_array *ga_reduce_by_key(ga_op op, ga_array *keys, ga_array *x, int axis, ga_a
     *run_keys = keys;
     if (!keys->count || !ga_fits_u32(keys->count)) return x;
     ga_array *pieces = reduce_pieces(op, &keys, x, axis), *ends = ga_where(run_edges(keys, 0, 1));
-    *run_keys = ends->count == keys->count ? ga_copy(keys) : ga_stored(ga_gather(keys, ends));
-    if (ends->count == keys->count) return ga_stored(ga_copy(ga_cast(pieces, x->type)));
+    if (ends->count == keys->count) { // each run is one piece
+        *run_keys = ga_copy(keys);
+        return ga_stored(ga_copy(ga_cast(pieces, x->type)));
+    }
+    *run_keys = ga_stored(ga_gather(keys, ends));
     ga_array *running = ga_segmented_scan(op, pieces, ga_along(ga_run_heads(keys, 0), axis), axis, true);
     return ga_stored(ga_cast(ga_lookup(running, axis, ends), x->type));
 }

@@ -16,8 +16,13 @@ enum {
     HOST_RUN = 2048,     // pixels whose sums stay in the first-level cache
 };
 
+// From the first pixel of so many windows to just past their last.
+static dim_t reach(const ga_windows *w, int axis, dim_t count) {
+    return (count - 1) * w->stride[axis] + (w->size[axis] - 1) * w->dilation[axis] + 1;
+}
+
 dim_t ga_window_count(const ga_windows *w, int axis, dim_t length) {
-    dim_t room = length + 2 * w->padding[axis] - ((w->size[axis] - 1) * w->dilation[axis] + 1);
+    dim_t room = length + 2 * w->padding[axis] - reach(w, axis, 1);
     return room < 0 ? 0 : room / w->stride[axis] + 1;
 }
 
@@ -35,11 +40,6 @@ typedef struct {
 
 static grid grid_over(ga_shape images, const ga_windows *w) {
     return (grid){*w, {ga_window_count(w, 0, images.dims[0]), ga_window_count(w, 1, images.dims[1])}};
-}
-
-// From the first pixel of so many windows to just past their last.
-static dim_t reach(const ga_windows *w, int axis, dim_t count) {
-    return (count - 1) * w->stride[axis] + (w->size[axis] - 1) * w->dilation[axis] + 1;
 }
 
 typedef struct {
