@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -59,6 +60,9 @@ USUAL_PEERS = {
     "cpu": ["numpy", "torch", "torch.compile", "jax", "jax.rolled"],
     "gpu": ["cupy", "torch", "torch.compile", "torch.graphs", "jax", "jax.rolled"],
 }
+# With --together, torch.compile's programs of a group are shared among this many processes.
+SLOW_COMPILER_SHARES = 4
+FORMS = ["recorded", "plain", "cpp"]
 
 # How far two checks may differ, relatively. They are printed to five digits, and computed in f32.
 TOLERANCE = 2e-4
@@ -92,9 +96,8 @@ class Run:
         chosen = {group: [name for name in self.args.names if name in GROUPS[group]] for group in GROUPS}
         return {group: names for group, names in chosen.items() if names}
 
-    def call(self, column: str, command: list[str], settings: dict[str, str]) -> None:
+    def collect(self, column: str, child: Child) -> None:
         """Keeps each program's least time, and every check."""
-        child = Child(column, command, self.folder, settings)
         self.all_ran &= child.finish(self.args.timeout)
         programs = {variant: name for name, variant in VARIANTS.items()}
         rows = self.columns.setdefault(column, {})
@@ -125,14 +128,15 @@ class Run:
                 builds.append((form, built))
         if self.args.baseline:
             builds.append(("baseline", self.folder / program))
+        builds = [build for build in builds if build[0] in ("gpuarray", "baseline", *self.args.forms)]
+        settings = {"AF_DEFAULT_BACKEND": self.args.backend}
         for _ in range(self.args.rounds):
             for column, path in builds:
                 command = [str(path), self.size(name), name] + ["recorded"] * (column == "recorded")
-                self.call(column, command, {"AF_DEFAULT_BACKEND": self.args.backend})
+                self.collect(column, Child(column, command, self.folder, settings))
             builds.reverse()
 
-    def time_peer(self, peer: str) -> None:
-        settings = {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu"} if self.args.device == "cpu" else {}
+    def peer_commands(self, peer: str) -> Iterator[list[str]]:
         for command, group in zip(COMMANDS[peer], GROUPS, strict=True):
             names = self.names.get(group)
             if command and names:
@@ -140,10 +144,26 @@ class Run:
                 names = list(dict.fromkeys(OUR_VARIANTS.get(name, name) for name in names))
                 if script != "ml_numpy.py":
                     names += [VARIANTS[name] for name in names if name in VARIANTS]
-                start = [sys.executable, "-B", str(HERE / "programs" / script), *words]
-                self.call(peer, [*start, self.size(names[0]), *names], settings)
-        rows = self.columns.get(peer, {})
-        rows.update({variant: rows[name] for variant, name in OUR_VARIANTS.items() if name in rows})
+                start = [sys.executable, "-B", str(HERE / "programs" / script), *words, self.size(names[0])]
+                shares = SLOW_COMPILER_SHARES if self.args.together and peer.startswith("torch.") else 1
+                yield from ([*start, *names[i::shares]] for i in range(min(shares, len(names))))
+
+    def time_peers(self) -> None:
+        settings = {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu"} if self.args.device == "cpu" else {}
+        wait = ["--wait"] * self.args.together
+        children: Iterable[Child] = (
+            Child(peer, command + wait, self.folder, settings)
+            for peer in self.args.peers
+            for command in self.peer_commands(peer)
+        )
+        if self.args.together:
+            children = list(children)
+            for child in children:
+                child.await_ready(self.args.timeout)
+        for child in children:
+            self.collect(child.label, child)
+        for rows in (self.columns.get(peer, {}) for peer in self.args.peers):
+            rows.update({variant: rows[name] for variant, name in OUR_VARIANTS.items() if name in rows})
 
     def report(self, group: str) -> bool:
         """Returns whether every program of the group ran, and its checks agree."""
@@ -169,7 +189,7 @@ class Run:
             recorded = value(columns.get("recorded", {}), name)
             recorded_ratios.append(recorded / best if recorded and best and right else None)
             plain_ratios.append(value(plain, name) / value(ours, name) if right and name in plain else None)
-            compared = checks.keys() - {"gpuarray", "recorded", "plain", "cpp"}
+            compared = checks.keys() - {"gpuarray", *FORMS}
             outcome = "FAILED" if name not in ours else "agree" if compared else "not compared"
             of_plain = [cell(plain_ratios[-1], ".3f"), cell(value(plain, name, "kernels"))] if plain else []
             table.append(
@@ -207,6 +227,8 @@ def arguments() -> argparse.Namespace:
         help="at medium, the CPU's default, machine learning runs small",
     )
     add("--peers", help="a list with commas, or none; default: all that are installed")
+    add("--forms", default=",".join(FORMS), help="our other forms, with commas, or none; default: %(default)s")
+    add("--together", action="store_true", help="a GPU's peers compile side by side, which takes much memory")
     add("--baseline", type=Path, metavar="FOLDER", help="has another build of libgpuarray.so.1 to time too")
     add("--rounds", type=int, default=3, help="runs of each build, of which the fastest counts; default: 3")
     add("--chart", type=Path, metavar="FILE", help="draw the results as SVG")
@@ -219,7 +241,14 @@ def arguments() -> argparse.Namespace:
     usual = USUAL_PEERS[args.device]
     installed = [peer for peer in usual if importlib.util.find_spec(peer.partition(".")[0])]
     args.peers = installed if args.peers is None else [] if args.peers == "none" else args.peers.split(",")
-    for kind, given, allowed in (("program", args.names, [*GROUP_OF, *GROUPS]), ("peer", args.peers, usual)):
+    args.forms = [] if args.forms == "none" else args.forms.split(",")
+    if args.together and args.device == "cpu":
+        parser.error("--together is for a GPU")
+    for kind, given, allowed in (
+        ("program", args.names, [*GROUP_OF, *GROUPS]),
+        ("peer", args.peers, usual),
+        ("form", args.forms, FORMS),
+    ):
         for name in given:
             if name not in allowed:
                 parser.error(f"'{name}' is not a {kind} here; expected one of {', '.join(allowed)}")
@@ -245,8 +274,7 @@ def main() -> int:
             run.build_baseline()
         for name in args.names:
             run.time_ours(name)
-        for peer in args.peers:
-            run.time_peer(peer)
+        run.time_peers()
     agreed = [run.report(group) for group in run.names]
     if args.chart:
         columns = {column: run.columns.get(column, {}) for column in ("gpuarray", *args.peers)}

@@ -1,4 +1,4 @@
-"""The peers' twin of harness.h: NAME_peers.py PEER [small|medium|full] [NAME...]
+"""The peers' twin of harness.h: NAME_peers.py PEER [small|medium|full] [NAME...] [--wait]
 
 PEER is numpy, cupy, torch, compile (torch.compile), jax, or rolled (JAX with no loop unrolled).
 
@@ -6,17 +6,17 @@ Shapes are the reverse of C's, so memory is laid out alike, and "check" should a
 state, and a function from the state and the step's number to the next state.
 """
 
-import gc
 import importlib
 import math
 import os
 import statistics
 import sys
 import time
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+from turns import take_turns
 
 np: Any = importlib.import_module("numpy")
 F = np.float32
@@ -25,7 +25,7 @@ Workload = tuple[Any, Step]
 
 SIZES = ("small", "medium", "full")
 SIZE = next((word for word in sys.argv[2:] if word in SIZES), "full")
-PICKED = [word for word in sys.argv[2:] if word not in SIZES]
+PICKED = [word for word in sys.argv[2:] if word not in (*SIZES, "--wait")]
 
 ALL, MID = slice(None), slice(1, -1)
 HI, LO, UP, DN = slice(2, None), slice(0, -2), slice(1, None), slice(0, -1)
@@ -164,8 +164,9 @@ def torch_peer() -> Peer:
 def compile_peer() -> Peer:
     made = torch_peer()
     torch = made.xp
+    # Workloads share the code of the loops above, each of which is compiled once for every workload.
+    torch._dynamo.config.recompile_limit = 64
     made.jit = made.piece = lambda f, donate=(): torch.compile(f, dynamic=False)
-    made.free = lambda: (torch.compiler.reset(), torch.cuda.empty_cache())
     return made
 
 
@@ -212,7 +213,7 @@ def noise(seed: int, *shape: int) -> Any:
     return (h.astype(F) / F(16777216)).reshape(shape)
 
 
-def measure(work: Step) -> None:
+def prepare(work: Step) -> Callable[[], None]:
     state, step = work()
     tick = 0
     peer.sync(state)
@@ -225,27 +226,18 @@ def measure(work: Step) -> None:
         peer.sync(state)
         return (time.perf_counter() - start) / steps
 
-    first, _, warm = run(1), run(1), run(1)
+    first, _, _ = run(1), run(1), run(1)
     lead = peer.host(state[0])
     check = lead.item() if lead.size == 1 else float(np.mean(np.square(np.abs(lead)), dtype=np.float64))
-    steps = 1 if warm > 0.1 else 3 if warm > 0.01 else 10
-    each = statistics.median(run(steps) for _ in range(5))
-    print(
-        f"{work.__name__:12} {1e6 * each:11.1f} us/step  first {1e3 * first:8.1f} ms  check {check:.6g}",
-        flush=True,
-    )
+
+    def measure() -> None:
+        warm = run(1)
+        steps = 1 if warm > 0.1 else 3 if warm > 0.01 else 10
+        each = statistics.median(run(steps) for _ in range(5))
+        print(f"{work.__name__:12} {1e6 * each:11.1f} us/step  first {1e3 * first:8.1f} ms  check {check:.6g}")
+
+    return measure
 
 
 def main(works: list[Step]) -> int:
-    failed = False
-    for work in works:
-        if PICKED and work.__name__ not in PICKED:
-            continue
-        try:
-            measure(work)
-        except Exception:
-            traceback.print_exc(limit=-2)
-            failed = True
-        gc.collect()
-        peer.free()
-    return failed
+    return take_turns([work for work in works if work.__name__ in PICKED or not PICKED], prepare, peer.free)

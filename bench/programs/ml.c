@@ -307,7 +307,7 @@ static int run(const char *name, void (*setup)(void), void (*step)(void)) {
     af_array r = afx_keep(result);
     for (int i = 0; i < 4 && (i < 1 || first < 2); i++) timed(step);
     afx_stats s1 = stats();
-    for (began = now(); n < 200 && (n < 3 || now() - began < (small ? 0.2 : 2)); n++) t[n] = timed(step);
+    for (began = now(); n < 200 && (n < 3 || now() - began < 0.2); n++) t[n] = timed(step);
     afx_stats s2 = stats();
     af_device_mem_info(&after, &unused, &unused, &unused);
     double check = rms(r);

@@ -1,4 +1,4 @@
-"""ml.c's workloads in PyTorch: ml_torch.py eager|compile|reduce-overhead [small|full] [NAME...]
+"""ml.c's workloads in PyTorch: ml_torch.py eager|compile|reduce-overhead [small|full] [NAME...] [--wait]
 
 attention is the plain formula and attention_sdpa the fused call. mlp_train is autograd with fused Adam (the
 compiled peers compile forward and backward); mlp_train_manual is ml.c's formulas as one graph.
@@ -10,9 +10,10 @@ import math
 import statistics
 import sys
 import time
-import traceback
 from collections.abc import Callable
 from typing import Any
+
+from turns import take_turns
 
 torch: Any = importlib.import_module("torch")
 F = torch.nn.functional
@@ -204,7 +205,7 @@ def timed(step: Any) -> Any:
     return time.perf_counter() - t, out
 
 
-def run(name: str) -> None:
+def prepare(name: str) -> Callable[[], None]:
     global seed
     seed = 0
     step = WORK[name]()
@@ -214,26 +215,23 @@ def run(name: str) -> None:
     del out
     for _ in range(4):
         timed(step)
-    times: list[float] = []
-    began = time.perf_counter()
-    while len(times) < 200 and (len(times) < 3 or time.perf_counter() - began < (0.2 if SMALL else 1)):
-        times.append(timed(step)[0])
-    each = statistics.median(times)
-    print(f"{name:16} {1e6 * each:10.1f} us/step  first {1e3 * first:8.1f} ms  check {check:.5g}", flush=True)
+
+    def measure() -> None:
+        times: list[float] = []
+        began = time.perf_counter()
+        while len(times) < 200 and (len(times) < 3 or time.perf_counter() - began < 0.2):
+            times.append(timed(step)[0])
+        each = statistics.median(times)
+        print(f"{name:16} {1e6 * each:10.1f} us/step  first {1e3 * first:8.1f} ms  check {check:.5g}")
+
+    return measure
 
 
 def main() -> int:
-    names = [word for word in sys.argv[2:] if word not in ("small", "full")]
+    names = [word for word in sys.argv[2:] if word not in ("small", "full", "--wait")]
     if PEER not in ("eager", "compile", "reduce-overhead") or set(names) - set(WORK):
         sys.exit(f"{__doc__}Workloads: {' '.join(WORK)}")
-    failed = False
-    for name in names or WORK:
-        try:
-            run(name)
-        except Exception:
-            traceback.print_exc(limit=-2)
-            failed = True
-    return failed
+    return take_turns(names or list(WORK), prepare, lambda: None)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include "core/lease.h"
 #include "core/settings.h"
 #include "exec/recording.h"
+#include "exec/takes.h"
 #include "exec/window.h"
 
 af_err af_set_backend(af_backend bknd) {
@@ -116,7 +117,7 @@ af_err afx_get_stats(afx_stats *stats) {
                      .handles = ga_handle_count(ga_array_destroy) + ga_handle_count(ga_sparse_destroy),
                      .bytes_written = leases.bytes_written,
                      .recordings = ga_recordings.made,
-                     .recorded_bytes = ga_recordings.bytes};
+                     .recorded_bytes = ga_recordings.bytes + ga_bytes_of_takes()};
     ga_schedule_totals(&now.schedule_hits, &now.schedule_misses);
     memcpy(stats, &now, stats->size < sizeof now ? stats->size : sizeof now);
     return ga_end();

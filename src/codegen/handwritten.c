@@ -171,7 +171,7 @@ void ga_launch_item(const ga_item *item, af_dtype type, dim_t count, const ga_op
         void *firsts[MAX_ARRAYS];
         for (int i = 0; i < arrays; i++) firsts[i] = operands[i].memory ? ga_address(&operands[i]) : NULL;
         context->backend->host->run_item(item, key_of(item, type).type, count, firsts, numbers);
-        ga_count_launch();
+        ga_count_launches(1);
         return;
     }
     arguments given;

@@ -148,6 +148,8 @@ struct ga_backend {
     void (*unload)(void *kernel);
     // Threads may launch one kernel at the same time. A group has the device's group_size.
     bool (*launch)(void *stream, void *kernel, dim_t groups, const ga_argument *arguments, int count);
+    // Optional: see core/tape.h.
+    const struct ga_graphs *graphs;
 
     // Vendors' libraries: see core/libraries.h.
     const struct ga_libraries *libraries;

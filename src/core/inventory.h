@@ -36,7 +36,8 @@ struct ga_pools {
     atomic_flag lock;
     void *blocks[GA_POOLS]; // trees by address
     size_t bytes[GA_POOLS], buffers[GA_POOLS];
-    atomic_size_t booked; // device memory, with allocations under way
+    atomic_size_t booked;    // device memory, with allocations under way
+    atomic_ullong forgotten; // blocks, so far
     ga_pool_settings settings;
 
     size_t period_bytes;                     // allocated in this period

@@ -15,6 +15,7 @@
 #include "core/sources.h"
 #include "core/spin.h"
 #include "core/stack.h"
+#include "core/tape.h"
 
 // A table keeps twice as many kernels by default, so its lists stay short.
 enum { BUCKETS = 1024 };
@@ -296,7 +297,11 @@ void *ga_build_kernel(ga_cached_kernel *cached, const ga_recipe *recipe) {
     return cached ? cached->kernel : NULL;
 }
 
-void *ga_kernel_for(const ga_recipe *recipe) { return ga_build_kernel(ga_find_kernel(recipe), recipe); }
+void *ga_kernel_for(const ga_recipe *recipe) {
+    entry *e = ga_find_kernel(recipe);
+    ga_tape_kernel(e);
+    return ga_build_kernel(e, recipe);
+}
 
 // Kernels that can be done without.
 
@@ -414,22 +419,21 @@ void ga_fulfil_orders(ga_orders *orders) {
 // Launching.
 
 typedef struct {
-    void *stream, *kernel;
-    dim_t groups;
-    const ga_argument *arguments;
-    int count;
+    void *stream;
+    ga_kernel_launch of;
 } launch;
 
 // A driver may finish compiling a kernel, or load it, only now.
 static void enqueue(void *data) {
     const launch *l = data;
-    ga_call.context->backend->launch(l->stream, l->kernel, l->groups, l->arguments, l->count);
+    ga_call.context->backend->launch(l->stream, l->of.kernel, l->of.groups, l->of.arguments, l->of.count);
 }
 
 void ga_launch(void *kernel, dim_t groups, const ga_argument *arguments, int count) {
-    void *stream = kernel && groups ? ga_enter() : NULL;
-    if (!stream) return;
-    ga_with_stack(GA_VENDOR_STACK, enqueue, &(launch){stream, kernel, groups, arguments, count});
+    launch l = {kernel && groups ? ga_enter() : NULL, {kernel, groups, arguments, count}};
+    if (!l.stream) return;
+    ga_with_stack(GA_VENDOR_STACK, enqueue, &l);
     ga_leave();
-    ga_count_launch();
+    ga_count_launches(1);
+    ga_tape_launch(&l.of);
 }

@@ -272,9 +272,9 @@ static void count(const ga_lease *lease, atomic_ullong *counter, size_t more) {
         atomic_store_explicit(counter, *counter + more, memory_order_relaxed);
 }
 
-void ga_count_launch(void) {
+void ga_count_launches(int launches) {
     ga_lease *lease = ga_this_lease();
-    if (lease) count(lease, &lease->launches, 1);
+    if (lease) count(lease, &lease->launches, (size_t)launches);
 }
 
 void ga_count_written(size_t bytes) {

@@ -65,7 +65,7 @@ void ga_order_reunite(ga_marks *marks);
 // Waits for every stream. It does nothing after exit began, a fork or a reset.
 void ga_sync(ga_context *context);
 
-void ga_count_launch(void);
+void ga_count_launches(int launches);
 void ga_count_written(size_t bytes);
 
 typedef struct {

@@ -58,6 +58,7 @@ static void forget(ga_buffer *block) {
     ga_lock(&pools->lock);
     ga_buffer **entry = tfind(block, &pools->blocks[block->pool], compare);
     if (entry && *entry == block) tdelete(block, &pools->blocks[block->pool], compare);
+    pools->forgotten++;
     if (!block->foreign) {
         pools->bytes[block->pool] -= block->bytes;
         pools->buffers[block->pool]--;

@@ -5,6 +5,7 @@
 
 #include "core/buffer.h"
 #include "core/spin.h"
+#include "core/tape.h"
 
 enum { LEFT, RIGHT };
 
@@ -183,5 +184,6 @@ void *ga_device_scratch(size_t bytes) {
     ga_buffer *buffer = ga_defer(ga_buffer_new(GA_WORK, (dim_t)bytes, 1));
     if (!buffer) return NULL;
     ga_order_write(&buffer->marks);
+    ga_tape_scratch(buffer, bytes);
     return buffer->memory;
 }

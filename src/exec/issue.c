@@ -84,16 +84,18 @@ static void compile_together(const ga_issuer *issuer, int count) {
     ga_fulfil_orders(&orders);
 }
 
+void ga_prepare_launch(ga_issuer *issuer, int first, int end) {
+    const ga_opaque *call = call_of(issuer, first);
+    if (call && call->callee->prepare)
+        call->callee->prepare(call->parameters);
+    else if (!call && !issuer->host)
+        issuer->launches[first] = ga_prepare_launches(bind(issuer, first, end), end - first);
+}
+
 void ga_prepare_commands(ga_issuer *issuer, int count, bool fresh) {
     if (fresh && count > 1 && ga_this_device()->compiles_in_parallel) compile_together(issuer, count);
-    for (int first = 0, end = 0; first < count && !ga_failed(); first = end) {
-        end = ga_launch_end(issuer->schedule, first);
-        const ga_opaque *call = call_of(issuer, first);
-        if (call && call->callee->prepare)
-            call->callee->prepare(call->parameters);
-        else if (!call && !issuer->host)
-            issuer->launches[first] = ga_prepare_launches(bind(issuer, first, end), end - first);
-    }
+    for (int first = 0, end = 0; first < count && !ga_failed(); first = end)
+        ga_prepare_launch(issuer, first, end = ga_launch_end(issuer->schedule, first));
 }
 
 // Issuing.
@@ -120,7 +122,7 @@ void ga_issue_launch(const ga_issuer *issuer, int first, int end) {
         issue_call(issuer, call, schedule->operands.at + schedule->commands.at[first].first_operand);
     } else if (issuer->host) {
         issuer->host->run_nests(bind(issuer, first, end), end - first);
-        ga_count_launch();
+        ga_count_launches(1);
     } else {
         ga_issue_launches(issuer->launches[first]);
     }

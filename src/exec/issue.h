@@ -28,5 +28,6 @@ void *ga_start_issuer(ga_issuer *issuer, int spare);
 // Compiles what the first `count` commands need, several kernels at once if the schedule is `fresh`. It
 // writes to no buffer.
 void ga_prepare_commands(ga_issuer *issuer, int count, bool fresh);
-// The commands of one launch: see ga_launch_end().
+// These take the commands of one launch: see ga_launch_end().
+void ga_prepare_launch(ga_issuer *issuer, int first, int end);
 void ga_issue_launch(const ga_issuer *issuer, int first, int end);

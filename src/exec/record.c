@@ -38,8 +38,8 @@ static void destroy(ga_object *object) {
     for (int i = 0; i < r->engines.count; i++) ga_release(r->engines.at[i].engine);
     ga_forget_replays(r);
     ga_schedule_free(r->schedule);
-    void *lists[] = {r->inputs.at,     r->outputs.at, r->engines.at, r->offsets.at,
-                     r->parameters.at, r->nodes.at,   r->fresh.at,   r->ports.at};
+    void *lists[] = {r->inputs.at, r->outputs.at, r->engines.at, r->offsets.at, r->parameters.at,
+                     r->nodes.at,  r->fresh.at,   r->varies.at,  r->ports.at};
     for (int i = 0; i < GA_LENGTH(lists); i++) free(lists[i]);
     ga_recordings.bytes -= r->bytes;
     free(r);
@@ -195,6 +195,17 @@ static void keep_parameters(maker *m) {
     }
 }
 
+static void find_varying_commands(ga_recording *r) {
+    const ga_schedule *schedule = r->schedule;
+    for (int i = 0; i < schedule->commands.count; i++) {
+        const ga_nest *nest = &schedule->commands.at[i].nest;
+        bool varies = false;
+        for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
+            varies |= step->action == GA_DO_DRAW || step->action == GA_DO_CHECK;
+        (void)ga_push(r->varies, varies);
+    }
+}
+
 // Ports.
 
 // The bytes of a buffer up to the last that the snapshot reads. Should a write move them, offsets still hold.
@@ -266,7 +277,7 @@ static void find_ports(maker *m) {
 static size_t bytes_of(const ga_recording *r) {
     return sizeof *r + r->schedule->bytes + ga_bytes_of(r->inputs) + ga_bytes_of(r->outputs) +
            ga_bytes_of(r->offsets) + ga_bytes_of(r->parameters) + ga_bytes_of(r->nodes) +
-           ga_bytes_of(r->fresh) + ga_bytes_of(r->ports);
+           ga_bytes_of(r->fresh) + ga_bytes_of(r->varies) + ga_bytes_of(r->ports);
 }
 
 ga_recording *ga_record(const ga_body_graph *graph) {
@@ -285,6 +296,7 @@ ga_recording *ga_record(const ga_body_graph *graph) {
     state_facts(&m);
     plan(&m);
     if (!ga_failed()) keep_parameters(&m);
+    if (!ga_failed()) find_varying_commands(r);
     if (!ga_failed()) find_ports(&m);
     ga_drop_snapshot(&m.flush);
     ga_free_flush(&m.flush);

@@ -65,8 +65,9 @@ typedef struct ga_recording {
         uint64_t digest; // of its values if it is frozen, and AF_CHECK_RECORDINGS is set
     })
     nodes;
-    GA_LIST(int) fresh; // the draws and checks, whose parameters each replay changes
-    uint64_t structure; // a hash of the snapshot's key
+    GA_LIST(int) fresh;   // the draws and checks, whose parameters each replay changes
+    GA_LIST(bool) varies; // for each command, whether it has one of those
+    uint64_t structure;   // a hash of the snapshot's key
 
     GA_LIST(ga_recorded_port) ports; // those that a replay writes come first
     int written_ports;

@@ -5,17 +5,17 @@
 
 #include "core/spin.h"
 #include "exec/faults.h"
-#include "exec/issue.h"
-#include "exec/routine.h"
+#include "exec/takes.h"
 #include "graph/checks.h"
 #include "graph/graph.h"
 #include "graph/maps.h"
 #include "graph/opaque.h"
 
-// What a backend keeps for each command: see ga_nest's `memo`. One thread at a time may use them, so a
-// recording has as many sets as replays have ever run at once.
+// Takes, and what a backend keeps for each command: see ga_nest's `memo`. One thread at a time may use them,
+// so a recording has as many sets as replays have ever run at once.
 typedef struct ga_memos {
     struct ga_memos *next;
+    ga_take *takes;
     void *of[];
 } memos;
 
@@ -46,6 +46,7 @@ void ga_forget_replays(ga_recording *recording) {
     for (memos *own = recording->idle, *next = NULL; own; own = next) {
         next = own->next;
         for (int i = 0; i < recording->schedule->commands.count; i++) ga_release(own->of[i]);
+        ga_free_takes(own->takes);
         free(own);
     }
 }
@@ -104,15 +105,6 @@ static bool find_memory(const ga_issuer *issuer, const ga_recording *recording, 
     return checks;
 }
 
-static void issue_commands(const ga_issuer *issuer) {
-    const ga_schedule *schedule = issuer->schedule;
-    for (int first = 0, end = 0; first < schedule->commands.count && !ga_failed(); first = end) {
-        end = ga_launch_end(schedule, first);
-        ga_issue_launch(issuer, first, end);
-        if (first && schedule->overwrites_inputs) ga_forbid_retry();
-    }
-}
-
 static void run_replay(const ga_invocation *invocation) {
     const replay *call = invocation->parameters;
     ga_recording *recording = call->recording;
@@ -120,11 +112,10 @@ static void run_replay(const ga_invocation *invocation) {
     if (!ga_start_issuer(&issuer, 0)) return;
     if (recording->fresh.count) renew_draws_and_checks(&issuer, call);
     bool checks = find_memory(&issuer, recording, invocation->outputs);
-    ga_prepare_commands(&issuer, recording->schedule->commands.count, false);
     memos *own = ga_failed() ? NULL : take_memos(recording);
     if (!own) return;
     issuer.memos = own->of;
-    issue_commands(&issuer);
+    ga_issue_take(&own->takes, &issuer, recording->varies.at);
     return_memos(recording, own);
     if (checks) ga_expect_faults();
 

@@ -1,6 +1,7 @@
 #include "exec/routine.h"
 
 #include "core/stack.h"
+#include "core/tape.h"
 
 const struct ga_libraries *ga_this_libraries(void) {
     static const struct ga_libraries none;
@@ -37,6 +38,7 @@ void ga_run_routine(ga_routine routine, ga_job *job) {
             ga_pool_collect(ga_current());
             collected = true;
         } else {
+            ga_tape_job(routine, job);
             break;
         }
     }

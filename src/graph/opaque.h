@@ -14,8 +14,9 @@ typedef struct ga_callee {
     const char *name;
     // Optional. Compiles what `run` needs, while a failure still changes nothing.
     void (*prepare)(const void *parameters);
-    // Issues the work on the current stream. It builds no node. It may fail for lack of memory only before it
-    // has written to an output that it also reads.
+    // Issues the work on the current stream: on a GPU, only through ga_launch() and ga_run_routine(), which a
+    // tape can note. It builds no node. It may fail for lack of memory only before it has written to an
+    // output that it also reads.
     void (*run)(const ga_invocation *call);
     bool strided;    // it can update a matrix that lies in columns, and not only a packed one
     bool comparable; // its parameters have no padding, so calls that are alike have the same bytes

@@ -189,6 +189,42 @@ TEST(Function, HoldsProductsTransformsSortsAndUsersKernels) {
     EXPECT_SAME(called(function, b), expected);
 }
 
+// On a GPU, a replay whose buffers have come before is played from a tape.
+TEST(Function, ALongLoopAgreesWithPlainCallsInEveryRound) {
+    Array dense(random_integers(f32, {8, 8}, 2, 0, 1)), sparse;
+    ASSERT_OK(af_create_sparse_array_from_dense(sparse.out(), dense, AF_STORAGE_CSR));
+    Expression step = [&](af_array x) {
+        x = afx_mod(afx_matmul(dense, afx_add(x, 1), AF_MAT_NONE, AF_MAT_NONE), 11);
+        x = afx_mod(afx_matmul(sparse, x, AF_MAT_NONE, AF_MAT_NONE), 13);
+        af_array drawn = afx_floor(afx_mul(8, afx_randu(afx_dims(8), f32)));
+        x = afx_accum(afx_sort(afx_add(x, afx_lookup(x, afx_cast(drawn, s32), 0)), 0, true), 0);
+        af_array long_sums = afx_accum(afx_tile(x, 1 << 13, 1, 1, 1), 0);
+        x = afx_add(afx_round(afx_real(afx_ifft(afx_fft(x, 1, 0), 0.125, 0))),
+                    afx_sum(afx_mod(long_sums, 2), 0));
+        return afx_mod(x, 7);
+    };
+    const int rounds = 24;
+    std::vector<Tensor> expected;
+    Array x(random_integers(f32, 8, 3, 0, 6)), y(download(x)), held;
+    ASSERT_OK(af_set_seed(5));
+    for (int round = 0; round < rounds; round++) expected.push_back(download(y = plainly(step, y)));
+
+    Recorded function(1, 1, unary(step));
+    ASSERT_OK(af_set_seed(5));
+    for (int round = 0; round < rounds; round++) {
+        af_array state = x;
+        ASSERT_OK(afx_call(function, &state, 1, &state));
+        EXPECT_SAME(x, expected[round]) << "in round " << round;
+        if (round == 8) {
+            ASSERT_OK(af_retain_array(held.out(), x));
+        }
+        if (round == 16) {
+            ASSERT_OK(af_device_gc());
+        }
+    }
+    EXPECT_SAME(held, expected[8]);
+}
+
 TEST(Function, WhatItCapturesKeepsItsValues) {
     Array whole(column(f32, {1, 2, 3, 4})), pending = plainly(add_one, whole);
     Recorded function(1, 2, [&](af_array *out, const af_array *in) {

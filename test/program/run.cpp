@@ -170,10 +170,12 @@ Fault run_recorded(const Program &program, const Results &results, const Reader 
         for (size_t k = 0; k < kept.size(); k++) out[k] = std::exchange(*arrays[kept[k]].address(), nullptr);
         return fault.empty() ? AF_SUCCESS : AF_ERR_RUNTIME;
     });
-    for (int round = 0; round < 2 && fault.empty(); round++) {
+    // The later rounds are alike, so that a GPU comes to play its tapes.
+    for (int round = 0; round < 6 && fault.empty(); round++) {
         std::vector<Array> inputs;
         inputs.reserve(given.size());
-        for (int variable : given) inputs.emplace_back(results[variable].tensor, Form(variable * round % 5));
+        for (int variable : given)
+            inputs.emplace_back(results[variable].tensor, Form(round ? variable % 5 : 0));
         std::vector<af_array> in(inputs.begin(), inputs.end()), out(kept.size());
         for (size_t k = 0; k < std::min(in.size(), out.size()); k++)
             if (given[k] % 3) out[k] = std::exchange(*inputs[k].address(), nullptr);

@@ -10,11 +10,6 @@
 
 enum { STAGING_BYTES = 256 << 10, SMALL_TRANSFER = 32 << 10 };
 
-typedef struct {
-    CUmodule module;
-    CUfunction function;
-} cuda_kernel;
-
 static CUstream handle_of(void *stream) { return ((ga_cuda_stream *)stream)->handle; }
 
 static void *open_context(const ga_device *device) {
@@ -157,7 +152,7 @@ static size_t csr_product(void *stream, const ga_job *job) {
 
 static void *load(void *context, const void *binary, size_t bytes, const char *name) {
     (void)context, (void)bytes;
-    cuda_kernel *kernel = ga_alloc(sizeof *kernel);
+    ga_cuda_kernel *kernel = ga_alloc(sizeof *kernel);
     pthread_rwlock_wrlock(&modules);
     bool loaded = kernel && GA_CU(cuModuleLoadData, &kernel->module, binary);
     bool found = loaded && GA_CU(cuModuleGetFunction, &kernel->function, kernel->module, name);
@@ -167,7 +162,7 @@ static void *load(void *context, const void *binary, size_t bytes, const char *n
 }
 
 static void unload(void *opaque) {
-    cuda_kernel *kernel = opaque;
+    ga_cuda_kernel *kernel = opaque;
     ga_cu.cuModuleUnload(kernel->module);
     free(kernel);
 }
@@ -179,7 +174,7 @@ static bool launch(void *stream, void *kernel, dim_t groups, const ga_argument *
     for (int i = 0; i < count; i++) places[i] = (void *)&arguments[i].value;
     // A profiler shows which call the kernel ran for.
     nvtxRangePushA(ga_call.function);
-    bool launched = GA_CU(cuLaunchKernel, ((cuda_kernel *)kernel)->function, (unsigned)groups, 1, 1,
+    bool launched = GA_CU(cuLaunchKernel, ((ga_cuda_kernel *)kernel)->function, (unsigned)groups, 1, 1,
                           GA_CUDA_GROUP_SIZE, 1, 1, 0, handle_of(stream), places, NULL);
     nvtxRangePop();
     return launched;
@@ -223,6 +218,7 @@ const ga_backend ga_cuda_backend = {
     .load = load,
     .unload = unload,
     .launch = launch,
+    .graphs = &ga_cuda_graphs,
     .libraries = &libraries,
     .interop = &ga_cuda_interop,
 };

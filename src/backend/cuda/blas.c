@@ -3,10 +3,11 @@
 
 #include "backend/cuda/lapack.h"
 #include "backend/cuda/types.h"
+#include "core/context.h"
 
 // clang-format off
 #define SYMBOLS(X) \
-    X(cublasCreate) X(cublasSetStream) X(cublasSetMathMode) X(cublasGetStatusName) \
+    X(cublasCreate) X(cublasSetStream) X(cublasSetWorkspace) X(cublasSetMathMode) X(cublasGetStatusName) \
     X(cublasGemmEx) X(cublasGemmStridedBatchedEx) \
     GA_EACH_TYPE(X, cublas, trsm, trsm) GA_EACH_TYPE(X, cublas, trsmBatched, trsmBatched) \
     GA_EACH_TYPE(X, cublas, getrfBatched, getrfBatched) GA_EACH_TYPE(X, cublas, getrsBatched, getrsBatched)
@@ -23,10 +24,22 @@ static cublasStatus_t make_handle(ga_cuda_stream *stream) {
     return status;
 }
 
+// Else a graph would allocate a workspace each time it ran. The sizes are those of cuBLAS's own, so that it
+// chooses the same algorithms. Setting the stream takes this one away again.
+static cublasStatus_t set_graph_workspace(ga_cuda_stream *stream) {
+    enum { HOPPER = 90 };
+    const ga_cuda_device *device = ga_this_device()->driver;
+    size_t bytes = (size_t)(device->target.architecture >= HOPPER ? 32 : 4) << 20;
+    if (!stream->graph_workspace && ga_cu.cuMemAlloc(&stream->graph_workspace, bytes))
+        return CUBLAS_STATUS_ALLOC_FAILED;
+    return blas.cublasSetWorkspace(stream->blas, (void *)stream->graph_workspace, bytes);
+}
+
 // A stream passes from thread to thread, so each job sets its own mode.
 static cublasStatus_t prepare(ga_cuda_stream *stream, int mode) {
     cublasStatus_t status = stream->blas ? CUBLAS_STATUS_SUCCESS : make_handle(stream);
-    if (!status) status = blas.cublasSetStream(stream->blas, stream->handle);
+    if (!status) status = blas.cublasSetStream(stream->blas, ga_cuda_job_stream(stream));
+    if (!status && stream->capturing) status = set_graph_workspace(stream);
     if (status) return status;
     // The default mode never uses TF32, but would add up the parts of an f16 product in f16.
     return blas.cublasSetMathMode(stream->blas, mode | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);

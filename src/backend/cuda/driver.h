@@ -27,7 +27,10 @@
     X(cuStreamCreate) X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuCtxSynchronize) \
     X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) \
-    X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleUnload) X(cuLaunchKernel)
+    X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleUnload) X(cuLaunchKernel) \
+    X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphAddChildGraphNode) \
+    X(cuStreamBeginCapture) X(cuStreamEndCapture) \
+    X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy)
 // clang-format on
 
 typedef struct {
@@ -89,7 +92,20 @@ typedef struct {
     struct cusolverDnParams *solver_options;
     struct cusparseContext *sparse;
     ga_fft_plan *plans;
+    CUstream spare; // on which jobs are captured for a graph
+    bool capturing;
+    CUdeviceptr graph_workspace; // cuBLAS's, in this stream's graphs
 } ga_cuda_stream;
+
+// Where the work of a job goes, if a graph can take it.
+static inline CUstream ga_cuda_job_stream(const ga_cuda_stream *stream) {
+    return stream->capturing ? stream->spare : stream->handle;
+}
+
+typedef struct {
+    CUmodule module;
+    CUfunction function;
+} ga_cuda_kernel;
 
 // Fails the call for a library's status, or for the fault on the device that lies behind it.
 bool ga_cuda_library_failed(ga_cuda_stream *stream, const char *library, const char *status, bool no_memory);
@@ -111,6 +127,7 @@ extern const char ga_nvrtc_options[];
 void *ga_nvrtc_compile(const ga_device *device, void *context, const char *source, size_t *bytes);
 
 extern const ga_interop ga_cuda_interop;
+extern const struct ga_graphs ga_cuda_graphs;
 
 size_t ga_cublas_gemm(void *stream, const ga_job *job);
 size_t ga_cusolver_lapack(void *stream, const ga_job *job);

@@ -52,9 +52,10 @@ static size_t multiply(void *opaque, const ga_job *job) {
     ga_cuda_stream *stream = opaque;
     // cuSPARSE does not promise to leave the output unread when beta is 0, and old bytes may spell NaN.
     size_t bytes = ga_count(job->out.shape) * ga_size(job->out.type);
-    if (!GA_CU(cuMemsetD8Async, (CUdeviceptr)ga_address(&job->out), 0, bytes, stream->handle)) return 0;
+    if (!GA_CU(cuMemsetD8Async, (CUdeviceptr)ga_address(&job->out), 0, bytes, ga_cuda_job_stream(stream)))
+        return 0;
     cusparseStatus_t status = stream->sparse ? CUSPARSE_STATUS_SUCCESS : make_handle(stream);
-    if (!status) status = sparse.cusparseSetStream(stream->sparse, stream->handle);
+    if (!status) status = sparse.cusparseSetStream(stream->sparse, ga_cuda_job_stream(stream));
     product p = {.handle = stream->sparse,
                  .type = ga_cuda_type(job->out.type),
                  .one = {ga_value_from(job->out.type, 1, 0)}};

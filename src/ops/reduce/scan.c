@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "core/lease.h"
+#include "exec/routine.h"
 #include "graph/opaque.h"
 #include "ops/data/layout.h"
 
@@ -93,7 +94,7 @@ static void run_on_host(const pass *p) {
                                                       .heads = p->heads,
                                                       .out_heads = p->out_heads,
                                                       .carries = p->carries});
-    ga_count_launch();
+    ga_count_launches(1);
 }
 
 static void run_on_device(const pass *p) {
@@ -124,6 +125,11 @@ static ga_operand new_totals(const pass *p, dim_t count) {
     return ga_scratch_column(p->in.type, count * room_for_total(p));
 }
 
+static size_t clear_board(void *stream, const ga_job *job) {
+    ga_current()->backend->clear(stream, job->out.memory, (size_t)job->out.dims[0] * ga_size(u64));
+    return 0;
+}
+
 // See kernels/scan/board.h. An entry is a total and a flag, padded, in words that hold 32 bits each.
 static ga_operand new_board(const pass *p, dim_t tiles) {
     dim_t entries = 0;
@@ -133,10 +139,7 @@ static ga_operand new_board(const pass *p, dim_t tiles) {
                      (dim_t)(room_for_total(p) * ga_size(p->in.type) + ga_size(ga_types[p->in.type].part)) /
                      4);
     // The driver's fill spares a first scan the compiling of another kernel.
-    void *stream = ga_enter();
-    if (!stream) return board;
-    ga_current()->backend->clear(stream, board.memory, (size_t)board.dims[0] * ga_size(u64));
-    ga_leave();
+    ga_run_routine(clear_board, &(ga_job){.out = board});
     return board;
 }
 

@@ -86,7 +86,7 @@ static void sort_on_host(const sort_call *call, elements out, ga_operand in) {
                                                       .spare = spare.keys,
                                                       .positions = out.positions,
                                                       .spare_positions = spare.positions});
-    ga_count_launch();
+    ga_count_launches(1);
 }
 
 static void sort_on_device(const sort_call *call, elements out, ga_operand in) {

@@ -24,14 +24,19 @@ static ga_fft_shape shape_of(ga_fft_kind kind, int rank, ga_shape whole) {
     return shape;
 }
 
+static size_t copy_input(void *stream, const ga_job *job) {
+    const ga_operand *x = &job->in[0];
+    size_t size = ga_size(x->type);
+    ga_current()->backend->copy(stream, job->out.memory, 0, x->memory, (size_t)x->offset * size,
+                                (size_t)ga_count(x->shape) * size);
+    return 0;
+}
+
 // cuFFT reads real elements in aligned pairs. GA_ALIGNED would also copy the columns that start at even
 // offsets.
 static void move_to_scratch(ga_operand *x) {
-    size_t size = ga_size(x->type), bytes = (size_t)ga_count(x->shape) * size;
-    void *scratch = ga_device_scratch(bytes), *stream = ga_enter();
-    if (!stream) return;
-    ga_current()->backend->copy(stream, scratch, 0, x->memory, (size_t)x->offset * size, bytes);
-    ga_leave();
+    void *scratch = ga_device_scratch((size_t)ga_count(x->shape) * ga_size(x->type));
+    ga_run_routine(copy_input, &(ga_job){.out.memory = scratch, .in = {*x}});
     x->memory = scratch;
     x->offset = 0;
 }
