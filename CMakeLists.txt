@@ -67,6 +67,7 @@ endif()
 if(sanitizer)
     add_compile_options(${sanitizer} -fno-omit-frame-pointer)
     add_link_options(${sanitizer})
+    add_compile_definitions(GA_SANITIZED)
 endif()
 
 include(cmake/dependencies.cmake)

@@ -23,6 +23,20 @@ add_library(gpuarray_objects OBJECT ${sources} ${embedded} ${item_sources})
 # All its thread-local variables are its own, so one lookup serves a whole function.
 target_compile_options(gpuarray_objects PRIVATE -fvisibility=hidden -ftls-model=local-dynamic -fno-plt)
 target_link_libraries(gpuarray_objects PUBLIC gpuarray_dependencies)
+# Descriptors make such a lookup several times as cheap. Before glibc 2.40, a thread's first lookup in a library
+# that dlopen loaded may spoil the vector registers. In these folders that is ga_begin's, where they hold nothing.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mtls-dialect=gnu2 GPUARRAY_HAS_TLS_DESCRIPTORS)
+set(inner ${sources})
+list(FILTER inner INCLUDE REGEX "/src/((core|graph|exec|codegen)/[^/]*|api/entry.c)$")
+if(GPUARRAY_HAS_TLS_DESCRIPTORS)
+    set_property(SOURCE ${inner} APPEND PROPERTY COMPILE_OPTIONS -mtls-dialect=gnu2)
+endif()
+# Every call goes through these, and gains from having their loops over axes unrolled.
+if(NOT GPUARRAY_SANITIZE)
+    set_property(SOURCE ${inner} src/api/index.c src/ops/data/index.c
+        APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+endif()
 set(formats ${sources})
 list(FILTER formats INCLUDE REGEX "/src/io/")
 set_source_files_properties(${formats} PROPERTIES INCLUDE_DIRECTORIES "${GPUARRAY_CODECS_INCLUDE_DIRS}")

@@ -87,6 +87,7 @@ class Step:
 
     def __init__(self, library: Library, row: Row, inputs: Inputs) -> None:
         self.library, self.function = library, library.functions[row]
+        self.gives_number = False  # which result() finds out
         self.handles = [library.upload(inputs[name]) for name in arrays_in(row, library.names)]
         self.numbers = (ctypes.c_longlong * 3)(
             inputs["n"], inputs["side"], list(TYPES.values()).index(inputs["T"])
@@ -100,7 +101,8 @@ class Step:
     def result(self) -> Any:
         kept = Results()
         self.run(1, ctypes.byref(kept))
-        if not kept.arrays[0]:
+        self.gives_number = not kept.arrays[0]
+        if self.gives_number:
             return np.array([kept.number])
         values = self.library.download(Handle(kept.arrays[0]))
         self.library.release([Handle(kept.arrays[0])])

@@ -1,7 +1,7 @@
 """Runs the table's Python expressions, in NumPy and SciPy or in CuPy."""
 
 import contextlib
-import importlib
+import importlib.util
 import re
 from typing import Any
 
@@ -32,6 +32,11 @@ def overlap_add(frames: Any, hop: int) -> Any:
     return total.ravel()
 
 
+def title(gpu: bool) -> str:
+    names = filter(importlib.util.find_spec, ["cupy"] if gpu else ["numpy", "scipy", "cv2"])
+    return ", ".join(f"{name} {importlib.import_module(name).__version__}" for name in names)
+
+
 class Peer:
     def __init__(self, gpu: bool) -> None:
         self.gpu = gpu
@@ -43,12 +48,9 @@ class Peer:
         self.names |= TYPES | {"np": self.xp, "random": self.xp.random.default_rng(1)}
         self.names |= {f.__name__: f for f in (assigned, overlap_add, self.starts, self.windows)}
         self.names["cores"] = {} if gpu else {"workers": -1}
-        self.title = f"{self.xp.__name__} {self.xp.__version__}"
         if not gpu:
-            self.title += f", scipy {importlib.import_module('scipy').__version__}"
             with contextlib.suppress(ImportError):
                 self.names["cv2"] = importlib.import_module("cv2")
-                self.title += f", cv2 {self.names['cv2'].__version__}"
 
     def starts(self, keys: Any) -> Any:
         """Of the runs of equal keys."""
@@ -67,7 +69,10 @@ class Peer:
 class Step:
     """One expression, with its inputs on the device."""
 
-    def __init__(self, peer: Peer, expression: str, inputs: Inputs) -> None:
+    def __init__(self, peer: Peer, expression: str, inputs: Inputs, number: bool) -> None:
+        """`number` says that our call brings its result to the host, so that this must too."""
+        if number and peer.gpu:
+            expression = f"np.asnumpy({expression})"
         self.peer = peer
         used = inputs.expressions.keys() & re.findall(r"(?<![.\w])\w+\b(?![(=])", expression)
         names = peer.names | {name: peer.upload(inputs[name]) for name in (*sorted(used), "n", "side", "T")}

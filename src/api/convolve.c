@@ -1,5 +1,6 @@
 // Convolutions and filters.
 #include "ops/signal/convolve.h"
+#include "ops/signal/iir.h"
 
 #include <math.h>
 

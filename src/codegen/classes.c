@@ -89,6 +89,7 @@ static bool walks_rows(const ga_nest *nest) {
 static int lanes_for(const ga_grid *grid) {
     const ga_nest *nest = grid->nest;
     dim_t size = 0, widest = 0, costly = 0, stores = 0, line = 0, depth = 0;
+    bool stepped = false;
     for (int loop = 1; loop < nest->loop_count; loop++)
         if (ga_is_top(nest, loop)) line = ga_max(line, ga_rounds(nest, loop, 1));
     for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
@@ -97,6 +98,8 @@ static int lanes_for(const ga_grid *grid) {
         costly += step->lanes &&
                   (step->action == GA_DO_CUSTOM || (step->action == GA_DO_APPLY && ga_ops[step->op].costly));
         stores += step->action == GA_DO_STORE;
+        stepped |= step->action == GA_DO_STORE && !grid->class.across &&
+                   stride_along(&nest->accesses[step->item], nest->vector) > 1;
         // A line's wide sum must not halve the vectors in which its elements move.
         dim_t most = !depth && line >= LONG_LINE ? GA_WIDEST_MOVE / USUAL_LANES : GA_WIDEST_MOVE;
         if (step->lanes && ga_has_access(step) && ga_in_memory(&nest->accesses[step->item]))
@@ -107,7 +110,9 @@ static int lanes_for(const ga_grid *grid) {
     // Wide values would not fit the registers, nor a team's room, in as many lanes as narrow elements allow.
     int lanes = (int)(GA_WIDEST_MOVE / ga_max(size, widest / USUAL_LANES));
     // Each lane has its own copy of a long function. With half as many it runs as fast, and compiles sooner.
-    if ((costly >= MANY_COSTLY || stores > MANY_STORES) && nest->loop_count == 1 && lanes > 1) lanes /= 2;
+    // Lanes with gaps between their elements span so much memory that they crowd each other out of the cache.
+    if ((costly >= MANY_COSTLY || stores > MANY_STORES || stepped) && nest->loop_count == 1 && lanes > 1)
+        lanes /= 2;
     // Narrow elements do better in short vectors than in long ones that are never whole or aligned.
     for (int a = 0; a < nest->access_count; a++)
         while (lanes > USUAL_LANES && grid->patterns[a] == GA_ADJACENT && ga_in_memory(&nest->accesses[a]) &&

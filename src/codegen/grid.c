@@ -15,7 +15,13 @@ enum {
     ROW_ROUNDS = 4,      // that a thread takes of a row, to pay for its share of the combining
     COALESCED = 32,      // threads whose accesses are served together
 
-    LEAST_RUNS = 4,  // of spaced lanes along an axis, since the last may be mostly idle
+    // A nest with fewer terms waits for each load more than for the memory as a whole. So it has larger
+    // teams, as long as neighbours still fill a line of the cache with their vectors.
+    FEW_TERMS = 1 << 22,
+    FEW_ROUNDS = 4,
+    LINE_VECTORS = 8,
+
+    IDLE_SHARE = 4,  // spaced lanes may lengthen an axis by this part, since their last run is partly idle
     COLUMN_FILL = 3, // a column nest may fill only this part of the device: see form_teams()
 
     TILE_ROUNDS = 1024, // of a transposed tile, whose lines then stay in the cache until they are used up
@@ -29,16 +35,19 @@ static int power_of_two(dim_t least, dim_t most) {
     return power;
 }
 
+static dim_t idle_lanes(dim_t extent, int run) { return (run - extent % run) % run; }
+
 // Without vectors, lanes lie a warp apart, so that neighbouring threads still touch neighbouring elements.
 static void space_lanes(ga_grid *grid) {
     const ga_nest *nest = grid->nest;
     int lanes = grid->class.lanes;
-    dim_t shortest = GA_MAX_ELEMENTS;
-    for (int axis = 0; axis < nest->axis_count; axis++)
-        if (ga_is_vector(nest, axis)) shortest = ga_min(shortest, nest->extents[axis]);
-    grid->gap = grid->vectors ? 1
-                              : power_of_two(grid->class.across ? TILE_GAP : COALESCED,
-                                             shortest / (LEAST_RUNS * (dim_t)lanes));
+    grid->gap = grid->vectors ? 1 : grid->class.across ? TILE_GAP : COALESCED;
+    for (int axis = 0; axis < nest->axis_count; axis++) {
+        dim_t extent = nest->extents[axis];
+        while (ga_is_vector(nest, axis) && grid->gap > 1 &&
+               idle_lanes(extent, lanes * grid->gap) > extent / IDLE_SHARE)
+            grid->gap /= 2;
+    }
     if (grid->class.paged) grid->gap = GA_PAGE_CALLS;
 }
 
@@ -73,6 +82,7 @@ static void form_teams(ga_grid *grid, const ga_device *device) {
     dim_t outer = grid->rounds[0], inner = 1, wanted = ga_div_up((dim_t)device->units * BUSY_THREADS, outer);
     for (int loop = 1; loop < nest->loop_count; loop++)
         if (ga_is_top(nest, loop)) inner = ga_max(inner, grid->rounds[loop]);
+    bool small = grid->vectors && inner <= FEW_TERMS / grid->class.lanes / outer;
     grid->solitary = !device->gpu;
     if (grid->solitary || nest->in_order)
         grid->team = 1;
@@ -80,8 +90,9 @@ static void form_teams(ga_grid *grid, const ga_device *device) {
         grid->team = power_of_two(
             ga_max(ga_div_up(inner, ROW_ROUNDS), ga_min(inner, ga_max(wanted, ROW_ROUNDS))), group);
     else
-        grid->team = power_of_two(ga_min(wanted, ga_div_up(inner, LEAST_ROUNDS)),
-                                  group / power_of_two(outer, ga_min(COALESCED, group)));
+        grid->team =
+            power_of_two(ga_min(wanted, ga_div_up(inner, small ? FEW_ROUNDS : LEAST_ROUNDS)),
+                         group / power_of_two(outer, ga_min(small ? LINE_VECTORS : COALESCED, group)));
     if (grid->class.held)
         grid->team = (int)ga_max(grid->team, power_of_two(ga_div_up(inner, grid->class.held), group));
     grid->part_groups = ga_div_up(outer, group / grid->team);

@@ -278,16 +278,19 @@ ga_context *ga_context_of(ga_platform *platform, int number) {
     return context;
 }
 
-// The CPU's context is never stale, so once it is open there is nothing to check.
-static ga_context *open_host_context(void) {
+// Nearly every call asks, so the usual case comes first: a device that was found, and is open.
+static ga_context *usual_context(void) {
     const ga_thread *self = GA_PINNED(ga_self);
-    const ga_platform *host = &ga_platforms[GA_PLATFORMS - 1];
-    return (self->only ? self->only == AF_BACKEND_CPU : self->platform == host) ? host->contexts[0] : NULL;
+    const ga_platform *host = &ga_platforms[GA_PLATFORMS - 1], *platform = self->platform;
+    if (self->only) return self->only == AF_BACKEND_CPU ? host->contexts[0] : NULL;
+    int number = platform && !self->added ? chosen_number(platform) : GA_MAX_DEVICES;
+    ga_context *context = platform && number < platform->found ? platform->contexts[number] : NULL;
+    return context && (platform == host || ga_is_alive(context)) ? context : NULL;
 }
 
 ga_context *ga_find_current(void) {
-    ga_context *host = open_host_context();
-    if (host) return ga_call.context = host;
+    ga_context *usual = usual_context();
+    if (usual) return ga_call.context = usual;
     ga_platform *platform = ga_active_platform();
     ga_context *added = chosen_added(platform);
     if (added) return ga_call.context = ga_is_alive(added) ? added : NULL;

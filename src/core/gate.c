@@ -158,14 +158,17 @@ void ga_gate_call_begin(void) {
     if (calls_held_until) resume();
 }
 
+// Leaving needs no look at anything, so a plain store will do, which is far cheaper than an addition.
+static void step_back(visitor *own, place where) {
+    if (own->shares_counter)
+        move(own, where);
+    else
+        atomic_store_explicit(own->counter, own->at = where, memory_order_release);
+}
+
 void ga_gate_call_end(void) {
     visitor *own = GA_PINNED(self);
-    if (--own->calls || own->vendors) return;
-    // Leaving needs no look at anything, so a plain store will do, which is far cheaper than an addition.
-    if (own->shares_counter)
-        move(own, OUTSIDE);
-    else
-        atomic_store_explicit(own->counter, own->at = OUTSIDE, memory_order_release);
+    if (!--own->calls && !own->vendors) step_back(own, OUTSIDE);
 }
 
 void ga_wait_a_little(void) {
@@ -179,14 +182,13 @@ void ga_wait_for_compiler(void) {
 }
 
 static bool enter_vendor(bool may_park) {
+    visitor *own = GA_PINNED(self);
     if (forked) return false;
-    if (self.vendors++) return true;
+    if (own->vendors++) return true;
     ga_allow_long_double();
     if (!vendor_used) vendor_used = true;
-    if (may_park)
-        move_when_allowed(IN_VENDOR, &vendors_held_until);
-    else
-        move_to(IN_VENDOR);
+    move(own, IN_VENDOR);
+    if (may_park && vendors_held_until) move_when_allowed(IN_VENDOR, &vendors_held_until);
     if (!closed) return true;
     ga_vendor_leave();
     return false;
@@ -208,8 +210,11 @@ bool ga_vendor_enter(void) {
 bool ga_vendor_try_enter(void) { return enter_vendor(false); }
 
 void ga_vendor_leave(void) {
-    self.vendors--;
-    resume();
+    visitor *own = GA_PINNED(self);
+    if (--own->vendors) return;
+    // A fork that waits for calls waits for vendors too, so it has not overlooked this thread.
+    step_back(own, own->calls ? IN_CALL : OUTSIDE);
+    if (calls_held_until) resume();
 }
 
 // An OpenCL device of CPU type uses the host's libraries from inside the gate.

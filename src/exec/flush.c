@@ -28,7 +28,7 @@ static bool add_unseen_readers(attempt *a) {
         ga_held held = a->window->held.at[i];
         ga_array *x =
             held.serial > oldest && (all || !ga_is_scoped(held.handle)) ? ga_held_array(held) : NULL;
-        if (x && (all || x != f->roots.at[0].node)) (void)ga_push(f->roots, (ga_root){x, false});
+        if (x && !ga_has_pending(&f->snapshot, x)) (void)ga_push(f->roots, (ga_root){x, false});
     }
     return f->roots.count > roots;
 }
@@ -36,7 +36,7 @@ static bool add_unseen_readers(attempt *a) {
 static bool has_work(const ga_snapshot *s) {
     for (int v = s->data_count; v < s->states.count; v++)
         if (s->purpose == GA_FOR_TRIM || s->states.at[v].facts & GA_WANTED ||
-            (s->purpose == GA_FOR_OWED && ga_is_owed(s->states.at[v].kind)))
+            (s->purpose == GA_FOR_OWED && ga_waits_for_sync(s->states.at[v].node)))
             return true;
     return false;
 }

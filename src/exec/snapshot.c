@@ -207,16 +207,20 @@ static int ports_of(const ga_state *state) {
     return state->kind == GA_OPAQUE ? state->node->opaque->outputs : ga_changes_base(state->kind);
 }
 
-static const ga_state *find_data(const ga_snapshot *s, const ga_array *x) {
-    int low = 0, high = s->data_count;
-    while (low < high) {
+// Among the states from `low` to before `end`, which are all evaluated or all pending.
+static const ga_state *find_state(const ga_snapshot *s, const ga_array *x, int low, int end) {
+    for (int high = end; low < high;) {
         int middle = (low + high) / 2;
         if (is_later(x, s->states.at[middle].node))
             low = middle + 1;
         else
             high = middle;
     }
-    return low < s->data_count && s->states.at[low].node == x ? &s->states.at[low] : NULL;
+    return low < end && s->states.at[low].node == x ? &s->states.at[low] : NULL;
+}
+
+bool ga_has_pending(const ga_snapshot *s, const ga_array *x) {
+    return find_state(s, x, s->data_count, s->states.count) != NULL;
 }
 
 // Whether the other views that a write meets can be saved. It makes roots of those that the snapshot lacks.
@@ -239,7 +243,7 @@ static bool can_save_views(ga_flush *f, const ga_state *base, const ga_state *wr
     int roots = f->roots.count;
     for (int i = 0; i < f->owners.count && can; i++) {
         ga_array *x = (ga_array *)f->owners.at[i];
-        const ga_state *known = find_data(s, x);
+        const ga_state *known = find_state(s, x, 0, s->data_count);
         can = known ? !(base->view->part && known->facts & GA_ESCAPES)
                     : !base->view->part && !x->family && !x->lost && ga_push(f->roots, (ga_root){x, false});
     }

@@ -46,6 +46,7 @@ typedef enum {
 ga_snapshot_outcome ga_take_snapshot(ga_flush *f);
 // Its first half, which leaves every fact but GA_WANTED to the caller.
 void ga_find_nodes(ga_flush *f);
+bool ga_has_pending(const ga_snapshot *s, const ga_array *x);
 // The serial number of the oldest node with readers outside the snapshot that planning would do well to see;
 // 0 if there is none. `all` tells whether those held only by a scope matter too.
 uint64_t ga_unseen_readers(const ga_flush *f, bool *all);

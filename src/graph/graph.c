@@ -236,6 +236,14 @@ ga_array *ga_shrunk_sum(ga_array *x, unsigned axes) {
     return sum;
 }
 
+ga_array *ga_sum_of_products(ga_array *terms, int axis) {
+    ga_array *sum = ga_reduce(ga_op_add, terms, 1U << axis);
+    if (sum == terms || sum->kind != GA_REDUCE) return sum;
+    sum->reduce.product = true;
+    ga_refresh(sum, 1, &terms);
+    return sum;
+}
+
 ga_array *ga_product_in_range(ga_array *x, unsigned axes) {
     return reduction(ga_op_mul, x, axes, true, false);
 }

@@ -54,6 +54,8 @@ ga_array *ga_reduce(ga_op op, ga_array *x, unsigned axes);
 // array has that many. It may lose tiny terms. Beside the plain sum it costs little, unless that overflows.
 enum { GA_SUM_HEADROOM = 64 };
 ga_array *ga_shrunk_sum(ga_array *x, unsigned axes);
+// The sum that makes a product of matrices, along one axis of its terms.
+ga_array *ga_sum_of_products(ga_array *terms, int axis);
 // A product of f32, f64, c32 or c64 that overflows or underflows only if its result does.
 ga_array *ga_product_in_range(ga_array *x, unsigned axes);
 // min or max, and its u32 place among those reduced: the last of equal minima, the first of equal maxima.

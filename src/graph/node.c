@@ -10,6 +10,40 @@
 // A larger array would hold memory that fusion may never need.
 enum { MOST_RESERVED_BYTES = 256 << 10 };
 
+// A trim frees hundreds of nodes at once, and malloc's own cache keeps only a few. A sanitizer must see each
+// go.
+#ifdef GA_SANITIZED
+enum { MOST_SPARE_BYTES = 0 };
+#else
+enum { MOST_SPARE_BYTES = 512 << 10 };
+#endif
+
+// Lends a zeroed block; NULL on failure.
+static ga_array *new_block(ga_tally *tally, size_t bytes) {
+    size_t steps = (bytes + GA_NODE_STEP - 1) / GA_NODE_STEP;
+    ga_array *x = tally && steps < GA_NODE_SIZES && !ga_failed() ? tally->spares[steps] : NULL;
+    if (x) {
+        tally->spares[steps] = x->next_dead;
+        tally->spare_bytes -= steps * GA_NODE_STEP;
+        memset(x, 0, bytes);
+        x->object = (ga_object)GA_OBJECT(ga_array_destroy);
+    }
+    x = x ? ga_defer(x) : ga_object_new(steps * GA_NODE_STEP, ga_array_destroy);
+    if (x) x->block_steps = steps < GA_NODE_SIZES ? (unsigned char)steps : 0;
+    return x;
+}
+
+static void free_block(ga_tally *tally, ga_array *x) {
+    size_t bytes = (size_t)x->block_steps * GA_NODE_STEP;
+    if (!tally || !bytes || tally->spare_bytes + bytes > MOST_SPARE_BYTES) {
+        free(x);
+        return;
+    }
+    x->next_dead = tally->spares[x->block_steps];
+    tally->spares[x->block_steps] = x;
+    tally->spare_bytes += bytes;
+}
+
 ga_array *ga_none(void) {
     static ga_array none = {
         .object = GA_OBJECT(ga_array_destroy), .rank = 1, .dims = {0, 1, 1, 1, 1, 1, 1, 1}};
@@ -85,7 +119,7 @@ void ga_array_destroy(ga_object *object) {
         if (x->kind == GA_CUSTOM) ga_release(x->custom);
         if (x->kind == GA_OPAQUE) ga_release(x->opaque->kept);
         ga_release(x->reserved);
-        free(x);
+        free_block(ga_own_tally, x);
     }
 }
 
@@ -97,7 +131,7 @@ void ga_add_checks(ga_checks *checks, ga_checks more) {
 }
 
 void ga_refresh(ga_array *x, int count, ga_array *const *inputs) {
-    bool owes = ga_is_owed(x->kind), urgent = x->kind == GA_OPAQUE && x->opaque->urgent;
+    bool owes = ga_waits_for_sync(x), urgent = x->kind == GA_OPAQUE && x->opaque->urgent;
     dim_t height = count > 0;
     for (int i = 0; i < count; i++) {
         if (inputs[i]->view) continue;
@@ -143,7 +177,7 @@ ga_array *ga_node(ga_kind kind, af_dtype type, const ga_shape *shape, int count,
     for (int i = 0; i < count; i++)
         if (!ga_assert(inputs[i]->count)) return ga_none();
     ga_tally *tally = ga_this_tally();
-    ga_array *x = ga_object_new(sizeof *x + count * sizeof(ga_array *) + detail_bytes, ga_array_destroy);
+    ga_array *x = new_block(tally, sizeof *x + count * sizeof(ga_array *) + detail_bytes);
     if (!x) return ga_none();
     x->context = context;
     x->type = type;

@@ -112,6 +112,7 @@ struct ga_array {
             bool search;   // finds the place of the extreme too, or keeps a product in range
             bool index;    // gives that place, not the value
             bool shrunk;   // see ga_shrunk_sum()
+            bool product;  // of matrices, which the user may time: see ga_waits_for_sync()
         } reduce;
         // These lie in the node's own block.
         void *detail;
@@ -120,6 +121,7 @@ struct ga_array {
         struct ga_opaque *opaque;
     };
     ga_buffer *_Atomic reserved; // for its values: see ga_reserve_buffer()
+    unsigned char block_steps;   // its size, if the block can be used again
     bool workspace; // its buffer is left out of af_device_mem_info(), so it must not reach the user
 
     // From its pending inputs, and theirs. All but `checks` mean nothing once it is evaluated.
@@ -150,6 +152,10 @@ struct ga_array {
 };
 
 static inline bool ga_is_pending(const ga_array *x) { return x->count && !x->view; }
+// Whether af_sync() computes it, if it is pending. A small product fuses like any other sum until then.
+static inline bool ga_waits_for_sync(const ga_array *x) {
+    return ga_is_owed(x->kind) || (x->kind == GA_REDUCE && x->reduce.product);
+}
 // A pending consumer's reference counts this much, so that one number tells it from a handle's or a call's.
 #define GA_EDGE ((long)1 << 32)
 static inline long ga_consumers(const ga_array *x) { return x->object.refs / GA_EDGE; }

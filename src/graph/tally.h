@@ -5,6 +5,9 @@
 
 #include "core/records.h"
 
+// Blocks for nodes come in so many sizes, each a step larger than the last.
+enum { GA_NODE_SIZES = 16, GA_NODE_STEP = 64 };
+
 typedef struct ga_tally {
     ga_thread_record record;
     uint64_t clock; // the serial number of its latest node
@@ -13,6 +16,10 @@ typedef struct ga_tally {
     atomic_long finished; // and those that other threads have
     // Evaluated arrays whose last handle this thread gave up, and which pending nodes still keep alive.
     atomic_long orphans, orphan_bytes;
+
+    // The blocks of dead nodes: graph/node.c
+    struct ga_array *spares[GA_NODE_SIZES];
+    size_t spare_bytes;
 
     struct ga_window *_Atomic window; // exec/window.c
 } ga_tally;

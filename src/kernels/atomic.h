@@ -46,21 +46,24 @@ GA_FN void GA_JOIN(GA_JOIN(ga_atomic, GA_OPERATION), GA_JOIN(_, GA_TYPE))(GA_GLO
     GA_FETCH_ADD(GA_BITS, place, given.word);
 #elif !GA_SUM && GA_JOIN(GA_FETCHES_, GA_TYPE)
 #if GA_WARP == 32
-    // Most values do not change a minimum or a maximum, and so cost only a load.
-    seen.word = GA_PEEK(GA_BITS, place);
+    // Most values do not change a minimum or a maximum, and so cost only a load. That may come from the
+    // nearest cache, since a value which an old one beats is beaten by the present one too.
+    asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(seen.word) : "l"(place));
     if (GA_COMBINE(seen.value, x) == seen.value) return;
 #endif
     GA_JOIN(GA_FETCH, GA_OPERATION)(element, x);
 #else
 #if !GA_SUM
     if (x != x) return;
-#elif defined(__CUDACC__) && (GA_BITS == 32 || __CUDA_ARCH__ >= 600) // earlier GPUs cannot add f64
-    // For f32 the instruction takes subnormal numbers for 0. Beside a term this large, none can matter or
-    // come out.
-    if (GA_BITS == 64 || !(x > -0x1p-100f && x < 0x1p-100f)) {
-        atomicAdd(element, x);
+#elif GA_WARP == 32 && GA_BITS == 32
+    // The instruction takes subnormal numbers for 0. Beside a term this large, none can matter or come out.
+    if (!(x > -0x1p-100f && x < 0x1p-100f)) {
+        asm volatile("red.global.add.f32 [%0], %1;" ::"l"(element), "f"(x) : "memory");
         return;
     }
+#elif defined(__CUDACC__) && __CUDA_ARCH__ >= 600 // earlier GPUs cannot add f64
+    atomicAdd(element, x);
+    return;
 #endif
     for (GA_WORD latest = GA_PEEK(GA_BITS, place);;) {
         seen.word = latest;

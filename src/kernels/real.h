@@ -108,7 +108,15 @@ GA_FN T OP(exp2)(T x) { return MATH(exp2)(x); }
 GA_FN T OP(expm1)(T x) { return MATH(expm1)(x); }
 GA_FN T OP(log)(T x) { return MATH(log)(x); }
 GA_FN T OP(log1p)(T x) { return MATH(log1p)(x); }
+#if GA_WARP == 32
+// NVIDIA's gives 2.9999999999999996 for 8.
+GA_FN T OP(log2)(T x) {
+    T power = MATH(log2)(x), whole = MATH(rint)(power);
+    return MATH(fabs)(power - whole) < (T)0x1p-10 && MATH(ldexp)((T)1, (int)whole) == x ? whole : power;
+}
+#else
 GA_FN T OP(log2)(T x) { return MATH(log2)(x); }
+#endif
 GA_FN T OP(log10)(T x) { return MATH(log10)(x); }
 GA_FN T OP(erf)(T x) { return MATH(erf)(x); }
 GA_FN T OP(erfc)(T x) { return MATH(erfc)(x); }

@@ -139,8 +139,8 @@ static int lower_check(ga_lowering *l, const ga_visit *visit) {
 
 static void describe_reduction(ga_snapshot *s, const ga_state *state) {
     const ga_array *x = state->node;
-    put(s, (uint64_t)x->reduce.axes << 3 | (uint64_t)x->reduce.shrunk << 2 | (uint64_t)x->reduce.search << 1 |
-               x->reduce.index);
+    put(s, (uint64_t)x->reduce.axes << 4 | (uint64_t)x->reduce.product << 3 |
+               (uint64_t)x->reduce.shrunk << 2 | (uint64_t)x->reduce.search << 1 | x->reduce.index);
 }
 
 // Maps and slices.

@@ -212,6 +212,8 @@ static void visit(sweep *s, int v) {
     d->dissolved &= used && !d->uses.survives;
     bool owed = ga_is_owed(kind) && !d->dissolved &&
                 (used || p->snapshot->purpose == GA_FOR_OWED || p->snapshot->purpose == GA_FOR_TRIM);
+    owed |= kind == GA_REDUCE && ga_waits_for_sync(ga_node_of(p, v)) && !used &&
+            p->snapshot->purpose == GA_FOR_OWED;
     bool needed = wanted || owed || d->uses.in_memory || (used && ga_has(p, v, GA_HINTED));
     d->uses.survives |= ga_has(p, v, GA_ESCAPES);
     d->uses.frontier |= !ga_state_of(p, v)->consumers;
@@ -225,7 +227,7 @@ static void visit(sweep *s, int v) {
                             ? GA_FUSED
                             : ga_reason_to_store(p, v, s->crowded);
         else if (!stays_alias(p, v))
-            d->reason = wanted ? GA_ASKED_FOR : ga_is_owed(kind) ? GA_OWED : GA_OPERAND;
+            d->reason = wanted ? GA_ASKED_FOR : owed || ga_is_owed(kind) ? GA_OWED : GA_OPERAND;
     }
     if (d->reason) enter_group(s, v);
     if (d->reason) d->shifts_store = d->uses.first > d->group && should_shift_store(p, v);

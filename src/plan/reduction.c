@@ -59,6 +59,8 @@ static int loop_for(ga_lowering *l, int v, int parent, const dim_t *extents, int
         if (ga_is_top(nest, loop)) longest = ga_max(longest, ga_rounds(nest, loop, 1));
     }
     nest->in_order |= !parent && l->planner->of[v].in_order;
+    // Inside a short row, a product would have too few threads to share it.
+    if (parent && x->reduce.product && length > SHORT_AXIS) return GA_NONE;
     if (parent ? length > GA_INNER_ROUNDS : nest->in_order && longest > GA_INNER_ROUNDS) return GA_NONE;
     if (found != GA_NONE) return found;
     if (!parent && nest->top_loops &&

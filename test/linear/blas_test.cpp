@@ -34,8 +34,11 @@ TEST(Matmul, LeavesAPendingTransposeToTheLibrary) {
     for (af_dtype type : {f32, c32})
         for (af_mat_prop pending : {AF_MAT_TRANS, AF_MAT_CTRANS})
             for (af_mat_prop op : all_ops) {
-                Tensor x = random_integers(type, {4, 3, 2}), left = under(op, under(pending, x));
-                Tensor y = random_integers(type, {5, left.dims[1]}, 2);
+                // Real factors must be too large to fuse.
+                bool large = type == f32;
+                Tensor x = random_integers(type, large ? Dims(128, 96, 2) : Dims(4, 3, 2));
+                Tensor left = under(op, under(pending, x));
+                Tensor y = random_integers(type, {large ? 88 : 5, left.dims[1]}, 2);
                 Array a(x, Form::strided), b(y), first, second, c;
                 KernelCounter kernels;
                 ASSERT_OK(af_transpose(first.out(), a, pending == AF_MAT_CTRANS));
@@ -48,8 +51,34 @@ TEST(Matmul, LeavesAPendingTransposeToTheLibrary) {
             }
 }
 
+TEST(Matmul, SmallOnesFuseWithTheirNeighbours) {
+    Tensor w = random_integers(f32, {4, 4}, 1), u = random_integers(f32, {4, 2}, 2);
+    Tensor h = random_integers(f32, {4, 3, 50}, 3), x = random_integers(f32, {2, 3, 50}, 4);
+    Tensor first = product(w, h), second = product(u, x);
+    Array a(w), b(h), c(u), d(x);
+    KernelCounter kernels;
+    afx_begin();
+    Array sum(afx_keep(afx_add(afx_add(afx_matmul(a, b, none, none), afx_matmul(c, d, none, none)), 1)));
+    ASSERT_OK(afx_end());
+    ASSERT_OK(af_eval(sum));
+    EXPECT_EQ(kernels.launched(), 1);
+    EXPECT_SAME(sum, generate(f32, h.dims, [&](dim_t i) { return first[i] + second[i] + Real(1); }));
+}
+
+TEST(Matmul, ASmallOneRunsAtSyncAsALargeOneDoes) {
+    Tensor x = random_integers(f32, {4, 4});
+    Array a(x), square;
+    ASSERT_OK(af_matmul(square.out(), a, a, none, none));
+    KernelCounter kernels;
+    ASSERT_OK(af_sync(-1));
+    EXPECT_EQ(kernels.launched(), 1);
+    EXPECT_SAME(square, product(x, x));
+    EXPECT_EQ(kernels.launched(), 1);
+}
+
 TEST(Matmul, TakesMoreBatchesThanAGridHasRows) {
     check_product(f32, none, {2, 2, 66000}, none, {2, 2}, Form::packed);
+    check_product(c32, none, {2, 2, 66000}, none, {2, 2}, Form::packed);
 }
 
 // Libraries have other kernels for large matrices of whole tiles.

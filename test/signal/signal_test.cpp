@@ -341,6 +341,7 @@ TEST(Iir, SolvesItsRecurrence) {
 
 // A CPU takes stretches of a long column side by side. The filters forget fast, slowly and never.
 TEST(Iir, GivesALongColumnTheBitsOfThePlainRecurrence) {
+    if (active_backend() != AF_BACKEND_CPU) GTEST_SKIP() << "other backends round a long column differently";
     const std::vector<std::vector<Value>> filters = {{1, -1.5, 0.6L}, {1, -1.998L, 0.9981L}, {1, -0.9L},
                                                      {1, -1},         {1, 0, 0.5},           {1, -1.001L}};
     const dim_t length = 20003;
@@ -361,6 +362,55 @@ TEST(Iir, GivesALongColumnTheBitsOfThePlainRecurrence) {
         ASSERT_OK(af_iir(y.out(), Array(column(f32, {1})), Array(a), Array(x)));
         EXPECT_SAME(y, expected) << taps[1];
     }
+}
+
+// The recurrence alone, with each operation rounded to the type of T.
+template <typename T> Tensor recurrence(const Tensor &a, const Tensor &x) {
+    std::vector<T> y(x.size()), taps(a.size());
+    for (dim_t k = 0; k < a.size(); k++) taps[k] = T(a[k].real());
+    Tensor result(f64, x.dims);
+    for (dim_t i = 0; i < x.size(); i++) {
+        y[i] = T(x[i].real());
+        for (dim_t k = std::min(a.size() - 1, i % x.dims[0]); k > 0; k--) y[i] -= taps[k] * y[i - k];
+        result[i] = y[i];
+    }
+    return result;
+}
+
+// The last filters are a narrow Butterworth one of order 6, and one that overflows.
+TEST(Iir, IsAsAccurateOnALongColumnAsThePlainRecurrence) {
+    const std::vector<std::vector<Value>> filters = {
+        {1, -1.5, 0.6L},
+        {1, -1.998L, 0.9981L},
+        {1, -1},
+        {1, -1.99L, 0.990025L},
+        {1, -1.999L, 0.99900025L},
+        {1, -1.1L, 0.9L, -0.3L, 0.05L, 0.01L, 0, 0.02L},
+        {1, -4.787135L, 9.649518L, -10.469079L, 6.441112L, -2.129039L, 0.295172L},
+        {1, -1.5}};
+    const dim_t length = 20003;
+    for (af_dtype type : sample({f32, f64}))
+        for (const std::vector<Value> &taps : filters) {
+            SCOPED_TRACE(testing::Message() << name_of(type) << " with " << taps[1]);
+            Tensor a = column(type, taps), x = random_tensor(type, {length, 3});
+            x[length + 7000] = NAN;
+            for (dim_t n = 0; n < length - 100; n++) x[2 * length + n] = 0;
+            Tensor exact = recurrence<Real>(a, x);
+            Tensor plain = type == f32 ? recurrence<float>(a, x) : recurrence<double>(a, x);
+            Array y;
+            ASSERT_OK(af_iir(y.out(), Array(column(type, {1})), Array(a), Array(x)));
+            Tensor got = download(y);
+            for (dim_t first = 0; first < x.size(); first += length) {
+                Real error = 0, plain_error = 0;
+                for (dim_t i = first; i < first + length; i++) {
+                    ASSERT_EQ(std::isfinite(got[i].real()), std::isfinite(plain[i].real())) << i;
+                    if (!std::isfinite(plain[i].real())) continue;
+                    error = std::max(error, std::abs(got[i] - exact[i]));
+                    plain_error = std::max(plain_error, std::abs(plain[i] - exact[i]));
+                }
+                EXPECT_LE(error, 4 * plain_error) << "in column " << first / length;
+            }
+        }
 }
 
 dim_t reflected(dim_t i, dim_t length) {

@@ -39,9 +39,16 @@ inline void check_product(af_dtype type, af_mat_prop op_a, Dims a_dims, af_mat_p
     SCOPED_TRACE(testing::Message() << name_of(type) << a_dims << " under " << op_a << b_dims << " under "
                                     << op_b);
     Tensor a = random_integers(type, a_dims, 1), b = random_integers(type, b_dims, 2);
+    Tensor expected = product(under(op_a, a), under(op_b, b));
     check(form, {a, b},
           [&](af_array *out, const af_array *in) { return af_matmul(out, in[0], in[1], op_a, op_b); },
-          {product(under(op_a, a), under(op_b, b))});
+          {expected});
+    // A small product fuses, but one with a target goes to the library.
+    if (expected.type != type || !expected.size()) return;
+    Array target(Tensor(type, expected.dims));
+    ASSERT_OK(af_gemm(target.address(), op_a, op_b, column(type, {1}).bytes().data(), Array(a, form),
+                      Array(b, form), column(type, {0}).bytes().data()));
+    EXPECT_SAME(target, expected);
 }
 
 // Along each of the first `rank` axes, rounded once at the end. The sign is the exponent's.

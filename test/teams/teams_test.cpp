@@ -171,7 +171,7 @@ TEST_F(Teams, CombinePartsInASecondLaunch) {
         expect_sums(type, {20'001, 0}, 2);
         expect_sums(type, {{17'000, 3}, 0}, 2);
         expect_sums(type, {{5, 5000}, 1}, 2);
-        expect_sums(type, {{132, 300}, 1}, 2);
+        expect_sums(type, {{132, 1200}, 1}, 2);
     }
 }
 
@@ -276,6 +276,15 @@ TEST_F(Teams, ScanAlongAndAcrossLines) {
     expect_scan(random_integers(c64, 3000), 0, AF_BINARY_ADD, false);
     expect_scan(factors(scan_tile), 0, AF_BINARY_MUL, false);
     EXPECT_TRUE(compiled("scan/along.cl") && compiled("scan/across.cl"));
+}
+
+TEST_F(Teams, ShareTheColumnOfARecursiveFilter) {
+    Tensor x = random_integers(f32, 8200), expected = x;
+    for (dim_t i = 2; i < x.size(); i++) expected[i] += expected[i - 2];
+    Array y;
+    ASSERT_OK(af_iir(y.out(), Array(column(f32, {1})), Array(column(f32, {1, 0, -1})), Array(x)));
+    EXPECT_GT(evaluate(y), 4);
+    EXPECT_SAME(y, expected);
 }
 
 TEST_F(Teams, SortByRadix) {

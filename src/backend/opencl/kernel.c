@@ -5,9 +5,13 @@
 
 #include "backend/opencl/driver.h"
 
+enum { MOST_REMEMBERED = 256 };
+
 typedef struct {
     cl_kernel handle;
     pthread_mutex_t mutex; // a cl_kernel holds its arguments until it is queued
+    // Those of 32 bits that it holds, each plus one, or 0. Setting one takes a tenth of a microsecond.
+    uint64_t numbers[MOST_REMEMBERED];
 } opencl_kernel;
 
 static bool build(cl_program program, const ga_opencl_device *device) {
@@ -184,6 +188,16 @@ static bool enqueue(ga_opencl_stream *stream, cl_kernel kernel, dim_t groups, cl
     return queued;
 }
 
+// A buffer is always set, since it may have the address of one that has been freed.
+static bool set_argument(opencl_kernel *kernel, int i, const ga_argument *argument) {
+    bool remembered = argument->size == sizeof(uint32_t) && i < MOST_REMEMBERED;
+    uint64_t number = (uint64_t)argument->value.u32 + 1;
+    if (remembered && kernel->numbers[i] == number) return true;
+    bool set = GA_CL(clSetKernelArg, kernel->handle, i, argument->size, &argument->value);
+    if (remembered) kernel->numbers[i] = set ? number : 0;
+    return set;
+}
+
 bool ga_opencl_launch(void *opaque, void *loaded, dim_t groups, const ga_argument *arguments, int count) {
     ga_opencl_stream *stream = opaque;
     opencl_kernel *kernel = loaded;
@@ -191,8 +205,7 @@ bool ga_opencl_launch(void *opaque, void *loaded, dim_t groups, const ga_argumen
     bool first = ga_first_use(&stream->context->device->launching), queued = true;
 
     pthread_mutex_lock(&kernel->mutex);
-    for (int i = 0; queued && i < count; i++)
-        queued = GA_CL(clSetKernelArg, kernel->handle, i, arguments[i].size, &arguments[i].value);
+    for (int i = 0; queued && i < count; i++) queued = set_argument(kernel, i, &arguments[i]);
     queued = queued && enqueue(stream, kernel->handle, groups, &event);
     pthread_mutex_unlock(&kernel->mutex);
 

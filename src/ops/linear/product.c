@@ -10,7 +10,11 @@
 enum {
     EXACT_S8_TERMS = 1 << 10, // f32 holds every sum of this many products of s8
     FEW_SUMS = 1 << 14,       // up to here, a product's time goes on reading its factors, whatever their type
-    SUM_BITS = 40,            // no vector in memory has more than 2^this elements
+    TINY_TERMS = 128, // in one product of a batch, which libraries take longer to set up than to compute
+    // What plain loops take a GPU no longer for than a launch does. A library reads large factors faster.
+    GPU_TERMS = 1 << 22,
+    GPU_BYTES = 1 << 20,
+    SUM_BITS = 40, // no vector in memory has more than 2^this elements
 };
 
 _Thread_local int ga_math_mode;
@@ -173,8 +177,46 @@ static ga_array *long_s8_product(ga_factor a, ga_factor b) {
 
 static bool is_long_s8(ga_factor a) { return a.x->type == s8 && ga_factor_columns(a) > EXACT_S8_TERMS; }
 
+// Whether plain loops take less time than a call of the library does, and the launch that it stops from
+// fusing.
+static bool is_small(ga_factor a, ga_factor b) {
+    const ga_device *device = ga_this_device();
+    ga_shape shape = ga_product_shape(a, b);
+    dim_t inner = ga_factor_columns(a);
+    if (!has_terms(a, b) || inner == 1 || !ga_is_floating(a.x->type) || ga_is_complex(a.x->type) ||
+        ga_rank(shape) == GA_RANK || ga_count(shape) > GA_MAX_ELEMENTS / inner)
+        return false;
+    if (shape.dims[0] * shape.dims[1] * inner <= TINY_TERMS) return true;
+    return device->gpu && ga_count(shape) * inner <= GPU_TERMS && ga_bytes(a.x) + ga_bytes(b.x) <= GPU_BYTES;
+}
+
+// A factor with its `inner` axis moved to `last`, and its other one to `outer`. Each element meets `others`.
+static ga_array *spread(ga_array *x, int inner, int outer, int last, dim_t others) {
+    ga_shape shape = x->shape;
+    ga_coordinate map[GA_RANK];
+    ga_identity_map(map);
+    map[inner].axis = last;
+    map[!inner].axis = outer;
+    shape.dims[last] = x->dims[inner];
+    shape.dims[outer] = x->dims[!inner];
+    shape.dims[!outer] = 1;
+    return ga_cast(ga_map(others > 1 ? ga_stored(x) : x, shape, map), ga_types[x->type].compute);
+}
+
+static ga_array *fused_product(ga_value alpha, ga_factor a, ga_factor b) {
+    a = without_transposes(a), b = without_transposes(b);
+    int last = (int)ga_max(ga_max(a.x->rank, b.x->rank), 2);
+    ga_array *left = spread(a.x, a.op == AF_MAT_NONE, 0, last, ga_factor_columns(b));
+    ga_array *right = spread(b.x, b.op != AF_MAT_NONE, 1, last, ga_factor_rows(a));
+    ga_array *sum = ga_sum_of_products(ga_mul(left, right), last);
+    double scale[2];
+    ga_value_parts(sum->type, alpha, scale);
+    return scale[0] == 1 ? sum : ga_times(sum, scale[0]);
+}
+
 // Not yet rounded to f16.
 static ga_array *wide_product(ga_value alpha, ga_factor a, ga_factor b) {
+    if (is_small(a, b)) return fused_product(alpha, a, b);
     if (!is_long_s8(a)) return library_product(alpha, a, b);
     return ga_times(ga_cast(long_s8_product(a, b), f32), alpha.f32);
 }

@@ -138,38 +138,3 @@ ga_array *ga_fir(ga_array *x, ga_array *filter) {
     c.first[0] = 0;
     return in_type(c, AF_CONV_AUTO);
 }
-
-// Each result of a recurrence waits for the last, so one column leaves a core mostly idle, and the others
-// too. But a stable filter forgets: run from the wrong state, it soon comes to the very results of the right
-// one. So stretches of the column are guessed side by side, and then only their starts are mended. With more
-// taps, rounding errors keep the two apart for too long.
-enum {
-    MOST_GUESSED_TAPS = 3,
-    // Most filters forget in some hundreds of samples, which each stretch computes twice.
-    LEAST_STRETCH = 1 << 12,
-    MOST_STRETCH = 1 << 16,
-};
-
-static ga_array *fed_back(ga_array *x, ga_array *back) {
-    dim_t length = x->dims[0], columns = x->count / length;
-    ga_array *arrays[] = {ga_new(x->type, x->shape), x, back};
-    if (ga_this_device()->coalesces || back->dims[0] > MOST_GUESSED_TAPS ||
-        length / GA_GUESSES < LEAST_STRETCH) {
-        ga_call_item(&ga_item_feed_back, x->type, columns, arrays, (dim_t[]){length, back->dims[0]});
-        return arrays[0];
-    }
-    dim_t groups = ga_div_up(length / GA_GUESSES, MOST_STRETCH), stretches = groups * GA_GUESSES;
-    const dim_t numbers[] = {length, back->dims[0], length / stretches, stretches};
-    ga_call_item(&ga_item_guess_feed_back, x->type, columns * groups, arrays, numbers);
-    ga_call_item(&ga_item_mend_feed_back, x->type, columns, arrays, numbers);
-    return arrays[0];
-}
-
-ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back) {
-    ga_array *lead = ga_part(back, 0, 0, 1), *fed = ga_fir(x, ga_div(forward, lead));
-    if (back->dims[0] == 1 || ga_failed()) return fed;
-    size_t mark = ga_scope();
-    back =
-        ga_broadcast(ga_div(back, lead), GA_SHAPE(back->dims[0], fed->dims[1], fed->dims[2], fed->dims[3]));
-    return ga_scope_end(mark, fed_back(fed, back));
-}

@@ -18,5 +18,3 @@ ga_array *ga_convolve_in_type(ga_array *x, ga_array *filter, int rank, bool expa
 ga_array *ga_convolve_separable_in_type(ga_array *x, ga_array *down, ga_array *across, bool expand);
 // A causal filter down the columns, which starts at rest.
 ga_array *ga_fir(ga_array *x, ga_array *filter);
-// The y for which ga_fir(y, back) is ga_fir(x, forward). The operands have one type: f32, f64, c32 or c64.
-ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back);

@@ -1,3 +1,5 @@
+#include "ops/image/kernels/streak.h"
+
 // A bin from 0 to `last`, by arithmetic in the type of ga_real_holding(), which the two numbers carry.
 GA_FN int OP(guess_bin)(T value, ga_s64 origin, ga_s64 density, ga_s64 last) {
 #ifndef GA_NO_DOUBLES
@@ -33,6 +35,7 @@ GA_FN void OP(tally_values)(ga_s64 i, GA_GLOBAL ga_u32 *counts, GA_GLOBAL const 
             if (!OP(is_nan)(values[k + j])) counts[bin + (values[k + j] >= edges[bin + 1])]++;
         }
     }
+    ga_streak streak = {0, 0};
     for (; k < end; k += sharers) {
         T value = values[k];
         if (OP(is_nan)(value)) continue;
@@ -42,6 +45,7 @@ GA_FN void OP(tally_values)(ga_s64 i, GA_GLOBAL ga_u32 *counts, GA_GLOBAL const 
         if (sharers == 1)
             counts[bin]++;
         else
-            GA_ATOMIC_ADD(counts + bin, 1U);
+            streak = ga_count_in(counts, streak, bin);
     }
+    ga_end_streak(counts, streak);
 }
