@@ -61,7 +61,7 @@ USUAL_PEERS = {
     "gpu": ["cupy", "torch", "torch.compile", "torch.graphs", "jax", "jax.rolled"],
 }
 # With --together, torch.compile's programs of a group are shared among this many processes.
-SLOW_COMPILER_SHARES = 4
+SLOW_COMPILER_SHARES = 5
 FORMS = ["recorded", "plain", "cpp"]
 
 # How far two checks may differ, relatively. They are printed to five digits, and computed in f32.
