@@ -11,12 +11,14 @@
 enum {
     WANTED_ROOT = -1,
     OTHER_ROOT = -2,
+    NEAR_END = 16,         // references that the sorted list moves to make room for one
     FEW_READERS = 16,      // of one field, in a round of stencils
     BYTES_PER_VIEW = 1024, // of a base, for each view that is saved rather than the base copied
 };
 
-// The walk takes the latest node first, from a heap. So it meets all the references to a node together,
-// after all of its consumers.
+// The walk takes the latest node first, from a queue. So it meets all the references to a node together,
+// after all of its consumers. Most roots come in order, and most inputs were built just before their
+// consumer. Those wait in a sorted list, and only the others in a heap.
 
 typedef struct ga_reference reference;
 
@@ -24,15 +26,14 @@ static bool is_later(const ga_array *a, const ga_array *b) {
     return a->serial != b->serial ? a->serial > b->serial : (uintptr_t)a > (uintptr_t)b;
 }
 
-// There is room.
-static void push(ga_flush *f, ga_array *node, int edge) {
+static void push_on_heap(ga_flush *f, reference pushed) {
     int at = f->heap.count++;
-    for (; at && is_later(node, f->heap.at[(at - 1) / 2].node); at = (at - 1) / 2)
+    for (; at && is_later(pushed.node, f->heap.at[(at - 1) / 2].node); at = (at - 1) / 2)
         f->heap.at[at] = f->heap.at[(at - 1) / 2];
-    f->heap.at[at] = (reference){node, edge};
+    f->heap.at[at] = pushed;
 }
 
-static reference pop(ga_flush *f) {
+static reference pop_from_heap(ga_flush *f) {
     reference *heap = f->heap.at, top = heap[0], moved = heap[--f->heap.count];
     int at = 0;
     for (int child = 1; child < f->heap.count; at = child, child = 2 * at + 1) {
@@ -44,12 +45,32 @@ static reference pop(ga_flush *f) {
     return top;
 }
 
+static bool reserve_queue(ga_flush *f, int more) {
+    return ga_reserve(f->heap, more) && ga_reserve(f->sorted, more);
+}
+
+// There is room.
+static void push(ga_flush *f, ga_array *node, int edge) {
+    reference *sorted = f->sorted.at;
+    int at = f->sorted.count;
+    if (at > NEAR_END && is_later(sorted[at - 1 - NEAR_END].node, node)) {
+        push_on_heap(f, (reference){node, edge});
+        return;
+    }
+    for (f->sorted.count++; at && is_later(sorted[at - 1].node, node); at--) sorted[at] = sorted[at - 1];
+    sorted[at] = (reference){node, edge};
+}
+
+static bool is_next_in_list(const ga_flush *f) {
+    return f->sorted.count && !(f->heap.count && is_later(f->heap.at[0].node, ga_last(f->sorted).node));
+}
+
 // A call gives all its outputs at once, last in the snapshot. False if none is missing from it.
 static bool push_missing_outputs(ga_flush *f, ga_array *call) {
     const ga_snapshot *s = &f->snapshot;
     bool pushed = false;
     int outputs = call->kind == GA_OPAQUE ? call->opaque->outputs : 1;
-    if (outputs == 1 || !ga_reserve(f->heap, outputs) || !ga_reserve(f->present, outputs)) return false;
+    if (outputs == 1 || !reserve_queue(f, outputs) || !ga_reserve(f->present, outputs)) return false;
     const ga_port *ports = call->opaque->ports;
     bool *present = memset(f->present.at, 0, outputs * sizeof *present);
     ga_lock(&call->object.lock);
@@ -72,7 +93,7 @@ static bool push_missing_outputs(ga_flush *f, ga_array *call) {
 static bool visit(ga_flush *f, ga_array *x) {
     ga_snapshot *s = &f->snapshot;
     if (!ga_reserve(s->states, 1) || !ga_reserve(s->edges, x->input_count) ||
-        !ga_reserve(f->heap, x->input_count))
+        !reserve_queue(f, x->input_count))
         return false;
     ga_state *state = &s->states.at[s->states.count++];
     // A pending leaf has nothing that evaluating it would take away.
@@ -90,14 +111,15 @@ static bool visit(ga_flush *f, ga_array *x) {
 
 static void walk(ga_flush *f) {
     ga_snapshot *s = &f->snapshot;
-    if (!ga_reserve(f->heap, f->roots.count)) return;
+    if (!reserve_queue(f, f->roots.count)) return;
     for (int i = 0; i < f->roots.count; i++)
         push(f, ga_retain(f->roots.at[i].node), f->roots.at[i].wanted ? WANTED_ROOT : OTHER_ROOT);
-    while (f->heap.count) {
-        ga_array *x = f->heap.at[0].node;
+    while (f->heap.count || f->sorted.count) {
+        bool listed = is_next_in_list(f);
+        ga_array *x = listed ? ga_last(f->sorted).node : f->heap.at[0].node;
         bool known = s->states.count && ga_last(s->states).node == x;
         if (!known && !ga_failed() && push_missing_outputs(f, x)) continue;
-        int edge = pop(f).edge;
+        int edge = listed ? f->sorted.at[--f->sorted.count].edge : pop_from_heap(f).edge;
         if (known || ga_failed() || !visit(f, x)) ga_release(x);
         if (ga_failed()) continue;
         ga_state *state = &ga_last(s->states);
@@ -450,8 +472,8 @@ void ga_abandon_flush(ga_flush *f) {
 
 void ga_free_flush(ga_flush *f) {
     ga_snapshot *s = &f->snapshot;
-    void *lists[] = {f->roots.at,  f->heap.at,  f->bases.at, f->owners.at,  f->claims.at,
-                     s->states.at, s->edges.at, s->key.at,   s->offsets.at, f->present.at};
+    void *lists[] = {f->roots.at,  f->heap.at,  f->sorted.at, f->bases.at,   f->owners.at, f->claims.at,
+                     s->states.at, s->edges.at, s->key.at,    s->offsets.at, f->present.at};
     for (int i = 0; i < GA_LENGTH(lists); i++) free(lists[i]);
     *f = (ga_flush){.outer = f->outer};
 }

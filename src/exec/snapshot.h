@@ -25,7 +25,7 @@ typedef struct ga_flush {
         ga_array *node;
         int edge;
     })
-    heap;
+    heap, sorted;          // the walk's queue
     GA_LIST(bool) present; // for each output of a call, whether the walk has met it
     GA_LIST(int) bases;    // for each node, the evaluated one whose place it may take, or GA_NONE
     ga_owners owners;

@@ -14,6 +14,8 @@ enum {
     HOARDED = 4,      // times its own size in orphans, which a pending value may not keep alive
     // A sum of so few terms is as fast in order as in any other way.
     FEW_TERMS = 7,
+    GPU_OCCURRENCES =
+        15, // of one value in a kernel, past which their loads take longer than storing it would
 };
 
 // Whether computing it takes clearly longer than reading it back would.
@@ -99,8 +101,9 @@ static bool is_computed_often(ga_planner *p, int v) {
     totals sum = totals_of(p, v);
     d->recomputed = is_cheaper_to_recompute(p, v, sum);
     int times = d->recomputed ? 1 : (int)lround(sum.times);
-    // Maps of maps multiply the occurrences, however few elements each needs.
-    if (d->occurrences > GA_MOST_OCCURRENCES ||
+    // Maps of maps multiply the occurrences, however few elements each needs. A core computes those few once
+    // for a whole row, but each of a GPU's threads does so for itself.
+    if (d->occurrences > (sum.few && p->snapshot->device->gpu ? GPU_OCCURRENCES : GA_MOST_OCCURRENCES) ||
         (sum.few && d->occurrences > 2 && d->cost.irregular && d->cost.depth >= DEEP))
         return true;
     // A scope's small temporary is seldom needed a third time, and storing it may take one more launch.

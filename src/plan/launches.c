@@ -205,8 +205,18 @@ static double bytes_moved(const ga_nest *nest) {
     return bytes * (double)ga_rounds(nest, 0, 1);
 }
 
+// A CPU shares out a scatter that combines by giving threads copies of its target, if it has its launch
+// alone.
+static bool needs_own_launch(const combiner *c, const ga_nest *nest) {
+    const ga_device *device = c->p->snapshot->device;
+    const ga_step *last = end_of(nest) - 1;
+    return device->scatters_in_order && ga_scatters(last) && last->op != GA_REPLACE &&
+           bytes_moved(nest) >= SMALL_LAUNCHES * (double)device->launch_bytes;
+}
+
 // Two large maps would gain nothing, and might contend for the same cache lines.
 static bool can_run_beside(const combiner *c, ga_command *next) {
+    if (needs_own_launch(c, &next->nest) || needs_own_launch(c, &c->commands[c->first].nest)) return false;
     double own = bytes_moved(&next->nest), largest = 0;
     for (int i = c->first; i < c->end; i++) largest = fmax(largest, bytes_moved(&c->commands[i].nest));
     double small =
