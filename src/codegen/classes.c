@@ -9,6 +9,7 @@ enum {
     UNROLLED = 32,      // rounds of an inner loop; more would compile slowly, and for too many sizes
     MANY_COSTLY = 4,    // steps, from which the copy that each lane has of them slows compiling
     MANY_STORES = 4,    // past which a map keeps so many values that its lanes would fill the registers
+    MOST_LOADS = 192,   // by all of a thread's lanes; ten times as many take a minute to compile
     LEAST_HELD = 4,     // rounds; shorter rows share this kernel
     MOST_HELD = 16,     // rounds; more would spill from the registers
     LONG_LINE = 32,     // rounds, beside which an access that comes once for the line hardly counts
@@ -88,7 +89,7 @@ static bool walks_rows(const ga_nest *nest) {
 
 static int lanes_for(const ga_grid *grid) {
     const ga_nest *nest = grid->nest;
-    dim_t size = 0, widest = 0, costly = 0, stores = 0, line = 0, depth = 0;
+    dim_t size = 0, widest = 0, costly = 0, stores = 0, loads = 0, line = 0, depth = 0;
     bool stepped = false;
     for (int loop = 1; loop < nest->loop_count; loop++)
         if (ga_is_top(nest, loop)) line = ga_max(line, ga_rounds(nest, loop, 1));
@@ -98,6 +99,7 @@ static int lanes_for(const ga_grid *grid) {
         costly += step->lanes &&
                   (step->action == GA_DO_CUSTOM || (step->action == GA_DO_APPLY && ga_ops[step->op].costly));
         stores += step->action == GA_DO_STORE;
+        loads += step->lanes && ga_reads_memory(step);
         stepped |= step->action == GA_DO_STORE && !grid->class.across &&
                    stride_along(&nest->accesses[step->item], nest->vector) > 1;
         // A line's wide sum must not halve the vectors in which its elements move.
@@ -113,6 +115,7 @@ static int lanes_for(const ga_grid *grid) {
     // Lanes with gaps between their elements span so much memory that they crowd each other out of the cache.
     if ((costly >= MANY_COSTLY || stores > MANY_STORES || stepped) && nest->loop_count == 1 && lanes > 1)
         lanes /= 2;
+    while (lanes > 1 && lanes * loads > MOST_LOADS) lanes /= 2;
     // Narrow elements do better in short vectors than in long ones that are never whole or aligned.
     for (int a = 0; a < nest->access_count; a++)
         while (lanes > USUAL_LANES && grid->patterns[a] == GA_ADJACENT && ga_in_memory(&nest->accesses[a]) &&

@@ -31,6 +31,10 @@ GA_FN T OP(half_power)(T x) { return MATH(sqrt)(x == -(T)INFINITY ? -x : x + 0);
 
 // The graph puts cheaper operations in place of these four exponents, and must not change the result.
 GA_FN T OP(pow)(T a, T b) {
+#if defined(__OPENCL_VERSION__) && GA_GPU && !defined(GA_NO_DOUBLES)
+    // OpenCL allows an error of 16 units, and NVIDIA's f32 gives 999.99994 for ten cubed.
+    if (sizeof(T) == sizeof(float) && b > 2 && b == MATH(floor)(b)) return (T)pow((double)a, (double)b);
+#endif
     T general = MATH(pow)(a, b), root = OP(half_power)(a), inverse = 1 / a;
     return b == 2 ? a * a : b == 1 ? a : b == 0.5f ? root : b == -1 ? inverse : general;
 }

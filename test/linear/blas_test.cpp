@@ -36,9 +36,9 @@ TEST(Matmul, LeavesAPendingTransposeToTheLibrary) {
             for (af_mat_prop op : all_ops) {
                 // Real factors must be too large to fuse.
                 bool large = type == f32;
-                Tensor x = random_integers(type, large ? Dims(128, 96, 2) : Dims(4, 3, 2));
+                Tensor x = random_integers(type, large ? Dims(128, 128, 2) : Dims(4, 3, 2));
                 Tensor left = under(op, under(pending, x));
-                Tensor y = random_integers(type, {large ? 88 : 5, left.dims[1]}, 2);
+                Tensor y = random_integers(type, {large ? 130 : 5, left.dims[1]}, 2);
                 Array a(x, Form::strided), b(y), first, second, c;
                 KernelCounter kernels;
                 ASSERT_OK(af_transpose(first.out(), a, pending == AF_MAT_CTRANS));

@@ -1,6 +1,7 @@
 // Compiles, loads and launches kernels.
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "backend/opencl/driver.h"
@@ -14,7 +15,25 @@ typedef struct {
     uint64_t numbers[MOST_REMEMBERED];
 } opencl_kernel;
 
-static bool build(cl_program program, const ga_opencl_device *device) {
+// NVIDIA's compiler ignores #line, and counts the lines of the whole source. This counts them again.
+static bool fail_to_compile(const char *error, const char *source) {
+    static const char whole[] = "<kernel>:", directive[] = "#line 1 \"";
+    char *rest = NULL;
+    const char *file = NULL;
+    long wanted =
+        source && !strncmp(error, whole, strlen(whole)) ? strtol(error + strlen(whole), &rest, 10) : 0;
+    long first = 0;
+    for (long line = 1; line < wanted && source; line++, source = strchr(source, '\n')) {
+        source += line > 1;
+        if (!strncmp(source, directive, strlen(directive))) file = source + strlen(directive), first = line;
+    }
+    if (!file) return ga_fail(AF_ERR_INTERNAL, "the OpenCL compiler failed: %s", error);
+    return ga_fail(AF_ERR_INTERNAL, "the OpenCL compiler failed: %.*s:%ld%s", (int)strcspn(file, "\""), file,
+                   wanted - first, rest);
+}
+
+// `source` is null for a binary.
+static bool build(cl_program program, const ga_opencl_device *device, const char *source) {
     cl_int status = ga_cl.clBuildProgram(program, 1, &device->id, device->options, NULL, NULL);
     if (status != CL_BUILD_PROGRAM_FAILURE) return ga_opencl_check(status, "clBuildProgram");
     size_t size = 0;
@@ -22,7 +41,7 @@ static bool build(cl_program program, const ga_opencl_device *device) {
     char *log = ga_temp(size + 1);
     if (!log) return false;
     ga_cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    return ga_fail(AF_ERR_INTERNAL, "the OpenCL compiler failed: %s", ga_from_first_error(log));
+    return fail_to_compile(ga_from_first_error(log), source);
 }
 
 // A program of a user's context has a place for each of its devices, though it was built for one.
@@ -74,7 +93,7 @@ void *ga_opencl_compile(const ga_device *device, void *opaque, const char *sourc
 
     cl_int status = CL_SUCCESS;
     cl_program program = ga_cl.clCreateProgramWithSource(context->handle, 1, &source, NULL, &status);
-    bool built = ga_opencl_check(status, "clCreateProgramWithSource") && build(program, own);
+    bool built = ga_opencl_check(status, "clCreateProgramWithSource") && build(program, own, source);
     void *binary = built ? binary_of(program, own->id, bytes) : NULL;
     if (program) ga_cl.clReleaseProgram(program);
     if (first) ga_first_use_done(&own->compiling);
@@ -98,7 +117,8 @@ static cl_kernel kernel_of(const ga_opencl_context *context, const unsigned char
     cl_program program = ga_cl.clCreateProgramWithBinary(context->handle, 1, &context->device->id, &bytes,
                                                          &binary, NULL, &status);
     if (!ga_opencl_check(status, "clCreateProgramWithBinary")) return NULL;
-    cl_kernel kernel = build(program, context->device) ? ga_cl.clCreateKernel(program, name, &status) : NULL;
+    cl_kernel kernel =
+        build(program, context->device, NULL) ? ga_cl.clCreateKernel(program, name, &status) : NULL;
     ga_cl.clReleaseProgram(program);
     if (!ga_opencl_check(status, "clCreateKernel") || !kernel) return NULL;
     if (fits_groups(context, kernel, name)) return kernel;
