@@ -203,7 +203,9 @@ def main() -> int:
     parser.add_argument("--backend", choices=("cpu", "cuda", "opencl"), default="cpu")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--check", action="store_true", help="only compare the results, on small inputs")
-    parser.add_argument("--jobs", type=int, default=1, help="processes that make inputs and compile for a GPU")
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="processes that make inputs and compile for a GPU"
+    )
     args = parser.parse_intermixed_args()
     if args.jobs < 1 or (args.jobs > 1 and args.backend == "cpu"):
         parser.error("--jobs must be at least 1, and on the CPU it must be 1")
@@ -223,7 +225,9 @@ def main() -> int:
         wrong = [
             (row.ours, case) for row, case in cases if bench.measure(row, case, SMALL, timed=False).wrong
         ]
-        print(f"{len(wrong)} of {len(cases)} cases differ from {peer.title(bool(bench.gpu))}", *wrong, sep="\n")
+        print(
+            f"{len(wrong)} of {len(cases)} cases differ from {peer.title(bool(bench.gpu))}", *wrong, sep="\n"
+        )
         return bool(wrong)
 
     title = peer.title(args.backend != "cpu")

@@ -227,7 +227,9 @@ def arguments() -> argparse.Namespace:
         help="at medium, the CPU's default, machine learning runs small",
     )
     add("--peers", help="a list with commas, or none; default: all that are installed")
-    add("--forms", default=",".join(FORMS), help="our other forms, with commas, or none; default: %(default)s")
+    add(
+        "--forms", default=",".join(FORMS), help="our other forms, with commas, or none; default: %(default)s"
+    )
     add("--together", action="store_true", help="a GPU's peers compile side by side, which takes much memory")
     add("--baseline", type=Path, metavar="FOLDER", help="has another build of libgpuarray.so.1 to time too")
     add("--rounds", type=int, default=3, help="runs of each build, of which the fastest counts; default: 3")

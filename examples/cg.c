@@ -1,5 +1,6 @@
 // Solves A x = A * ones by Jacobi-preconditioned conjugate gradients, on each backend in turn.
-// There is no af_eval here: the library decides what to fuse and when to evaluate.
+// afx_cg() does the same in one call. It is written out to show a loop: there is no af_eval, since the
+// library decides what to fuse and when to evaluate.
 
 #include <gpuarray.h>
 
@@ -67,29 +68,6 @@ static af_array load(const char *path) {
     return afx_is_sparse(A) ? A : afx_create_sparse_array_from_dense(A, AF_STORAGE_CSR);
 }
 
-// Picks the diagonal out of the compressed rows. Returns null if it cannot be that of a definite matrix.
-static af_array diagonal_of(af_array A, dim_t n) {
-    size_t count = (size_t)afx_sparse_get_nnz(A);
-    int *starts = calloc((size_t)n + 1, sizeof *starts), *columns = calloc(count + 1, sizeof *columns);
-    double *values = calloc(count + 1, sizeof *values), *diagonal = calloc((size_t)n + 1, sizeof *diagonal);
-    bool usable = starts && columns && values && diagonal;
-    if (!usable) afx_check(AF_ERR_NO_MEM);
-    afx_get_data_ptr(starts, afx_sparse_get_row_idx(A));
-    afx_get_data_ptr(columns, afx_sparse_get_col_idx(A));
-    afx_get_data_ptr(values, afx_sparse_get_values(A));
-    for (int row = 0; usable && row < n; row++) {
-        for (int k = starts[row]; k < starts[row + 1]; k++)
-            if (columns[k] == row) diagonal[row] = values[k];
-        usable = diagonal[row] * diagonal[0] > 0;
-    }
-    af_array result = usable ? afx_create_array(diagonal, afx_dims(n), f64) : NULL;
-    free(starts);
-    free(columns);
-    free(values);
-    free(diagonal);
-    return result;
-}
-
 static double seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -102,11 +80,11 @@ static const char *run(const char *backend, const char *path) {
     afx_check(afx_get_stats(&before));
 
     af_array A = path ? load(path) : poisson();
-    dim_t n = 0, columns = 0, unused = 0, iterations = 0;
-    afx_get_dims(&n, &columns, &unused, &unused, A);
-    if (n != columns) return "the matrix is not square";
-    af_array diagonal = diagonal_of(A, n);
-    if (!diagonal) return "the matrix is not definite: its diagonal has a zero or changes sign";
+    dim_t n = afx_length(A, 0), iterations = 0;
+    if (n != afx_length(A, 1)) return "the matrix is not square";
+    af_array diagonal = afx_diag_extract(A, 0);
+    if (!n || !(afx_min_all(afx_mul(diagonal, afx_get(diagonal, 0))) > 0))
+        return "the matrix is not definite: its diagonal has a zero or changes sign";
     af_array b = times(A, afx_constant(1, afx_dims(n), f64));
 
     double start = seconds();

@@ -71,7 +71,7 @@ static af_array draw(af_array spin, af_array from_centre) {
     af_array picture = blend(colour(255, 255, 255), colour(190, 25, 40), afx_maxof(level, 0));
     picture = blend(picture, colour(25, 90, 180), afx_maxof(afx_mul(level, -1), 0));
     picture = blend(picture, colour(50, 50, 50), afx_clamp(afx_sub(RADIUS + 1, from_centre), 0, 1));
-    picture = afx_index(picture, afx_seqs(af_span, af_make_seq(0, WIDTH - BAND - 1, 1), af_span));
+    picture = afx_get(picture, AFX_ALL, afx_slice(0, -BAND));
     return afx_resize(picture, ZOOM * HEIGHT, ZOOM * (WIDTH - BAND), AF_INTERP_BILINEAR);
 }
 

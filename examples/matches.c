@@ -19,13 +19,11 @@ static dim_t length(af_array a, int axis) {
     return dims[axis];
 }
 
-static points pick(points p, af_array which) {
-    return (points){afx_lookup(p.x, which, 0), afx_lookup(p.y, which, 0)};
-}
+static points pick(points p, af_array which) { return (points){afx_get(p.x, which), afx_get(p.y, which)}; }
 
 static points apply(af_array h, points p) {
     af_array e[9], rows[3];
-    for (int k = 0; k < 9; k++) e[k] = afx_index(h, afx_seqs(af_make_seq(k, k, 1)));
+    for (int k = 0; k < 9; k++) e[k] = afx_get(afx_flat(h), k);
     for (int r = 0; r < 3; r++)
         rows[r] = afx_add(afx_add(afx_mul(e[3 * r], p.x), afx_mul(e[3 * r + 1], p.y)), e[3 * r + 2]);
     return (points){afx_div(rows[0], rows[2]), afx_div(rows[1], rows[2])};

@@ -7,4 +7,6 @@
 #include <af/files.h>
 #include <af/function.h>
 #include <af/kernel.h>
+#include <af/keys.h>
+#include <af/numpy.h>
 #include <arrayfire.h>

@@ -18,6 +18,8 @@ IN_SCOPE_H = {"af_select", "af_clamp", "af_abs", "af_round", "af_trunc", "af_flo
 # The others' af_array pointers are not plain outputs, or make no sense here.
 LEFT_OUT = IN_SCOPE_H | {"af_gemm", "af_eval_multiple", "af_release_array", "af_example_function"}
 IN_PLACE = {"af_assign_seq", "af_assign_gen"}
+# These have a second form, whose name ends in _complex.
+COMPLEX = re.compile(r"af_(det|(sum|product)(_nan)?_all|(min|max|mean|dot)_all|mean_all_weighted)")
 SCALARS = {"bool", "int", "unsigned", "size_t", "dim_t", "af_dtype", "af_backend", "af_storage"}
 
 PREAMBLE = """\
@@ -29,17 +31,23 @@ PREAMBLE = """\
 
 // clang-format off
 /** @cond */
-#define AFX_ARRAY(call) af_array afx_out = NULL; return afx_error() ? NULL : afx_take(call, &afx_out)
+#define AFX_PASSES(call) (!afx_error() && (afx_check(call) || (afx_blame(__func__), false)))
+#define AFX_ARRAY(call) \\
+    af_array afx_out = NULL; return afx_error() ? NULL : afx_blaming(__func__, afx_take(call, &afx_out))
 #define AFX_PAIR(call)                                    \\
     afx_pair afx_out = {NULL, NULL};                      \\
-    if (afx_error() || !afx_check(call)) return afx_out;  \\
+    if (!AFX_PASSES(call)) return afx_out;                \\
     afx_out.first = afx_take(AF_SUCCESS, &afx_out.first); \\
     afx_out.second = afx_take(AF_SUCCESS, &afx_out.second); return afx_out
 #define AFX_REAL(call) \\
-    double afx_out[2] = {0, 0}; return afx_take_real(afx_error() ? afx_error() : (call), afx_out)
-#define AFX_SCALAR(T, call) T afx_out = (T)0; if (!afx_error()) afx_check(call); return afx_out
-#define AFX_SAME(array, call) return !afx_error() && afx_check(call) ? (array) : NULL
-#define AFX_VOID(call) if (!afx_error()) afx_check(call)
+    double afx_out[2] = {0, 0}; return afx_take_real(AFX_PASSES(call) ? AF_SUCCESS : afx_error(), afx_out)
+#define AFX_COMPLEX(call) \\
+    double afx_out[2] = {0, 0}; \\
+    if (!AFX_PASSES(call)) afx_out[0] = afx_out[1] = __builtin_nan(""); \\
+    return afx_from_parts(afx_out)
+#define AFX_SCALAR(T, call) T afx_out = (T)0; (void)AFX_PASSES(call); return afx_out
+#define AFX_SAME(array, call) return AFX_PASSES(call) ? (array) : NULL
+#define AFX_VOID(call) (void)AFX_PASSES(call)
 /** @endcond */
 """
 MACROS = re.findall(r"#define (\w+)", PREAMBLE)
@@ -71,7 +79,7 @@ def wrapper(name: str, parameters: list[Parameter]) -> str:
     short = "afx_" + name.removeprefix("af_")
     types = [parameter.type for parameter in parameters]
     if types == ["af_array *", "af_array", "af_array", "bool"] and parameters[-1].name == "batch":
-        macro = f"#define {short}(a, b) afx_binary({name}, AFX_OPERAND(a), AFX_OPERAND(b))"
+        macro = f'#define {short}(a, b) afx_binary("{short}", {name}, AFX_OPERAND(a), AFX_OPERAND(b))'
         return f"/** {name}() of arrays or numbers, with broadcasting. */\n{macro}"
 
     # What it returns, the macro that is its body, and the leading arguments that it supplies.
@@ -94,7 +102,12 @@ def wrapper(name: str, parameters: list[Parameter]) -> str:
     inputs = parameters[len(outputs) :]
     call = f"{name}({', '.join(outputs + [parameter.name for parameter in inputs])})"
     comment = f"/** {COMMENTS[body.partition('(')[0]].format(f'{name}()')} */"
-    return f"{comment}\nstatic inline {returns} {short}({', '.join(map(str, inputs))}) {{ {body}{call}); }}"
+    declared = ", ".join(map(str, inputs))
+    text = f"{comment}\nstatic inline {returns} {short}({declared}) {{ {body}{call}); }}"
+    if COMPLEX.fullmatch(name):
+        text += f"\n/** The complex number that {name}() gives. */\n"
+        text += f"static inline afx_complex {short}_complex({declared}) {{ AFX_COMPLEX({call}); }}"
+    return text
 
 
 def is_wrapped(name: str, parameters: list[Parameter]) -> bool:

@@ -65,7 +65,7 @@ set(options_function JIT on)
 set(options_generated JIT on)
 
 # Each AREA/NAME_test.cpp is a program, which runs on every backend.
-set(areas core planner data reduce linear sparse signal image vision io)
+set(areas core planner data reduce linear sparse signal image vision io numpy)
 list(TRANSFORM areas APPEND /*_test.cpp)
 file(GLOB tests CONFIGURE_DEPENDS ${areas})
 foreach(source IN LISTS tests)
@@ -107,8 +107,8 @@ endforeach()
 
 # PoCL takes half a second a kernel, so these run only on request. Their code is the same on every backend, or a
 # call of a vendor's library.
-foreach(name blas data features fft image image_file image_filter lapack layout match signal sparse statistics
-        tiff whole_programs)
+foreach(name blas data features fft image image_file image_filter lapack layout match numpy signal sparse
+        statistics tiff whole_programs)
     set_property(TEST ${name}.opencl APPEND PROPERTY LABELS slow)
 endforeach()
 
@@ -160,6 +160,9 @@ endfunction()
 gpuarray_test_example(pagerank cpu "node 3: 0.35299747 node 1: 0.33156159 node 2: 0.17242741 node 5: 0.05105494"
     ${PROJECT_SOURCE_DIR}/examples/links.mtx)
 gpuarray_test_example(spectral_filter cpu "kept 2 frequencies.* to [23][0-9] dB")
+gpuarray_test_example(spectrogram cpu "at 156[0-9] Hz.* wrote spectrogram.png")
+gpuarray_test_example(tomography cpu "error is 0.0[01][0-9] .* wrote tomography.png")
+gpuarray_test_example(regression cpu "area *9.604 .* age *-1.499 .* distance *-22.57 .* 395.9 .* 28 rows" ${PROJECT_SOURCE_DIR}/examples/flats.csv)
 gpuarray_test_example(edges cpu "wrote edges.png")
 gpuarray_test_example(matches cpu "wrote matches.png")
 gpuarray_test_example(sponge cpu "mean brightness of 83.* wrote sponge.png" sponge.png 100)
@@ -189,7 +192,7 @@ if(NOT EXISTS ${locale}/LC_NUMERIC)
     execute_process(COMMAND localedef --inputfile=tr_TR --charmap=ISO-8859-9 ${locale} OUTPUT_QUIET ERROR_QUIET)
 endif()
 
-foreach(folder threads native fuzz package sharing differential teams machines)
+foreach(folder threads native fuzz package sharing differential numpy teams machines)
     add_subdirectory(${folder})
 endforeach()
 add_subdirectory(cpp)

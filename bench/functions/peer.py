@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import inspect
 import re
 from typing import Any
 
@@ -15,6 +16,7 @@ SCIPY_MODULES = {
     "fft": "fft",
     "la": "linalg",
     "sparse": "sparse",
+    "sla": "sparse.linalg",
 }
 
 
@@ -32,6 +34,12 @@ def overlap_add(frames: Any, hop: int) -> Any:
     return total.ravel()
 
 
+def solved(solver: Any, matrix: Any, right: Any, atol: float) -> Any:
+    """The relative tolerance was renamed in SciPy 1.12."""
+    relative = "rtol" if "rtol" in inspect.signature(solver).parameters else "tol"
+    return solver(matrix, right, atol=atol, **{relative: 0})[0]
+
+
 def title(gpu: bool) -> str:
     names = filter(importlib.util.find_spec, ["cupy"] if gpu else ["numpy", "scipy", "cv2"])
     return ", ".join(f"{name} {importlib.import_module(name).__version__}" for name in names)
@@ -46,8 +54,10 @@ class Peer:
             name: importlib.import_module(f"{scipy}.{m}") for name, m in SCIPY_MODULES.items()
         }
         self.names |= TYPES | {"np": self.xp, "random": self.xp.random.default_rng(1)}
-        self.names |= {f.__name__: f for f in (assigned, overlap_add, self.starts, self.windows)}
+        self.names |= {f.__name__: f for f in (assigned, overlap_add, solved, self.starts, self.windows)}
         self.names["cores"] = {} if gpu else {"workers": -1}
+        with contextlib.suppress(ImportError):
+            self.names["torch"] = importlib.import_module("torch")
         if not gpu:
             with contextlib.suppress(ImportError):
                 self.names["cv2"] = importlib.import_module("cv2")
@@ -76,6 +86,8 @@ class Step:
         self.peer = peer
         used = inputs.expressions.keys() & re.findall(r"(?<![.\w])\w+\b(?![(=])", expression)
         names = peer.names | {name: peer.upload(inputs[name]) for name in (*sorted(used), "n", "side", "T")}
+        if expression.startswith("torch.") and "torch" in names:
+            names |= {name: names["torch"].from_dlpack(names[name]) for name in used}
         exec(f"def loop(steps):\n for _ in range(steps - 1): {expression}\n return {expression}", names)
         self.loop = names["loop"]
 
@@ -89,6 +101,7 @@ class Step:
         """The first result, in the form that step.h gives ours."""
         x = self.run(1)
         x = x[0] if isinstance(x, tuple) else x
+        x = x.cpu().numpy() if hasattr(x, "cpu") else x
         if self.peer.names["sparse"].issparse(x):
             x = x @ self.peer.xp.arange(x.shape[1], dtype=x.dtype)
         return np.ravel(x.get() if hasattr(x, "get") else x, "F")

@@ -67,4 +67,5 @@ def functions_left_out(rows: list[Row]) -> list[str]:
     headers = "".join((HEADERS / f"{name}.h").read_text() for name in COMPUTING_HEADERS.split())
     called = {OTHER_FORMS.sub("", name) for row in rows for name in re.findall(r"\bafx?_(\w+)", row.ours)}
     names = re.findall(r"AFAPI af_err afx?_(\w+)\(", headers)
+    names += re.findall(r"AFAPI \w+ afx_(\w+?)(?:_operands)?\(", (HEADERS / "numpy.h").read_text())
     return [n for n in names if not NOT_COMPUTING.search(n) and OTHER_FORMS.sub("", n) not in called]

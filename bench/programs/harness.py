@@ -234,7 +234,9 @@ def prepare(work: Step) -> Callable[[], None]:
         warm = run(1)
         steps = 1 if warm > 0.1 else 3 if warm > 0.01 else 10
         each = statistics.median(run(steps) for _ in range(5))
-        print(f"{work.__name__:12} {1e6 * each:11.1f} us/step  first {1e3 * first:8.1f} ms  check {check:.6g}")
+        print(
+            f"{work.__name__:12} {1e6 * each:11.1f} us/step  first {1e3 * first:8.1f} ms  check {check:.6g}"
+        )
 
     return measure
 

@@ -11,7 +11,9 @@ from collections.abc import Callable
 from typing import Any
 
 
-def take_turns(works: list[Any], prepare: Callable[[Any], Callable[[], None]], free: Callable[[], Any]) -> int:
+def take_turns(
+    works: list[Any], prepare: Callable[[Any], Callable[[], None]], free: Callable[[], Any]
+) -> int:
     """`prepare` returns the function that times its workload. Returns the exit status."""
     failed = False
 

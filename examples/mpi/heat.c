@@ -22,12 +22,11 @@ static af_array advance(af_array u, af_array left, af_array right) {
 
 // Each element's neighbour on the left (1) or the right (-1). Those of one edge are another rank's.
 static af_array beside(group g, af_array u, dim_t columns, int way) {
-    double sent = way > 0 ? (double)columns - 1 : 0, lacking = way > 0 ? 0 : (double)columns - 1;
-    af_array edge = afx_index(u, afx_seqs(af_span, af_make_seq(sent, sent, 1))), halo = NULL;
+    af_array edge = afx_get(u, AFX_ALL, way > 0 ? -1 : 0), halo = NULL;
     int to = (g.rank + g.size + way) % g.size, from = (g.rank + g.size - way) % g.size;
     halo = result(afx_mpi_exchange(&halo, edge, to, edge, from, g.comm), &halo);
     af_array column = afx_range(afx_dims(1, columns), 1, s32);
-    return afx_select(afx_eq(column, (int)lacking), halo, afx_shift(u, 0, way, 0, 0));
+    return afx_select(afx_eq(column, way > 0 ? 0 : columns - 1), halo, afx_shift(u, 0, way, 0, 0));
 }
 
 static af_array cool_together(group g, int side) {

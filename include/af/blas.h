@@ -8,8 +8,9 @@ extern "C" {
 #endif
 
 /**
- * The matrix product. Each option is AF_MAT_NONE, AF_MAT_TRANS or AF_MAT_CTRANS. Dimensions 2 and 3 are
- * batches, and broadcast. lhs may be sparse. An inner length of 0 gives zeros.
+ * The matrix product. Each option is AF_MAT_NONE, AF_MAT_TRANS or AF_MAT_CTRANS. Dimensions from 2 on are
+ * batches, and broadcast. lhs may be sparse, and then rhs too. f16 and bf16 go with f32. An inner length of 0
+ * gives zeros.
  */
 AFAPI af_err af_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs);
 
@@ -27,7 +28,7 @@ AFAPI af_err af_dot(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLh
 AFAPI af_err af_dot_all(double *real, double *imag, af_array lhs, af_array rhs, af_mat_prop optLhs,
                         af_mat_prop optRhs);
 
-/** Swaps dimensions 0 and 1. */
+/** Swaps dimensions 0 and 1. in may be sparse. */
 AFAPI af_err af_transpose(af_array *out, af_array in, bool conjugate);
 
 /** Transposes square matrices in place. */

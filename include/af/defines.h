@@ -73,6 +73,8 @@ typedef enum {
     u16 = 11, /**< uint16_t */
     f16 = 12, /**< af_half */
     s8 = 13,  /**< int8_t */
+    /** An addition to ArrayFire's: bfloat16, the upper half of a float, in a uint16_t. */
+    afx_bf16 = 14,
 } af_dtype;
 
 /** Where a pointer that the caller passes lives. */

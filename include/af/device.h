@@ -90,7 +90,7 @@ AFAPI af_err af_device_mem_info(size_t *alloc_bytes, size_t *alloc_buffers, size
 /** Prints a device's pool under a heading; -1 is the active device. */
 AFAPI af_err af_print_mem_info(const char *msg, int device_id);
 
-/** Frees the buffers that the active device's pool holds for reuse and, on the CPU, the plans of FFTs. */
+/** Frees the buffers that the active device's pool holds for reuse, and the plans of FFTs. */
 AFAPI af_err af_device_gc(void);
 
 /** The multiple to which the sizes of buffers are rounded up; 1024 at first. */

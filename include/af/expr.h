@@ -6,17 +6,23 @@
 
 // clang-format off
 /** @cond */
-#define AFX_ARRAY(call) af_array afx_out = NULL; return afx_error() ? NULL : afx_take(call, &afx_out)
+#define AFX_PASSES(call) (!afx_error() && (afx_check(call) || (afx_blame(__func__), false)))
+#define AFX_ARRAY(call) \
+    af_array afx_out = NULL; return afx_error() ? NULL : afx_blaming(__func__, afx_take(call, &afx_out))
 #define AFX_PAIR(call)                                    \
     afx_pair afx_out = {NULL, NULL};                      \
-    if (afx_error() || !afx_check(call)) return afx_out;  \
+    if (!AFX_PASSES(call)) return afx_out;                \
     afx_out.first = afx_take(AF_SUCCESS, &afx_out.first); \
     afx_out.second = afx_take(AF_SUCCESS, &afx_out.second); return afx_out
 #define AFX_REAL(call) \
-    double afx_out[2] = {0, 0}; return afx_take_real(afx_error() ? afx_error() : (call), afx_out)
-#define AFX_SCALAR(T, call) T afx_out = (T)0; if (!afx_error()) afx_check(call); return afx_out
-#define AFX_SAME(array, call) return !afx_error() && afx_check(call) ? (array) : NULL
-#define AFX_VOID(call) if (!afx_error()) afx_check(call)
+    double afx_out[2] = {0, 0}; return afx_take_real(AFX_PASSES(call) ? AF_SUCCESS : afx_error(), afx_out)
+#define AFX_COMPLEX(call) \
+    double afx_out[2] = {0, 0}; \
+    if (!AFX_PASSES(call)) afx_out[0] = afx_out[1] = __builtin_nan(""); \
+    return afx_from_parts(afx_out)
+#define AFX_SCALAR(T, call) T afx_out = (T)0; (void)AFX_PASSES(call); return afx_out
+#define AFX_SAME(array, call) return AFX_PASSES(call) ? (array) : NULL
+#define AFX_VOID(call) (void)AFX_PASSES(call)
 /** @endcond */
 
 // algorithm.h
@@ -56,16 +62,28 @@ static inline double afx_imax_all(unsigned *idx, af_array in) { AFX_REAL(af_imax
 static inline double afx_imin_all(unsigned *idx, af_array in) { AFX_REAL(af_imin_all(afx_out, afx_out + 1, idx, in)); }
 /** The real number that af_max_all() gives. */
 static inline double afx_max_all(af_array in) { AFX_REAL(af_max_all(afx_out, afx_out + 1, in)); }
+/** The complex number that af_max_all() gives. */
+static inline afx_complex afx_max_all_complex(af_array in) { AFX_COMPLEX(af_max_all(afx_out, afx_out + 1, in)); }
 /** The real number that af_min_all() gives. */
 static inline double afx_min_all(af_array in) { AFX_REAL(af_min_all(afx_out, afx_out + 1, in)); }
+/** The complex number that af_min_all() gives. */
+static inline afx_complex afx_min_all_complex(af_array in) { AFX_COMPLEX(af_min_all(afx_out, afx_out + 1, in)); }
 /** The real number that af_product_all() gives. */
 static inline double afx_product_all(af_array in) { AFX_REAL(af_product_all(afx_out, afx_out + 1, in)); }
+/** The complex number that af_product_all() gives. */
+static inline afx_complex afx_product_all_complex(af_array in) { AFX_COMPLEX(af_product_all(afx_out, afx_out + 1, in)); }
 /** The real number that af_product_nan_all() gives. */
 static inline double afx_product_nan_all(af_array in, double nanval) { AFX_REAL(af_product_nan_all(afx_out, afx_out + 1, in, nanval)); }
+/** The complex number that af_product_nan_all() gives. */
+static inline afx_complex afx_product_nan_all_complex(af_array in, double nanval) { AFX_COMPLEX(af_product_nan_all(afx_out, afx_out + 1, in, nanval)); }
 /** The real number that af_sum_all() gives. */
 static inline double afx_sum_all(af_array in) { AFX_REAL(af_sum_all(afx_out, afx_out + 1, in)); }
+/** The complex number that af_sum_all() gives. */
+static inline afx_complex afx_sum_all_complex(af_array in) { AFX_COMPLEX(af_sum_all(afx_out, afx_out + 1, in)); }
 /** The real number that af_sum_nan_all() gives. */
 static inline double afx_sum_nan_all(af_array in, double nanval) { AFX_REAL(af_sum_nan_all(afx_out, afx_out + 1, in, nanval)); }
+/** The complex number that af_sum_nan_all() gives. */
+static inline afx_complex afx_sum_nan_all_complex(af_array in, double nanval) { AFX_COMPLEX(af_sum_nan_all(afx_out, afx_out + 1, in, nanval)); }
 /** The array that af_all_true_all_array() makes, which the scope owns. */
 static inline af_array afx_all_true_all_array(af_array in) { AFX_ARRAY(af_all_true_all_array(&afx_out, in)); }
 /** The array that af_any_true_all_array() makes, which the scope owns. */
@@ -129,59 +147,59 @@ static inline af_array afx_set_intersect(af_array first, af_array second, bool i
 
 // arith.h
 /** af_add() of arrays or numbers, with broadcasting. */
-#define afx_add(a, b) afx_binary(af_add, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_add(a, b) afx_binary("afx_add", af_add, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_sub() of arrays or numbers, with broadcasting. */
-#define afx_sub(a, b) afx_binary(af_sub, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_sub(a, b) afx_binary("afx_sub", af_sub, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_mul() of arrays or numbers, with broadcasting. */
-#define afx_mul(a, b) afx_binary(af_mul, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_mul(a, b) afx_binary("afx_mul", af_mul, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_div() of arrays or numbers, with broadcasting. */
-#define afx_div(a, b) afx_binary(af_div, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_div(a, b) afx_binary("afx_div", af_div, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_minof() of arrays or numbers, with broadcasting. */
-#define afx_minof(a, b) afx_binary(af_minof, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_minof(a, b) afx_binary("afx_minof", af_minof, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_maxof() of arrays or numbers, with broadcasting. */
-#define afx_maxof(a, b) afx_binary(af_maxof, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_maxof(a, b) afx_binary("afx_maxof", af_maxof, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_mod() of arrays or numbers, with broadcasting. */
-#define afx_mod(a, b) afx_binary(af_mod, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_mod(a, b) afx_binary("afx_mod", af_mod, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_rem() of arrays or numbers, with broadcasting. */
-#define afx_rem(a, b) afx_binary(af_rem, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_rem(a, b) afx_binary("afx_rem", af_rem, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_pow() of arrays or numbers, with broadcasting. */
-#define afx_pow(a, b) afx_binary(af_pow, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_pow(a, b) afx_binary("afx_pow", af_pow, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_root() of arrays or numbers, with broadcasting. */
-#define afx_root(a, b) afx_binary(af_root, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_root(a, b) afx_binary("afx_root", af_root, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_atan2() of arrays or numbers, with broadcasting. */
-#define afx_atan2(a, b) afx_binary(af_atan2, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_atan2(a, b) afx_binary("afx_atan2", af_atan2, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_hypot() of arrays or numbers, with broadcasting. */
-#define afx_hypot(a, b) afx_binary(af_hypot, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_hypot(a, b) afx_binary("afx_hypot", af_hypot, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_lt() of arrays or numbers, with broadcasting. */
-#define afx_lt(a, b) afx_binary(af_lt, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_lt(a, b) afx_binary("afx_lt", af_lt, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_le() of arrays or numbers, with broadcasting. */
-#define afx_le(a, b) afx_binary(af_le, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_le(a, b) afx_binary("afx_le", af_le, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_gt() of arrays or numbers, with broadcasting. */
-#define afx_gt(a, b) afx_binary(af_gt, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_gt(a, b) afx_binary("afx_gt", af_gt, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_ge() of arrays or numbers, with broadcasting. */
-#define afx_ge(a, b) afx_binary(af_ge, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_ge(a, b) afx_binary("afx_ge", af_ge, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_eq() of arrays or numbers, with broadcasting. */
-#define afx_eq(a, b) afx_binary(af_eq, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_eq(a, b) afx_binary("afx_eq", af_eq, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_neq() of arrays or numbers, with broadcasting. */
-#define afx_neq(a, b) afx_binary(af_neq, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_neq(a, b) afx_binary("afx_neq", af_neq, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_and() of arrays or numbers, with broadcasting. */
-#define afx_and(a, b) afx_binary(af_and, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_and(a, b) afx_binary("afx_and", af_and, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_or() of arrays or numbers, with broadcasting. */
-#define afx_or(a, b) afx_binary(af_or, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_or(a, b) afx_binary("afx_or", af_or, AFX_OPERAND(a), AFX_OPERAND(b))
 /** The array that af_not() makes, which the scope owns. */
 static inline af_array afx_not(af_array in) { AFX_ARRAY(af_not(&afx_out, in)); }
 /** af_bitand() of arrays or numbers, with broadcasting. */
-#define afx_bitand(a, b) afx_binary(af_bitand, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_bitand(a, b) afx_binary("afx_bitand", af_bitand, AFX_OPERAND(a), AFX_OPERAND(b))
 /** The array that af_bitnot() makes, which the scope owns. */
 static inline af_array afx_bitnot(af_array in) { AFX_ARRAY(af_bitnot(&afx_out, in)); }
 /** af_bitor() of arrays or numbers, with broadcasting. */
-#define afx_bitor(a, b) afx_binary(af_bitor, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_bitor(a, b) afx_binary("afx_bitor", af_bitor, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_bitshiftl() of arrays or numbers, with broadcasting. */
-#define afx_bitshiftl(a, b) afx_binary(af_bitshiftl, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_bitshiftl(a, b) afx_binary("afx_bitshiftl", af_bitshiftl, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_bitshiftr() of arrays or numbers, with broadcasting. */
-#define afx_bitshiftr(a, b) afx_binary(af_bitshiftr, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_bitshiftr(a, b) afx_binary("afx_bitshiftr", af_bitshiftr, AFX_OPERAND(a), AFX_OPERAND(b))
 /** af_bitxor() of arrays or numbers, with broadcasting. */
-#define afx_bitxor(a, b) afx_binary(af_bitxor, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_bitxor(a, b) afx_binary("afx_bitxor", af_bitxor, AFX_OPERAND(a), AFX_OPERAND(b))
 /** The array that af_iszero() makes, which the scope owns. */
 static inline af_array afx_iszero(af_array in) { AFX_ARRAY(af_iszero(&afx_out, in)); }
 /** The array that af_isinf() makes, which the scope owns. */
@@ -193,7 +211,7 @@ static inline af_array afx_cast(af_array in, af_dtype type) { AFX_ARRAY(af_cast(
 /** The array that af_cplx() makes, which the scope owns. */
 static inline af_array afx_cplx(af_array in) { AFX_ARRAY(af_cplx(&afx_out, in)); }
 /** af_cplx2() of arrays or numbers, with broadcasting. */
-#define afx_cplx2(a, b) afx_binary(af_cplx2, AFX_OPERAND(a), AFX_OPERAND(b))
+#define afx_cplx2(a, b) afx_binary("afx_cplx2", af_cplx2, AFX_OPERAND(a), AFX_OPERAND(b))
 /** The array that af_real() makes, which the scope owns. */
 static inline af_array afx_real(af_array in) { AFX_ARRAY(af_real(&afx_out, in)); }
 /** The array that af_imag() makes, which the scope owns. */
@@ -332,6 +350,8 @@ static inline af_array afx_matmul(af_array lhs, af_array rhs, af_mat_prop optLhs
 static inline af_array afx_dot(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) { AFX_ARRAY(af_dot(&afx_out, lhs, rhs, optLhs, optRhs)); }
 /** The real number that af_dot_all() gives. */
 static inline double afx_dot_all(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) { AFX_REAL(af_dot_all(afx_out, afx_out + 1, lhs, rhs, optLhs, optRhs)); }
+/** The complex number that af_dot_all() gives. */
+static inline afx_complex afx_dot_all_complex(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) { AFX_COMPLEX(af_dot_all(afx_out, afx_out + 1, lhs, rhs, optLhs, optRhs)); }
 /** The array that af_transpose() makes, which the scope owns. */
 static inline af_array afx_transpose(af_array in, bool conjugate) { AFX_ARRAY(af_transpose(&afx_out, in, conjugate)); }
 /** Calls af_transpose_inplace(), and returns the array that it was given first. */
@@ -574,6 +594,8 @@ static inline af_array afx_pinverse(af_array in, double tol, af_mat_prop options
 static inline unsigned afx_rank(af_array in, double tol) { AFX_SCALAR(unsigned, af_rank(&afx_out, in, tol)); }
 /** The real number that af_det() gives. */
 static inline double afx_det(af_array in) { AFX_REAL(af_det(afx_out, afx_out + 1, in)); }
+/** The complex number that af_det() gives. */
+static inline afx_complex afx_det_complex(af_array in) { AFX_COMPLEX(af_det(afx_out, afx_out + 1, in)); }
 /** The value that af_norm() gives. */
 static inline double afx_norm(af_array in, af_norm_type type, double p, double q) { AFX_SCALAR(double, af_norm(&afx_out, in, type, p, q)); }
 
@@ -714,8 +736,12 @@ static inline af_array afx_stdev(af_array in, dim_t dim) { AFX_ARRAY(af_stdev(&a
 static inline af_array afx_median(af_array in, dim_t dim) { AFX_ARRAY(af_median(&afx_out, in, dim)); }
 /** The real number that af_mean_all() gives. */
 static inline double afx_mean_all(af_array in) { AFX_REAL(af_mean_all(afx_out, afx_out + 1, in)); }
+/** The complex number that af_mean_all() gives. */
+static inline afx_complex afx_mean_all_complex(af_array in) { AFX_COMPLEX(af_mean_all(afx_out, afx_out + 1, in)); }
 /** The real number that af_mean_all_weighted() gives. */
 static inline double afx_mean_all_weighted(af_array in, af_array weights) { AFX_REAL(af_mean_all_weighted(afx_out, afx_out + 1, in, weights)); }
+/** The complex number that af_mean_all_weighted() gives. */
+static inline afx_complex afx_mean_all_weighted_complex(af_array in, af_array weights) { AFX_COMPLEX(af_mean_all_weighted(afx_out, afx_out + 1, in, weights)); }
 /** The real number that af_median_all() gives. */
 static inline double afx_median_all(af_array in) { AFX_REAL(af_median_all(afx_out, afx_out + 1, in)); }
 /** The real number that af_stdev_all() gives. */
@@ -769,9 +795,11 @@ static inline af_array afx_match_template(af_array search_img, af_array template
 /** The array that af_homography() makes, which the scope owns. */
 static inline af_array afx_homography(int *inliers, af_array x_src, af_array y_src, af_array x_dst, af_array y_dst, af_homography_type htype, float inlier_thr, unsigned iterations, af_dtype otype) { AFX_ARRAY(af_homography(&afx_out, inliers, x_src, y_src, x_dst, y_dst, htype, inlier_thr, iterations, otype)); }
 
+#undef AFX_PASSES
 #undef AFX_ARRAY
 #undef AFX_PAIR
 #undef AFX_REAL
+#undef AFX_COMPLEX
 #undef AFX_SCALAR
 #undef AFX_SAME
 #undef AFX_VOID

@@ -16,7 +16,7 @@ AFAPI af_err afx_read_mtx(af_array *out, const char *path, af_dtype type);
 
 /**
  * Reads a NumPy .npy file of format 1 to 3, in either order of axes and of bytes. Element [i, j] becomes
- * element (i, j). A type that no af_dtype matches gives AF_ERR_TYPE, more than four dimensions AF_ERR_SIZE,
+ * element (i, j). A type that no af_dtype matches gives AF_ERR_TYPE, more than eight dimensions AF_ERR_SIZE,
  * and a missing or damaged file AF_ERR_ARG.
  */
 AFAPI af_err afx_read_npy(af_array *out, const char *path);

@@ -39,7 +39,7 @@ AFAPI af_err afx_list_safetensors(const char ***names, const char *path);
 
 /**
  * Reads one tensor, and none of the others. BF16, F8_E4M3 and F8_E5M2 become f32. Another type that no
- * af_dtype matches gives AF_ERR_TYPE, more than four dimensions AF_ERR_SIZE, and a name that it lacks
+ * af_dtype matches gives AF_ERR_TYPE, more than eight dimensions AF_ERR_SIZE, and a name that it lacks
  * AF_ERR_ARG.
  */
 AFAPI af_err afx_read_safetensors(af_array *out, const char *path, const char *name);

@@ -9,6 +9,17 @@
 #include <af/seq.h>
 
 #ifdef __cplusplus
+extern "C++" {
+#include <complex>
+}
+/** A complex result. */
+typedef std::complex<double> afx_complex;
+#else
+/** A complex result. */
+typedef double _Complex afx_complex;
+#endif
+
+#ifdef __cplusplus
 extern "C" {
 #endif
 
@@ -42,6 +53,9 @@ AFAPI void afx_clear_error(void);
 /** Keeps an af_ call's error if it is the first. Returns whether the call succeeded. */
 AFAPI bool afx_check(af_err err);
 
+/** Puts this name at the start of the kept error's message, in place of that of the call which failed. */
+AFAPI void afx_blame(const char *function);
+
 /** Checks an af_ call and gives the array it made to the scope: afx_take(af_sum(&out, in, 0), &out). */
 AFAPI af_array afx_take(af_err err, const af_array *out);
 
@@ -60,14 +74,17 @@ typedef struct {
 /** An array or a number. Made by AFX_OPERAND. */
 typedef struct {
     bool is_array; /**< Or else a number. */
-    af_dtype type; /**< Of a number: s64, u64, f32 or f64. */
+    af_dtype type; /**< Of a number: s64, u64, f32, f64, c32 or c64. */
     union {
-        af_array array;
+        af_array array; /**< It also holds a complex number, as its one element. */
         long long integer;
         unsigned long long natural;
         double real;
     } as; /**< The value. */
 } afx_operand;
+
+/** A complex number of type c32 or c64 as an operand. */
+AFAPI afx_operand afx_from_complex(double real, double imag, af_dtype type);
 
 /**
  * Turns two operands into arrays; if either is a number, into arrays of one type. A number takes the
@@ -127,9 +144,16 @@ static inline afx_operand afx_from_float(float number) {
     return operand;
 }
 
+static inline af_array afx_blaming(const char *function, af_array result) {
+    if (!result) afx_blame(function);
+    return result;
+}
+
 #ifdef __cplusplus
 
 extern "C++" {
+static inline afx_complex afx_from_parts(const double parts[2]) { return afx_complex(parts[0], parts[1]); }
+
 static inline afx_operand afx_from(af_array array) { return afx_from_array(array); }
 static inline afx_operand afx_from(int number) { return afx_from_integer(number); }
 static inline afx_operand afx_from(long number) { return afx_from_integer(number); }
@@ -139,6 +163,9 @@ static inline afx_operand afx_from(unsigned long number) { return afx_from_natur
 static inline afx_operand afx_from(unsigned long long number) { return afx_from_natural(number); }
 static inline afx_operand afx_from(float number) { return afx_from_float(number); }
 static inline afx_operand afx_from(double number) { return afx_from_double(number); }
+template <typename T> afx_operand afx_from(const std::complex<T> &z) {
+    return afx_from_complex(z.real(), z.imag(), sizeof(T) == sizeof(float) ? c32 : c64);
+}
 
 template <typename T, size_t N> struct afx_list {
     T items[N];
@@ -156,6 +183,19 @@ template <typename T, typename... Items> afx_list<T, sizeof...(Items)> afx_make_
 
 #else
 
+static inline afx_complex afx_from_parts(const double parts[2]) {
+    afx_complex z = parts[0];
+    __imag__ z = parts[1];
+    return z;
+}
+
+static inline afx_operand afx_from_c32(float _Complex z) {
+    return afx_from_complex((double)__real__ z, (double)__imag__ z, c32);
+}
+static inline afx_operand afx_from_c64(double _Complex z) {
+    return afx_from_complex(__real__ z, __imag__ z, c64);
+}
+
 // x appears once, or the text of a nested expression would double with each level. The variable that holds it
 // is numbered, so that nested ones do not shadow each other.
 // clang-format off
@@ -164,6 +204,7 @@ template <typename T, typename... Items> afx_list<T, sizeof...(Items)> afx_make_
 #define AFX_OPERAND_IN(x, n) __extension__({                                                      \
     __auto_type afx_##n = (x);                                                                    \
     _Generic(afx_##n, af_array: afx_from_array, float: afx_from_float, double: afx_from_double,   \
+             float _Complex: afx_from_c32, double _Complex: afx_from_c64,                         \
              bool: afx_from_integer, char: afx_from_integer, signed char: afx_from_integer,       \
              short: afx_from_integer, int: afx_from_integer, long: afx_from_integer,              \
              long long: afx_from_integer, unsigned char: afx_from_integer,                        \
@@ -184,12 +225,13 @@ template <typename T, typename... Items> afx_list<T, sizeof...(Items)> afx_make_
 /** As afx_dims(), for arrays. */
 #define afx_arrays(...) AFX_LIST(af_array, __VA_ARGS__)
 
-/** Calls an element-wise function of two arrays, with broadcasting. */
-static inline af_array afx_binary(af_err (*function)(af_array *, af_array, af_array, bool), afx_operand lhs,
-                                  afx_operand rhs) {
+/** Calls an element-wise function of two arrays, with broadcasting. Its errors start with `name`. */
+static inline af_array afx_binary(const char *name, af_err (*function)(af_array *, af_array, af_array, bool),
+                                  afx_operand lhs, afx_operand rhs) {
+    if (afx_error()) return NULL;
     afx_pair in = afx_mixed_operands(lhs, rhs);
     af_array out = NULL;
-    return afx_error() ? NULL : afx_take(function(&out, in.first, in.second, true), &out);
+    return afx_blaming(name, afx_error() ? NULL : afx_take(function(&out, in.first, in.second, true), &out));
 }
 
 /** a where cond is true, else b. Either may be a number. */
@@ -197,9 +239,11 @@ static inline af_array afx_binary(af_err (*function)(af_array *, af_array, af_ar
 
 /** The function behind afx_select(). */
 static inline af_array afx_select_operands(af_array cond, afx_operand a, afx_operand b) {
+    if (afx_error()) return NULL;
     afx_pair in = afx_operands(a, b, cond);
     af_array out = NULL;
-    return afx_error() ? NULL : afx_take(af_select(&out, cond, in.first, in.second), &out);
+    return afx_blaming("afx_select",
+                       afx_error() ? NULL : afx_take(af_select(&out, cond, in.first, in.second), &out));
 }
 
 /** in, limited to the range from lo to hi. Either may be a number. */
@@ -207,8 +251,9 @@ static inline af_array afx_select_operands(af_array cond, afx_operand a, afx_ope
 
 /** The function behind afx_clamp(). */
 static inline af_array afx_clamp_operands(af_array in, afx_operand lo, afx_operand hi) {
+    if (afx_error()) return NULL;
     af_array low = afx_mixed_operands(afx_from_array(in), lo).second;
     af_array high = afx_mixed_operands(afx_from_array(in), hi).second;
     af_array out = NULL;
-    return afx_error() ? NULL : afx_take(af_clamp(&out, in, low, high, true), &out);
+    return afx_blaming("afx_clamp", afx_error() ? NULL : afx_take(af_clamp(&out, in, low, high, true), &out));
 }

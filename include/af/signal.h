@@ -67,8 +67,8 @@ AFAPI af_err af_set_fft_plan_cache_size(size_t cache_size);
  *
  * The result has the signal's type, and a floating signal gives the filter its precision, which is f32 for
  * f16. For an integer signal, whole sums are exact, others round to the nearest, and all saturate. A b8
- * signal counts as 0s and 1s, and gives whether the rounded sum is non-zero. A complex filter needs a complex
- * signal. An empty filter gives zeros in the signal's shape.
+ * signal counts as 0s and 1s, and gives whether the rounded sum is non-zero. A complex filter makes the
+ * signal complex. An empty filter gives zeros in the signal's shape.
  */
 AFAPI af_err af_convolve1(af_array *out, af_array signal, af_array filter, af_conv_mode mode,
                           af_conv_domain domain);
@@ -102,7 +102,7 @@ AFAPI af_err af_convolve2_nn(af_array *out, af_array signal, af_array filter, un
 /** y[n] = b[0] x[n] + b[1] x[n - 1] + ... down each column, with zeros before the start. Types, batches and
  * accuracy are as in af_convolve1(). */
 AFAPI af_err af_fir(af_array *y, af_array b, af_array x);
-/** The y for which a[0] y[n] + a[1] y[n - 1] + ... is af_fir() of x. All three have one of f32, f64, c32 and
+/** The y for which a[0] y[n] + a[1] y[n - 1] + ... is af_fir() of x. All three are f32 or c32, or all f64 or
  * c64, and their batches broadcast. */
 AFAPI af_err af_iir(af_array *y, af_array b, af_array a, af_array x);
 

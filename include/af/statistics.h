@@ -77,7 +77,7 @@ AFAPI af_err af_corrcoef(double *realVal, double *imagVal, af_array X, af_array 
 
 /**
  * The k largest or smallest values along dim, in order, and their u32 positions. NaN is the largest, as in a
- * sort. No dimension before dim may be longer than 1; -1 means the first that is.
+ * sort. A dim of -1 means the first that is longer than 1.
  */
 AFAPI af_err af_topk(af_array *values, af_array *indices, af_array in, int k, int dim,
                      af_topk_function order);

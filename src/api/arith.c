@@ -16,14 +16,14 @@ static ga_array *combine(ga_op op, ga_array *a, ga_array *b, bool batch) {
 }
 
 static af_err binary(const char *function, af_array *out, ga_op op, af_array lhs, af_array rhs, bool batch) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     ga_array *a = ga_in(lhs);
     return ga_return(out, combine(op, a, ga_in(rhs), batch));
 }
 
 static af_err arithmetic(const char *function, af_array *out, ga_op op, af_array lhs, af_array rhs) {
     if (!ga_is_sparse(lhs) && !ga_is_sparse(rhs)) return binary(function, out, op, lhs, rhs, true);
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     return ga_return_sparse_arithmetic(out, op, lhs, rhs);
 }
 
@@ -134,7 +134,7 @@ af_err af_bitshiftr(af_array *out, af_array lhs, af_array rhs, bool batch) {
 }
 
 af_err af_clamp(af_array *out, af_array in, af_array lo, af_array hi, bool batch) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in), *low = ga_in(lo), *high = ga_in(hi);
     ga_in_shapes(x, "in", low, "lo", batch);
     ga_in_shapes(x, "in", high, "hi", batch);
@@ -143,7 +143,7 @@ af_err af_clamp(af_array *out, af_array in, af_array lo, af_array hi, bool batch
 }
 
 af_err af_cplx2(af_array *out, af_array real, af_array imag, bool batch) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *a = ga_in(real), *b = ga_in(imag);
     ga_in_real(a, "real", AF_ERR_ARG);
     ga_in_real(b, "imag", AF_ERR_ARG);

@@ -8,33 +8,33 @@
 static _Thread_local bool manual_eval;
 
 af_err af_create_array(af_array *arr, const void *data, unsigned ndims, const dim_t *dims, af_dtype type) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_shape shape = ga_in_shape(ndims, dims, 1);
     type = ga_in_type(type);
     return ga_return(arr, ga_given(data) ? ga_from_host(type, shape, data) : ga_none());
 }
 
 af_err af_create_handle(af_array *arr, unsigned ndims, const dim_t *dims, af_dtype type) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_shape shape = ga_in_shape(ndims, dims, 0);
     return ga_return(arr, ga_allocate(ga_in_type(type), shape));
 }
 
 af_err af_copy_array(af_array *arr, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (ga_is_sparse(in)) return ga_return_sparse(arr, ga_sparse_copy(ga_in_sparse(in)));
     ga_array *copy = ga_copy(ga_in(in));
     return ga_return(arr, copy->recorder ? copy : ga_eval(copy));
 }
 
 af_err af_retain_array(af_array *out, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (ga_is_sparse(in)) return ga_return_sparse(out, ga_argument_sparse(in, "in", GA_ON_OWN_DEVICE));
     return ga_return_retained(out, in, ga_argument_array(in, "in", GA_ON_OWN_DEVICE));
 }
 
 af_err af_release_array(af_array arr) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (arr && !ga_release_array(arr))
         ga_fail(AF_ERR_INVALID_ARRAY, "arr is not a live array; it may have been released already");
     return ga_end();
@@ -48,7 +48,7 @@ static ga_array *target_of_write(af_array arr, ga_array *x, bool all) {
 }
 
 af_err af_write_array(af_array arr, const void *data, size_t bytes, af_source src) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(arr);
     size_t size = ga_bytes(x);
     if (!bytes || !ga_given(data) ||
@@ -63,14 +63,14 @@ af_err af_write_array(af_array arr, const void *data, size_t bytes, af_source sr
 }
 
 af_err af_get_data_ptr(void *data, af_array arr) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(arr);
     if (x->count && ga_given(data)) ga_to_host(data, x);
     return ga_end();
 }
 
 af_err af_get_scalar(void *output_value, af_array arr) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(arr);
     if (ga_given(output_value) && ga_check(x->count, AF_ERR_ARG, "arr is empty"))
         ga_read_first(output_value, x);
@@ -78,7 +78,7 @@ af_err af_get_scalar(void *output_value, af_array arr) {
 }
 
 af_err af_eval(af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_is_sparse(in) ? ga_none() : ga_in(in);
     if (ga_is_sparse(in)) ga_in_sparse(in);
     // A few elements of what reads no memory are as good as evaluated, and the whole may not fit.
@@ -87,7 +87,7 @@ af_err af_eval(af_array in) {
 }
 
 af_err afx_eval_all(unsigned count, const af_array *arrays) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (!count || !ga_given(arrays) || !ga_check(count <= INT32_MAX, AF_ERR_ARG, "count is %u", count))
         return ga_end();
     ga_array **all = ga_scratch(count * sizeof(ga_array *));
@@ -100,7 +100,7 @@ af_err afx_eval_all(unsigned count, const af_array *arrays) {
 }
 
 af_err af_eval_multiple(int num, af_array *arrays) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (!num || !ga_check(num > 0, AF_ERR_ARG, "num is %d", num) || !ga_given(arrays)) return ga_end();
     ga_array **all = ga_temp((size_t)num * sizeof(ga_array *));
     for (int i = 0; all && i < num && !ga_failed(); i++) {
@@ -116,7 +116,7 @@ af_err af_eval_multiple(int num, af_array *arrays) {
 }
 
 af_err afx_explain(char **text, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_text story = {0};
     if (ga_is_sparse(in))
         ga_printf(&story, "a sparse matrix needs no kernel\n");
@@ -126,7 +126,7 @@ af_err afx_explain(char **text, af_array in) {
 }
 
 af_err af_get_manual_eval_flag(bool *flag) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return ga_return_value(flag, manual_eval);
 }
 

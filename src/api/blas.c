@@ -32,7 +32,7 @@ static bool check_factors(af_dtype type, ga_shape left, af_mat_prop op, ga_facto
 #define OF_BOTH name->a, GA_TEXT_OF(left), name->b, GA_TEXT_OF(right)
     ga_check(ga_ndims(left) <= 2 || ga_ndims(right) <= 2 || ga_ndims(left) == ga_ndims(right), AF_ERR_SIZE,
              SHAPES "two batches must have as many dimensions", OF_BOTH);
-    for (int d = 2; d < AF_MAX_DIMS; d++)
+    for (int d = 2; d < GA_RANK; d++)
         ga_check(left.dims[d] == right.dims[d] || left.dims[d] == 1 || right.dims[d] == 1, AF_ERR_BATCH,
                  SHAPES "dimension %d must match or be 1", OF_BOTH, d);
     dim_t inner = left.dims[op == AF_MAT_NONE];
@@ -40,28 +40,52 @@ static bool check_factors(af_dtype type, ga_shape left, af_mat_prop op, ga_facto
                     SHAPES "the inner lengths, %lld and %lld, must match", OF_BOTH, inner, ga_factor_rows(b));
 }
 
+static ga_sparse *sparse_under(af_mat_prop op, ga_sparse *x) {
+    return op == AF_MAT_NONE ? x : ga_sparse_transpose(x, op == AF_MAT_CTRANS);
+}
+
+static af_err both_sparse(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
+    ga_sparse *a = ga_in_sparse(lhs), *b = ga_in_sparse(rhs);
+    // An array that is never computed stands for b in the checks.
+    if (!ga_given(out) ||
+        !check_factors(a->type, a->shape, optLhs, (ga_factor){ga_new(b->type, b->shape), optRhs}, &sides))
+        return ga_end();
+    return ga_return_sparse(out, ga_sparse_times_sparse(sparse_under(optLhs, a), sparse_under(optRhs, b)));
+}
+
 static af_err sparse_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs,
                             af_mat_prop optRhs) {
     ga_sparse *a = ga_in_sparse(lhs);
     ga_factor b = {ga_in(rhs), optRhs};
+    ga_check(b.x->rank <= AF_MAX_DIMS, AF_ERR_SIZE, "rhs has %d dimensions; with a sparse lhs the most is %d",
+             b.x->rank, AF_MAX_DIMS);
     if (!ga_given(out) || !check_factors(a->type, a->shape, optLhs, b, &sides)) return ga_end();
     ga_check(optRhs == AF_MAT_NONE, AF_ERR_NOT_SUPPORTED, "optRhs is %d; a sparse lhs needs AF_MAT_NONE",
              optRhs);
     return ga_return(out, ga_sparse_product(a, optLhs, b.x));
 }
 
+// Floats of 16 bits go with f32 too, as weights do with activations.
+static void widen_halves(ga_factor *a, ga_factor *b) {
+    if (ga_is_half(a->x->type) && b->x->type == f32) a->x = ga_cast(a->x, f32);
+    if (ga_is_half(b->x->type) && a->x->type == f32) b->x = ga_cast(b->x, f32);
+}
+
 af_err af_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
-    GA_BEGIN();
-    if (ga_is_sparse(lhs)) return sparse_matmul(out, lhs, rhs, optLhs, optRhs);
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
+    if (ga_is_sparse(lhs))
+        return (ga_is_sparse(rhs) ? both_sparse : sparse_matmul)(out, lhs, rhs, optLhs, optRhs);
     ga_factor a = {ga_in(lhs), optLhs}, b = {ga_in(rhs), optRhs};
+    widen_halves(&a, &b);
     if (!ga_given(out) || !check_factors(a.x->type, a.x->shape, optLhs, b, &sides)) return ga_end();
     return ga_return(out, ga_product(ga_value_from(ga_product_type(a.x->type), 1, 0), a, b));
 }
 
 af_err af_gemm(af_array *C, af_mat_prop opA, af_mat_prop opB, const void *alpha, af_array A, af_array B,
                const void *beta) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_factor a = {ga_in(A), opA}, b = {ga_in(B), opB};
+    widen_halves(&a, &b);
     if (!ga_given(C) || !ga_given(alpha) || !ga_given(beta) ||
         !check_factors(a.x->type, a.x->shape, opA, b, &letters))
         return ga_end();
@@ -97,7 +121,7 @@ static void columns_in(ga_array *columns[2], af_array lhs, af_array rhs, af_mat_
 }
 
 af_err af_dot(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *columns[2];
     columns_in(columns, lhs, rhs, optLhs, optRhs);
     return ga_return(out, ga_dot(columns[0], columns[1]));
@@ -105,7 +129,7 @@ af_err af_dot(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_
 
 af_err af_dot_all(double *real, double *imag, af_array lhs, af_array rhs, af_mat_prop optLhs,
                   af_mat_prop optRhs) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *columns[2];
     columns_in(columns, lhs, rhs, optLhs, optRhs);
     double parts[2];
@@ -116,12 +140,13 @@ af_err af_dot_all(double *real, double *imag, af_array lhs, af_array rhs, af_mat
 }
 
 af_err af_transpose(af_array *out, af_array in, bool conjugate) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
+    if (ga_is_sparse(in)) return ga_return_sparse(out, ga_sparse_transpose(ga_in_sparse(in), conjugate));
     return ga_return(out, ga_conjugate_if(conjugate, ga_swap_axes(ga_in(in), 0, 1)));
 }
 
 af_err af_transpose_inplace(af_array in, bool conjugate) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     ga_check(x->dims[0] == x->dims[1], AF_ERR_SIZE, "in is %s; expected square matrices",
              GA_TEXT_OF(x->shape));

@@ -25,9 +25,10 @@ static bool check_batches(const ga_array *a, const char *first, const ga_array *
     return !ga_failed();
 }
 
-static void check_filter_type(const ga_array *x, const ga_array *filter, const char *name) {
-    ga_in_takes(filter, name, ga_is_complex(x->type) || !ga_is_complex(filter->type),
-                "a real type, as signal has");
+// A complex filter makes the signal complex.
+static ga_array *beside(ga_array *x, const ga_array *filter) {
+    if (!ga_is_complex(filter->type) || ga_is_complex(x->type)) return x;
+    return ga_cast(x, ga_promote(x->type, filter->type));
 }
 
 // With no taps, each result is a sum of nothing.
@@ -40,7 +41,7 @@ static af_err convolve(af_array *out, af_array signal, af_array filter, int rank
     ga_check(domain == AF_CONV_AUTO || domain == AF_CONV_SPATIAL || domain == AF_CONV_FREQ, AF_ERR_ARG,
              "domain is %d; expected AF_CONV_AUTO, AF_CONV_SPATIAL or AF_CONV_FREQ", domain);
     if (!x->count || !f->count) return ga_return(out, of_nothing(x));
-    check_filter_type(x, f, "filter");
+    x = beside(x, f);
     if (!ga_given(out) || !check_batches(x, "signal", f, "filter", rank)) return ga_end();
     return ga_return(out, ga_convolve_in_type(x, f, rank, expand, domain));
 }
@@ -78,12 +79,11 @@ af_err af_fft_convolve3(af_array *out, af_array signal, af_array filter, af_conv
     return convolve(out, signal, filter, 3, mode, AF_CONV_FREQ);
 }
 
-static ga_array *vector_for(const ga_array *x, af_array handle, const char *name) {
+static ga_array *vector_for(af_array handle, const char *name) {
     ga_array *f = ga_argument_array(handle, name, GA_ON_ACTIVE_DEVICE);
     bool vector = false;
     for (int d = 0; d < GA_RANK; d++) vector |= f->count && f->dims[d] == f->count;
     ga_check(vector, AF_ERR_ARG, "%s is %s; expected a vector", name, GA_TEXT_OF(f->shape));
-    check_filter_type(x, f, name);
     return f;
 }
 
@@ -91,22 +91,22 @@ af_err af_convolve2_sep(af_array *out, af_array col_filter, af_array row_filter,
                         af_conv_mode mode) {
     GA_BEGIN();
     ga_array *x = ga_in(signal);
-    ga_array *down = vector_for(x, col_filter, "col_filter"),
-             *across = vector_for(x, row_filter, "row_filter");
+    ga_array *down = vector_for(col_filter, "col_filter"), *across = vector_for(row_filter, "row_filter");
     bool expand = expands(mode);
     if (!x->count) return ga_return(out, x);
     if (!ga_check(ga_ndims(x->shape) >= 2, AF_ERR_ARG, "signal is %s; expected two dimensions or more",
                   GA_TEXT_OF(x->shape)) ||
         !ga_given(out))
         return ga_end();
-    return ga_return(out, ga_convolve_separable_in_type(x, down, across, expand));
+    return ga_return(out,
+                     ga_convolve_separable_in_type(beside(beside(x, down), across), down, across, expand));
 }
 
 af_err af_fir(af_array *y, af_array b, af_array x) {
     GA_BEGIN();
     ga_array *signal = ga_in(x), *taps = ga_in(b);
     if (!signal->count || !taps->count) return ga_return(y, of_nothing(signal));
-    check_filter_type(signal, taps, "b");
+    signal = beside(signal, taps);
     if (!ga_given(y) || !check_batches(signal, "x", taps, "b", 1)) return ga_end();
     return ga_return(y, ga_fir(signal, taps));
 }
@@ -114,6 +114,8 @@ af_err af_fir(af_array *y, af_array b, af_array x) {
 af_err af_iir(af_array *y, af_array b, af_array a, af_array x) {
     GA_BEGIN();
     ga_array *signal = ga_in(x), *forward = ga_in(b), *back = ga_in(a);
+    signal = beside(beside(signal, forward), back);
+    forward = beside(forward, signal), back = beside(back, signal);
     ga_in_same_type(forward, "b", signal, "x");
     ga_in_same_type(back, "a", signal, "x");
     if (!signal->count) return ga_return(y, signal);

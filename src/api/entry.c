@@ -47,6 +47,17 @@ static bool is_at_hand(ga_context *context, const char *name, ga_whereabouts whe
     return false;
 }
 
+bool ga_check_extensions(const char *name, af_dtype type, int rank) {
+    ga_frame *call = &ga_call;
+    if (type == afx_bf16 && !(call->extensions & GA_BFLOATS))
+        return ga_fail(AF_ERR_TYPE, "%s is bf16, which this function does not take; use f32", name);
+    if (rank > AF_MAX_DIMS && !(call->extensions & GA_HIGH_RANK))
+        return ga_fail(AF_ERR_SIZE, "%s has %d dimensions, and this function takes at most %d", name, rank,
+                       AF_MAX_DIMS);
+    if (rank > call->axes) call->axes = (unsigned char)rank;
+    return true;
+}
+
 ga_array *ga_argument_array(af_array handle, const char *name, ga_whereabouts where) {
     ga_array *x = object_behind(handle, name, false);
     if (x && x->recorder && (!ga_this_recorder || x->recorder != ga_this_recorder->number))
@@ -55,6 +66,8 @@ ga_array *ga_argument_array(af_array handle, const char *name, ga_whereabouts wh
             "%s was made while a function was being recorded, and has no values outside its body; "
             "make it one of the outputs",
             name);
+    bool extended = x && where == GA_ON_ACTIVE_DEVICE && (x->type == afx_bf16 || x->rank > AF_MAX_DIMS);
+    if (extended && !ga_check_extensions(name, x->type, x->rank)) return ga_none();
     if (x && is_at_hand(x->context, name, where)) return x;
     return x && !ga_failed() ? migrate(handle, x) : ga_none();
 }
@@ -85,6 +98,7 @@ bool ga_release_array(af_array handle) {
 
 af_dtype ga_in_type(af_dtype type) {
     bool usable = ga_check(ga_is_type(type), AF_ERR_TYPE, "type is %d, which is no af_dtype", type) &&
+                  (type != afx_bf16 || ga_check_extensions("type", type, 1)) &&
                   ga_check(ga_types[type].part != f64 || ga_this_device()->doubles, AF_ERR_NO_DBL,
                            "%s has no double precision", ga_this_device()->name);
     return usable ? type : f32;
@@ -92,8 +106,9 @@ af_dtype ga_in_type(af_dtype type) {
 
 ga_shape ga_in_shape(unsigned ndims, const dim_t *dims, dim_t least) {
     ga_shape shape = GA_SHAPE(1);
-    bool valid = ga_check(ndims <= AF_MAX_DIMS && ndims >= least, AF_ERR_SIZE,
-                          "ndims is %u; expected %lld to %d", ndims, least, AF_MAX_DIMS) &&
+    unsigned most = ga_call.extensions & GA_HIGH_RANK ? GA_RANK : AF_MAX_DIMS;
+    bool valid = ga_check(ndims <= most && ndims >= least, AF_ERR_SIZE, "ndims is %u; expected %lld to %u",
+                          ndims, least, most) &&
                  ndims && ga_given(dims);
     for (unsigned d = 0; d < ndims && valid; d++) {
         shape.dims[d] = dims[d];
@@ -102,12 +117,13 @@ ga_shape ga_in_shape(unsigned ndims, const dim_t *dims, dim_t least) {
     }
     valid = valid && ga_check(ga_count(shape) >= 0, AF_ERR_SIZE, "dims %s has more than 2^56 elements",
                               GA_TEXT_OF(shape));
+    if (valid && ndims > ga_call.axes) ga_call.axes = (unsigned char)ndims;
     return valid ? shape : GA_SHAPE(0);
 }
 
 int ga_in_axis(dim_t dim) {
-    bool valid = ga_check(dim >= 0 && dim < AF_MAX_DIMS, AF_ERR_ARG, "dim is %lld; expected 0 to %d", dim,
-                          AF_MAX_DIMS - 1);
+    bool valid = ga_check(dim >= 0 && dim < ga_call.axes, AF_ERR_ARG, "dim is %lld; expected 0 to %d", dim,
+                          ga_call.axes - 1);
     return valid ? (int)dim : 0;
 }
 
@@ -133,7 +149,7 @@ static bool hand_out(int count, af_array *const *outs, ga_array *const *given, g
     for (int i = 0; i < count; i++) {
         arrays[i] = given[i];
         if (ga_is_pending(given[i]) && given[i]->exposed) ga_eval_many(count - i, given + i);
-        ga_assert(!given[i]->workspace && given[i]->rank <= AF_MAX_DIMS);
+        ga_assert(!given[i]->workspace);
     }
     for (int i = 0; i < count; i++) {
         if (outs[i]) continue;

@@ -18,6 +18,17 @@
 
 #define GA_BEGIN() ga_begin(__func__)
 
+// A function refuses bf16, and more than four dimensions, unless it begins with these. It may then name the
+// axes of any argument that it has read so far.
+typedef enum { GA_BFLOATS = 1, GA_HIGH_RANK = 2, GA_ANY_ARRAY = GA_BFLOATS | GA_HIGH_RANK } ga_extension;
+static inline void ga_begin_taking(const char *function, ga_extension extensions) {
+    ga_begin(function);
+    ga_call.extensions = (unsigned char)extensions;
+}
+#define GA_BEGIN_TAKING(extensions) ga_begin_taking(__func__, extensions)
+// False, with an error, if the call does not take such an array.
+bool ga_check_extensions(const char *name, af_dtype type, int rank);
+
 typedef enum {
     GA_ON_ACTIVE_DEVICE, // to which a dense array is copied if need be
     GA_ON_OWN_DEVICE,

@@ -23,7 +23,7 @@ static af_err return_imported(af_array *out, ga_array *x, ga_dl_managed managed)
 }
 
 af_err afx_from_dlpack_versioned(af_array *out, ga_dl_versioned *tensor, void *stream) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (!ga_given(tensor) || !ga_check(tensor->major == GA_DL_MAJOR, AF_ERR_NOT_SUPPORTED,
                                        "the tensor is of DLPack %u; expected %d", tensor->major, GA_DL_MAJOR))
         return ga_end();
@@ -32,7 +32,7 @@ af_err afx_from_dlpack_versioned(af_array *out, ga_dl_versioned *tensor, void *s
 }
 
 af_err afx_from_dlpack(af_array *out, ga_dl_plain *tensor, void *stream) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (!ga_given(tensor)) return ga_end();
     ga_array *x = ga_import(&tensor->tensor, false, in_stream(stream));
     return return_imported(out, x, (ga_dl_managed){.plain = tensor});
@@ -48,13 +48,13 @@ static ga_dl_managed export(af_array in, bool versioned, void *stream) {
 }
 
 af_err afx_to_dlpack_versioned(ga_dl_versioned **out, af_array in, void *stream) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_dl_versioned *tensor = ga_given(out) ? export(in, true, stream).versioned : NULL;
     return ga_return_value(out, tensor);
 }
 
 af_err afx_to_dlpack(ga_dl_plain **out, af_array in, void *stream) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_dl_plain *tensor = ga_given(out) ? export(in, false, stream).plain : NULL;
     return ga_return_value(out, tensor);
 }
@@ -65,7 +65,7 @@ af_err afx_read_npy(af_array *out, const char *path) {
 }
 
 af_err afx_write_npy(af_array in, const char *path) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_HIGH_RANK);
     ga_array *x = ga_in(in);
     if (ga_given(path)) ga_write_npy(x, path);
     return ga_end();

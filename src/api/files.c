@@ -74,7 +74,7 @@ af_err afx_read_npz_many(af_array *out, const char *path, unsigned count, const 
 
 af_err afx_write_npz(const char *path, unsigned count, const char *const *names, const af_array *arrays,
                      bool compress) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_HIGH_RANK);
     ga_array **x = in_named(path, count, names, arrays);
     if (x) ga_write_npz(path, count, names, x, compress);
     return ga_end();
@@ -109,10 +109,10 @@ af_err afx_read_safetensors_many(af_array *out, const char *path, unsigned count
 
 af_err afx_write_safetensors(const char *path, unsigned count, const char *const *names,
                              const af_array *arrays, const unsigned *ndims) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array **x = in_named(path, count, names, arrays);
     for (unsigned i = 0; x && ndims && i < count; i++)
-        ga_check(ndims[i] <= AF_MAX_DIMS && ((int)ndims[i] >= x[i]->rank || x[i]->count == 1), AF_ERR_SIZE,
+        ga_check(ndims[i] <= GA_RANK && ((int)ndims[i] >= x[i]->rank || x[i]->count == 1), AF_ERR_SIZE,
                  "ndims[%u] is %u, but that array is %s", i, ndims[i], GA_TEXT_OF(x[i]->shape));
     if (x) ga_write_safetensors(path, count, names, x, ndims);
     return ga_end();

@@ -30,7 +30,7 @@ static void destroy(ga_object *object) {
 
 af_err afx_create_function(afx_function *function, afx_body body, void *user, unsigned inputs,
                            unsigned outputs) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (!ga_given(function) || !ga_given(body) ||
         !ga_check(inputs <= MOST_ARRAYS && outputs && outputs <= MOST_ARRAYS, AF_ERR_ARG,
                   "there are %u inputs and %u outputs; expected up to %d of each, and at least one output",
@@ -47,7 +47,7 @@ af_err afx_create_function(afx_function *function, afx_body body, void *user, un
 }
 
 af_err afx_release_function(afx_function function) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (function && !ga_handle_free(function, destroy))
         ga_fail(AF_ERR_ARG, "function is not a live function");
     return ga_end();
@@ -278,7 +278,7 @@ static void make_call(call *c, const af_array *in) {
 }
 
 af_err afx_call(afx_function function, af_array *out, unsigned count, const af_array *in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     recorded_function *f = ga_handle_get(function, destroy);
     if (!ga_check(f, AF_ERR_ARG, "function is not a live function") || !ga_given(out) ||
         (count && !ga_given(in)) ||

@@ -1,5 +1,5 @@
 // Indexing, assignment and scatter: turns the user's sequences and arrays into checked keys.
-#include "ops/data/index.h"
+#include "api/index.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -90,12 +90,12 @@ static af_err read_part(af_array *out, af_array in, index_list list) {
 }
 
 af_err af_index(af_array *out, af_array in, unsigned ndims, const af_seq *index) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_BFLOATS);
     return read_part(out, in, read_indices(ndims, index, NULL));
 }
 
 af_err af_index_gen(af_array *out, af_array in, dim_t ndims, const af_index_t *indices) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_BFLOATS);
     return read_part(out, in, read_indices(ndims, NULL, indices));
 }
 
@@ -106,9 +106,9 @@ static bool is_vector(ga_shape shape) {
 }
 
 af_err af_lookup(af_array *out, af_array in, af_array indices, unsigned dim) {
-    GA_BEGIN();
-    int axis = ga_in_axis(dim);
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
+    int axis = ga_in_axis(dim);
     ga_keys keys = ga_whole_keys(x->shape);
     keys.of[axis] = array_key(indices, "indices");
     keys.of[axis].reflected = true;
@@ -155,29 +155,34 @@ static af_err assign_anchored(af_array *out, af_array lhs, ga_array *x, const ga
     return return_anchored(out, lhs, target, ga_assign(target, keys, value));
 }
 
-static af_err write_part(af_array *out, af_array lhs, index_list list, af_array rhs) {
-    ga_array *x = ga_in(lhs), *value = ga_in(rhs);
-    if (!ga_given(out)) return ga_end();
-    if (value->count && (x->count || list.regular)) {
-        ga_keys keys = keys_for(x, &list);
-        ga_shape shape = ga_picked_shape(&keys);
-        if (!check_assignment(x, &list, shape, value)) return ga_end();
-        if (ga_count(shape) && value->count > 1) value = ga_reshape(value, shape);
-        value = taken_now(value);
-        for (int d = 0; d < list.count; d++) keys.of[d].array = taken_now(keys.of[d].array);
-        if (ga_count(shape) && ga_is_anchored(lhs, x)) return assign_anchored(out, lhs, x, &keys, value);
-        x = ga_assign(x, &keys, value);
-    }
+af_err ga_return_assigned(af_array *out, af_array lhs, ga_array *x, ga_keys *keys, ga_array *value) {
+    value = taken_now(value);
+    for (int d = 0; d < GA_RANK; d++) keys->of[d].array = taken_now(keys->of[d].array);
+    if (ga_count(ga_picked_shape(keys)) && ga_is_anchored(lhs, x))
+        return assign_anchored(out, lhs, x, keys, value);
+    x = ga_assign(x, keys, value);
     return *out == lhs ? ga_return_in_place(lhs, x) : ga_return(out, x);
 }
 
+static af_err write_part(af_array *out, af_array lhs, index_list list, af_array rhs) {
+    ga_array *x = ga_in(lhs), *value = ga_in(rhs);
+    if (!ga_given(out)) return ga_end();
+    if (!value->count || (!x->count && !list.regular))
+        return *out == lhs ? ga_return_in_place(lhs, x) : ga_return(out, x);
+    ga_keys keys = keys_for(x, &list);
+    ga_shape shape = ga_picked_shape(&keys);
+    if (!check_assignment(x, &list, shape, value)) return ga_end();
+    if (ga_count(shape) && value->count > 1) value = ga_reshape(value, shape);
+    return ga_return_assigned(out, lhs, x, &keys, value);
+}
+
 af_err af_assign_seq(af_array *out, af_array lhs, unsigned ndims, const af_seq *indices, af_array rhs) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_BFLOATS);
     return write_part(out, lhs, read_indices(ndims, indices, NULL), rhs);
 }
 
 af_err af_assign_gen(af_array *out, af_array lhs, dim_t ndims, const af_index_t *indices, af_array rhs) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_BFLOATS);
     return write_part(out, lhs, read_indices(ndims, NULL, indices), rhs);
 }
 
@@ -209,7 +214,7 @@ static bool check_scatter(const ga_array *x, const ga_array *positions, const ga
 
 af_err afx_scatter(af_array *out, af_array base, af_array positions, af_array values, afx_scatter_op op,
                    int dim) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(base), *key = array_key(positions, "positions").array, *terms = ga_in(values);
     ga_scattering how = read_scattering(op, dim);
     if (!ga_given(out) || !check_scatter(x, key, terms, how) || ga_failed()) return ga_end();
@@ -234,16 +239,17 @@ static ga_array *read_start(af_array start, const ga_array *x, int axis, dim_t l
 }
 
 af_err afx_slice_at(af_array *out, af_array in, af_array start, dim_t length, int dim) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
+    ga_array *x = ga_in(in);
     int axis = ga_in_axis(dim);
-    ga_array *x = ga_in(in), *position = read_start(start, x, axis, length);
+    ga_array *position = read_start(start, x, axis, length);
     return ga_failed() ? ga_end() : ga_return(out, ga_slice_at(x, axis, position, length));
 }
 
 af_err afx_assign_at(af_array *out, af_array base, af_array start, af_array values, int dim) {
-    GA_BEGIN();
-    int axis = ga_in_axis(dim);
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(base), *slices = ga_in(values);
+    int axis = ga_in_axis(dim);
     ga_array *position = read_start(start, x, axis, slices->dims[axis]);
     ga_in_same_type(x, "base", slices, "values");
     ga_check(ga_same_shape(slices->shape, ga_shape_with(x->shape, axis, slices->dims[axis])), AF_ERR_SIZE,

@@ -2,9 +2,10 @@
 #include "ops/data/layout.h"
 #include "api/checks.h"
 #include "api/writes.h"
+#include "ops/sparse/sparse.h"
 
 af_err af_diag_create(af_array *out, af_array in, int num) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     ga_check(ga_ndims(x->shape) <= 2, AF_ERR_SIZE, "in is %s; expected at most two dimensions",
              GA_TEXT_OF(x->shape));
@@ -12,19 +13,20 @@ af_err af_diag_create(af_array *out, af_array in, int num) {
 }
 
 af_err af_diag_extract(af_array *out, af_array in, int num) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_BFLOATS);
+    if (ga_is_sparse(in)) return ga_return(out, ga_sparse_diagonal(ga_in_sparse(in), num));
     ga_array *x = ga_in(in);
     ga_check(x->count <= 1 || ga_ndims(x->shape) >= 2, AF_ERR_SIZE, "in is a column; expected a matrix");
     return ga_return(out, ga_diagonal(x, num));
 }
 
 af_err af_lower(af_array *out, af_array in, bool is_unit_diag) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return ga_return(out, ga_triangle(ga_in(in), false, is_unit_diag));
 }
 
 af_err af_upper(af_array *out, af_array in, bool is_unit_diag) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return ga_return(out, ga_triangle(ga_in(in), true, is_unit_diag));
 }
 
@@ -46,13 +48,13 @@ static ga_array *join(int dim, size_t count, ga_array *const *parts) {
 }
 
 af_err af_join(af_array *out, int dim, af_array first, af_array second) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *a = ga_in(first), *b = ga_in(second);
     return ga_return(out, join(dim, 2, (ga_array *[]){a, b}));
 }
 
 af_err af_join_many(af_array *out, int dim, unsigned n_arrays, const af_array *inputs) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     if (!ga_given(inputs) || !ga_check(n_arrays, AF_ERR_ARG, "n_arrays is 0")) return ga_end();
     ga_array **parts = ga_temp(n_arrays * sizeof(ga_array *));
     if (!parts) return ga_end();
@@ -62,7 +64,7 @@ af_err af_join_many(af_array *out, int dim, unsigned n_arrays, const af_array *i
 }
 
 af_err af_tile(af_array *out, af_array in, unsigned x, unsigned y, unsigned z, unsigned w) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *source = ga_in(in);
     ga_check(!source->count || (x && y && z && w), AF_ERR_SIZE,
              "x, y, z and w are %u, %u, %u and %u; expected at least 1", x, y, z, w);
@@ -70,7 +72,7 @@ af_err af_tile(af_array *out, af_array in, unsigned x, unsigned y, unsigned z, u
 }
 
 af_err af_reorder(af_array *out, af_array in, unsigned x, unsigned y, unsigned z, unsigned w) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *source = ga_in(in);
     if (!ga_check((x | y | z | w) < AF_MAX_DIMS &&
                       (1U << x | 1U << y | 1U << z | 1U << w) == (1U << AF_MAX_DIMS) - 1,
@@ -81,20 +83,20 @@ af_err af_reorder(af_array *out, af_array in, unsigned x, unsigned y, unsigned z
 }
 
 af_err af_shift(af_array *out, af_array in, int x, int y, int z, int w) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return ga_return(out, ga_shift(ga_in(in), GA_STEPS(x, y, z, w)));
 }
 
 af_err af_flip(af_array *out, af_array in, unsigned dim) {
-    GA_BEGIN();
-    int axis = ga_in_axis(dim);
-    return ga_return(out, ga_flip(ga_in(in), axis));
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
+    ga_array *x = ga_in(in);
+    return ga_return(out, ga_flip(x, ga_in_axis(dim)));
 }
 
 static ga_array *reshaped(ga_array *x, const void *shape) { return ga_reshape(x, *(const ga_shape *)shape); }
 
 af_err af_moddims(af_array *out, af_array in, unsigned ndims, const dim_t *dims) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     if (!ndims) return ga_return(out, x);
     ga_shape shape = ga_in_shape(ndims, dims, 0);
@@ -107,13 +109,13 @@ af_err af_moddims(af_array *out, af_array in, unsigned ndims, const dim_t *dims)
 }
 
 af_err af_flat(af_array *out, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return ga_return(out, ga_flat(ga_in(in)));
 }
 
 static void read_padding(dim_t padding[GA_RANK], const char *side, unsigned ndims, const dim_t *dims) {
-    if (!ga_check(ndims >= 1 && ndims <= AF_MAX_DIMS, AF_ERR_SIZE, "%s_ndims is %u; expected 1 to 4", side,
-                  ndims) ||
+    if (!ga_check(ndims >= 1 && ndims <= GA_RANK, AF_ERR_SIZE, "%s_ndims is %u; expected 1 to %d", side,
+                  ndims, GA_RANK) ||
         !ga_check(dims, AF_ERR_ARG, "%s_dims is null", side))
         return;
     for (unsigned d = 0; d < ndims; d++)
@@ -128,7 +130,7 @@ af_err af_pad(af_array *out, af_array in, unsigned begin_ndims, const dim_t *beg
                                              [AF_PAD_SYM] = GA_MIRROR,
                                              [AF_PAD_CLAMP_TO_EDGE] = GA_CLAMP,
                                              [AF_PAD_PERIODIC] = GA_WRAP};
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     dim_t before[GA_RANK] = {0}, after[GA_RANK] = {0};
     read_padding(before, "begin", begin_ndims, begin_dims);
     read_padding(after, "end", end_ndims, end_dims);

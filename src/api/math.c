@@ -10,17 +10,17 @@ static ga_array *floating_for(ga_op op, ga_array *x) {
 }
 
 static af_err mathematics(const char *function, af_array *out, ga_op op, af_array in) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     return ga_return(out, ga_unary(op, floating_for(op, ga_in(in))));
 }
 
 static af_err test(const char *function, af_array *out, ga_op op, af_array in) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     return ga_return(out, ga_unary(op, ga_in(in)));
 }
 
 static af_err part(const char *function, af_array *out, ga_op op, af_array in) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     if (ga_is_complex(x->type)) return ga_return(out, ga_unary(op, x));
     return ga_return(out, op == ga_op_real || op == ga_op_conj ? x : ga_zeros(x->type, x->shape));
@@ -72,28 +72,28 @@ af_err af_conjg(af_array *out, af_array in) { return part(__func__, out, ga_op_c
 af_err af_arg(af_array *out, af_array in) { return mathematics(__func__, out, ga_op_arg, in); }
 
 af_err af_factorial(af_array *out, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = floating_for(ga_op_tgamma, ga_in(in));
     // x + 1 would lose digits of an f16.
     return ga_return(out, ga_cast(ga_unary(ga_op_tgamma, ga_plus(ga_floats(x), 1)), x->type));
 }
 
 af_err af_pow2(af_array *out, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     bool real = ga_is_floating(x->type) && !ga_is_complex(x->type);
     return ga_return(out, real ? ga_unary(ga_op_exp2, x) : ga_binary(ga_op_pow, ga_number(x->type, 2), x));
 }
 
 af_err af_bitnot(af_array *out, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     ga_in_takes(x, "in", !ga_is_floating(x->type), "integers or b8");
     return ga_return(out, ga_unary(ga_op_bit_not, x));
 }
 
 af_err af_cplx(af_array *out, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     ga_in_real(x, "in", AF_ERR_ARG);
     ga_in_takes(x, "in", x->type == f32 || x->type == f64, "f32 or f64");
@@ -101,7 +101,7 @@ af_err af_cplx(af_array *out, af_array in) {
 }
 
 af_err af_cast(af_array *out, af_array in, af_dtype type) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_sparse *matrix = ga_is_sparse(in) ? ga_in_sparse(in) : NULL;
     ga_array *x = matrix ? NULL : ga_in(in);
     af_dtype own = matrix ? matrix->type : x->type;

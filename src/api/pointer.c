@@ -30,7 +30,7 @@ static af_err return_adopted(af_array *out, void *data, af_dtype type, dim_t ele
 }
 
 af_err af_device_array(af_array *arr, void *data, unsigned ndims, const dim_t *dims, af_dtype type) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_shape shape = ga_in_shape(ndims, dims, 1);
     type = ga_in_type(type);
     return return_adopted(arr, data, type, ga_count(shape), ga_packed_region(type, shape));
@@ -86,7 +86,7 @@ static ga_array *with_own_buffer(af_array arr, ga_array *x) {
 }
 
 af_err af_get_device_ptr(void **ptr, af_array arr) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(arr);
     if (!ga_given(ptr) || !x->count) return ga_return_value(ptr, NULL);
     x = with_own_buffer(arr, x);
@@ -99,7 +99,7 @@ af_err af_get_device_ptr(void **ptr, af_array arr) {
 }
 
 af_err af_get_raw_ptr(void **ptr, af_array arr) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     const ga_view *view = ga_pin(ga_exposed_target(arr, ga_in(arr)));
     if (view) ga_order_write(&view->buffer->marks);
     if (view && ga_given(ptr)) {
@@ -148,6 +148,7 @@ static ga_view layout_of(af_array arr) {
 af_err af_get_strides(dim_t *s0, dim_t *s1, dim_t *s2, dim_t *s3, af_array arr) {
     GA_BEGIN();
     ga_region region = layout_of(arr).region;
+    ga_check_extensions("arr", f32, region.rank);
     if (ga_given(s0) && ga_given(s1) && ga_given(s2) && ga_given(s3))
         *s0 = region.strides[0], *s1 = region.strides[1], *s2 = region.strides[2], *s3 = region.strides[3];
     return ga_end();

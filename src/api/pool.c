@@ -126,7 +126,7 @@ af_err af_device_gc(void) {
     ga_manager *manager = ga_manager_of(context, false);
     if (manager) (void)ga_ask(manager, signal_memory_cleanup, manager->handle);
     if (context) ga_pool_collect(context);
-    if (context && context->backend->host) context->backend->host->drop_plans();
+    if (context && !ga_in_callback()) ga_drop_plans(context);
     return ga_end();
 }
 

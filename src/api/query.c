@@ -12,6 +12,9 @@ static unsigned long_axes(ga_form x) {
 af_err af_get_dims(dim_t *d0, dim_t *d1, dim_t *d2, dim_t *d3, af_array arr) {
     GA_BEGIN();
     ga_form x = ga_in_form(arr);
+    ga_check(ga_rank(x.shape) <= AF_MAX_DIMS, AF_ERR_SIZE,
+             "arr has %d dimensions, and this function gives %d; use afx_length", ga_rank(x.shape),
+             AF_MAX_DIMS);
     if (ga_given(d0) && ga_given(d1) && ga_given(d2) && ga_given(d3)) {
         *d0 = x.dims[0];
         *d1 = x.dims[1];

@@ -233,6 +233,28 @@ static uint64_t counters_used(af_dtype type, dim_t count, bool threefry_normals)
     return (uint64_t)(threefry_normals && ga_types[type].part == f64 ? ga_div_up(parts, PAGE) * PAGE : parts);
 }
 
+// `taken` gets the range of the counter, if the draw takes one now.
+typedef struct {
+    uint64_t first, end;
+} counter_range;
+
+static ga_array *drawn(af_dtype type, ga_shape shape, generator *g, bool normal, counter_range *taken) {
+    sequence *s = g->sequence;
+    af_random_engine_type kind = g->type;
+    bool threefry = kind == AF_RANDOM_ENGINE_THREEFRY;
+    uint64_t used = counters_used(type, ga_count(shape), threefry && normal);
+    ga_draw from = {s->seed, 0, threefry, normal};
+    if (outlasts_recording(g)) return symbolic_draw(type, shape, g, from, used);
+    from.counter = atomic_fetch_add(&s->counter, used);
+    *taken = (counter_range){from.counter, from.counter + used};
+    return (kind == AF_RANDOM_ENGINE_MERSENNE ? ga_mersenne : ga_random)(type, shape, from);
+}
+
+ga_array *ga_draw_uniform(af_dtype type, ga_shape shape, af_random_engine engine) {
+    generator *g = ga_failed() ? NULL : engine ? generator_of(engine) : generator_in(seeded_entry());
+    return g ? drawn(type, shape, g, false, &(counter_range){0}) : ga_none();
+}
+
 static af_err draw(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type, generator *g,
                    bool normal) {
     ga_shape shape = ga_in_shape(ndims, dims, 1);
@@ -245,38 +267,32 @@ static af_err draw(af_array *out, unsigned ndims, const dim_t *dims, af_dtype ty
     if (!g || !ga_given(out)) return ga_end();
 
     sequence *s = g->sequence;
-    af_random_engine_type kind = g->type;
-    bool threefry = kind == AF_RANDOM_ENGINE_THREEFRY;
-    uint64_t used = counters_used(type, ga_count(shape), threefry && normal);
-    ga_draw from = {s->seed, 0, threefry, normal};
-    if (outlasts_recording(g)) return ga_return(out, symbolic_draw(type, shape, g, from, used));
-    from.counter = atomic_fetch_add(&s->counter, used);
-    af_err error =
-        ga_return(out, (kind == AF_RANDOM_ENGINE_MERSENNE ? ga_mersenne : ga_random)(type, shape, from));
+    counter_range taken = {0};
+    af_err error = ga_return(out, drawn(type, shape, g, normal, &taken));
     // A failed draw gives its range back, unless another thread has drawn since.
-    if (error) atomic_compare_exchange_strong(&s->counter, &(uint64_t){from.counter + used}, from.counter);
+    if (error) atomic_compare_exchange_strong(&s->counter, &taken.end, taken.first);
     return error;
 }
 
 af_err af_randu(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_HIGH_RANK);
     return draw(out, ndims, dims, type, generator_in(seeded_entry()), false);
 }
 
 af_err af_randn(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_HIGH_RANK);
     return draw(out, ndims, dims, type, generator_in(seeded_entry()), true);
 }
 
 af_err af_random_uniform(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type,
                          af_random_engine engine) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_HIGH_RANK);
     return draw(out, ndims, dims, type, generator_of(engine), false);
 }
 
 af_err af_random_normal(af_array *out, unsigned ndims, const dim_t *dims, af_dtype type,
                         af_random_engine engine) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_HIGH_RANK);
     return draw(out, ndims, dims, type, generator_of(engine), true);
 }
 

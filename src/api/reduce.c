@@ -3,6 +3,7 @@
 #include "api/checks.h"
 #include "ops/data/layout.h"
 #include "ops/reduce/total.h"
+#include "ops/sparse/sparse.h"
 
 static bool is_extreme(ga_reduction kind) { return kind == GA_LEAST || kind == GA_GREATEST; }
 
@@ -13,9 +14,13 @@ static ga_array *without_nan(af_array in, const double *nanval) {
 
 static af_err along(const char *function, af_array *out, ga_reduction kind, af_array in, int dim,
                     const double *nanval) {
-    ga_begin(function);
-    int axis = ga_in_axis(dim);
-    return ga_return(out, ga_reduce_as(kind, without_nan(in, nanval), 1U << axis));
+    ga_begin_taking(function, GA_ANY_ARRAY);
+    if (kind == GA_SUM && !nanval && ga_is_sparse(in)) {
+        ga_check(dim == 0 || dim == 1, AF_ERR_ARG, "dim is %d; expected 0 or 1 for a sparse matrix", dim);
+        return ga_return(out, ga_sparse_sum_along(ga_in_sparse(in), dim == 1));
+    }
+    ga_array *x = without_nan(in, nanval);
+    return ga_return(out, ga_reduce_as(kind, x, 1U << ga_in_axis(dim)));
 }
 
 static ga_array *whole(ga_reduction kind, ga_array *x) {
@@ -25,13 +30,13 @@ static ga_array *whole(ga_reduction kind, ga_array *x) {
 
 static af_err to_array(const char *function, af_array *out, ga_reduction kind, af_array in,
                        const double *nanval) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     return ga_return(out, whole(kind, without_nan(in, nanval)));
 }
 
 static af_err to_host(const char *function, double *real, double *imag, ga_reduction kind, af_array in,
                       const double *nanval) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     ga_array *x = without_nan(in, nanval);
     // A double holds a count that u32 cannot.
     if (kind == GA_COUNT && x->count > UINT32_MAX) kind = GA_SUM, x = ga_unary(ga_op_is_nonzero, x);
@@ -48,17 +53,17 @@ static ga_array *search(ga_op op, ga_array *x, unsigned axes, ga_array **index) 
 
 static af_err search_along(const char *function, af_array *out, af_array *idx, ga_op op, af_array in,
                            int dim) {
-    ga_begin(function);
-    int axis = ga_in_axis(dim);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     ga_array *x = ga_in(in), *index;
+    int axis = ga_in_axis(dim);
     ga_array *value = search(op, x, 1U << axis, &index);
     return ga_return_pair(out, value, idx, index);
 }
 
 af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_len, int dim) {
-    GA_BEGIN();
-    int axis = ga_in_axis(dim);
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in), *lengths = ga_in(ragged_len), *index;
+    int axis = ga_in_axis(dim);
     ga_shape shape = ga_shape_with(x->shape, axis, 1);
     ga_check(x->dims[axis], AF_ERR_ARG, "in is empty");
     ga_check(ga_same_shape(lengths->shape, shape), AF_ERR_ARG, "ragged_len is %s; expected %s",
@@ -71,7 +76,7 @@ af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_
 
 static af_err search_all(const char *function, double *real, double *imag, unsigned *idx, ga_op op,
                          af_array in) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     if (!ga_given(idx)) return ga_end();
     ga_array *results[2];
     results[0] = search(op, ga_in(in), GA_ALL_AXES, &results[1]);
@@ -83,9 +88,9 @@ static af_err search_all(const char *function, double *real, double *imag, unsig
 }
 
 static af_err difference(const char *function, af_array *out, af_array in, int dim, int order) {
-    ga_begin(function);
-    int axis = ga_in_axis(dim);
-    return ga_return(out, ga_difference(ga_in(in), axis, order));
+    ga_begin_taking(function, GA_ANY_ARRAY);
+    ga_array *x = ga_in(in);
+    return ga_return(out, ga_difference(x, ga_in_axis(dim), order));
 }
 
 af_err af_sum(af_array *out, af_array in, int dim) { return along(__func__, out, GA_SUM, in, dim, NULL); }

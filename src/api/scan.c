@@ -25,18 +25,18 @@ static af_err scan(af_array *out, ga_array *keys, ga_array *in, int dim, af_bina
 }
 
 af_err af_accum(af_array *out, af_array in, int dim) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return scan(out, NULL, ga_in(in), dim, AF_BINARY_ADD, true);
 }
 
 af_err af_scan(af_array *out, af_array in, int dim, af_binary_op op, bool inclusive_scan) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return scan(out, NULL, ga_in(in), dim, op, inclusive_scan);
 }
 
 af_err af_scan_by_key(af_array *out, af_array key, af_array in, int dim, af_binary_op op,
                       bool inclusive_scan) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *keys = ga_in(key), *x = ga_in(in);
     ga_check(ga_same_shape(keys->shape, x->shape), AF_ERR_ARG, "key is %s but in is %s",
              GA_TEXT_OF(keys->shape), GA_TEXT_OF(x->shape));
@@ -45,14 +45,14 @@ af_err af_scan_by_key(af_array *out, af_array key, af_array in, int dim, af_bina
 }
 
 af_err af_where(af_array *idx, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return ga_return(idx, ga_where(ga_in(in)));
 }
 
 // `nanval` may be null.
 static af_err by_key(const char *function, ga_reduction kind, af_array *keys_out, af_array *vals_out,
                      af_array keys, af_array vals, int dim, const double *nanval) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     ga_array *k = ga_in(keys), *x = ga_in(vals), *results[2];
     int axis = ga_in_axis(dim);
     ga_in_takes(k, "keys", ga_is_integer(k->type), "an integer type");

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "api/entry.h"
 
@@ -68,6 +69,15 @@ bool afx_check(af_err err) {
         fail(err, length ? message : af_err_to_string(err));
     }
     return !err;
+}
+
+void afx_blame(const char *function) {
+    const char *rest = stack.error && function ? strstr(stack.message, ": ") : NULL;
+    char *message = NULL;
+    if (!rest || asprintf(&message, "%s%s", function, rest) < 0) return;
+    free(stack.heap_message);
+    stack.message = stack.heap_message = message;
+    clean_up_at_thread_exit();
 }
 
 af_err afx_error(void) { return stack.error; }
@@ -202,7 +212,7 @@ double afx_take_real(af_err err, const double parts[2]) {
     if (!parts)
         fail(AF_ERR_ARG, "afx_take_real: parts is null; expected the call's two results");
     else if (!is_real(parts))
-        fail(AF_ERR_TYPE, "afx: the result is complex; the af_ function gives both of its parts");
+        fail(AF_ERR_TYPE, "afx: the result is complex; use the form whose name ends in _complex");
     else
         return parts[0];
     return NAN;
@@ -224,10 +234,6 @@ double afx_value(af_array array) {
     afx_get_scalar(&value, array);
     close_scope();
     return stack.error ? NAN : as_double(type, value);
-}
-
-static bool is_floating(af_dtype type) {
-    return type == f16 || type == f32 || type == f64 || type == c32 || type == c64;
 }
 
 static bool holds(af_dtype type, afx_operand integer) {
@@ -254,8 +260,11 @@ static af_dtype real_type(af_dtype number) {
 
 // The type in which a number meets an array.
 static af_dtype common_type(afx_operand number, af_dtype array) {
-    if (is_floating(array)) return array;
-    if (is_floating(number.type)) return real_type(number.type);
+    if (ga_is_complex(number.type))
+        return ga_is_floating(array) ? ga_promote(array, c32)
+                                     : ga_promote(real_type(ga_types[number.type].part), c32);
+    if (ga_is_floating(array)) return array;
+    if (ga_is_floating(number.type)) return real_type(number.type);
     if (array == u64 || (array != b8 && holds(array, number))) return array;
     if (array != u32 && holds(s32, number)) return s32;
     return holds(s64, number) ? s64 : u64;
@@ -263,7 +272,8 @@ static af_dtype common_type(afx_operand number, af_dtype array) {
 
 // The type in which two numbers meet.
 static af_dtype number_type(afx_operand a, afx_operand b) {
-    if (a.type == f64 || b.type == f64) return real_type(f64);
+    if (ga_types[a.type].part == f64 || ga_types[b.type].part == f64)
+        return ga_promote(real_type(f64), ga_is_complex(a.type) || ga_is_complex(b.type) ? c32 : f32);
     return common_type(b, common_type(a, s32));
 }
 
@@ -272,11 +282,19 @@ static double value_of(afx_operand number) {
     return as_double(number.type, (ga_value){.u64 = number.as.natural});
 }
 
-static af_array make_array(afx_operand x, af_dtype type, const dim_t dims[AF_MAX_DIMS]) {
-    if (x.is_array) return afx_get_type(x.as.array) == type ? x.as.array : afx_cast(x.as.array, type);
-    if (type == s64) return afx_constant_long(x.as.integer, AF_MAX_DIMS, dims);
-    if (type == u64) return afx_constant_ulong(x.as.natural, AF_MAX_DIMS, dims);
-    return afx_constant(value_of(x), AF_MAX_DIMS, dims, type);
+afx_operand afx_from_complex(double real, double imag, af_dtype type) {
+    af_dtype held = ga_promote(real_type(type == c32 ? f32 : f64), c32);
+    return (afx_operand){.type = held, .as.array = afx_constant_complex(real, imag, afx_dims(1), held)};
+}
+
+// A complex number stays one element, which broadcasts.
+static af_array make_array(afx_operand x, af_dtype type, const ga_shape *shape) {
+    if (x.is_array || ga_is_complex(x.type))
+        return afx_get_type(x.as.array) == type ? x.as.array : afx_cast(x.as.array, type);
+    unsigned rank = (unsigned)ga_rank(*shape);
+    if (type == s64) return afx_constant_long(x.as.integer, rank, shape->dims);
+    if (type == u64) return afx_constant_ulong(x.as.natural, rank, shape->dims);
+    return afx_constant(value_of(x), rank, shape->dims, type);
 }
 
 // Both of af_get_type() and af_get_dims(), in one call.
@@ -299,59 +317,53 @@ afx_pair afx_operands(afx_operand first, afx_operand second, af_array shape) {
     } else {
         type = number_type(first, second);
     }
-    dim_t dims[AF_MAX_DIMS] = {1, 1, 1, 1};
-    if (shape) afx_get_dims(&dims[0], &dims[1], &dims[2], &dims[3], shape);
+    ga_shape lengths = shape ? form_of(shape).shape : GA_SHAPE(1);
     afx_pair pair;
-    pair.first = make_array(first, type, dims);
-    pair.second = make_array(second, type, dims);
+    pair.first = make_array(first, type, &lengths);
+    pair.second = make_array(second, type, &lengths);
     return pair;
 }
 
 // The number as an array that promotes to `type`. Where that would wrap or overflow it, it is s64.
-static af_array make_promotable(afx_operand number, af_dtype type, const dim_t dims[AF_MAX_DIMS]) {
+static af_array make_promotable(afx_operand number, af_dtype type, const ga_shape *shape) {
     enum { GREATEST_HALF = 65504 };
-    double value = value_of(number);
-    if (type == u64 && value < 0) return make_array(number, s64, dims);
-    if (type == f16 && fabs(value) > GREATEST_HALF && fabs(value) < 0x1p63)
-        return afx_constant_long(llround(value), AF_MAX_DIMS, dims);
-    return make_array(number, type, dims);
+    if (type == u64 && value_of(number) < 0) return make_array(number, s64, shape);
+    if (type == f16 && fabs(value_of(number)) > GREATEST_HALF && fabs(value_of(number)) < 0x1p63)
+        return afx_constant_long(llround(value_of(number)), (unsigned)ga_rank(*shape), shape->dims);
+    return make_array(number, type, shape);
 }
 
 afx_pair afx_mixed_operands(afx_operand first, afx_operand second) {
     if (first.is_array && second.is_array) return (afx_pair){first.as.array, second.as.array};
 
     if (!first.is_array && !second.is_array) {
-        const dim_t dims[AF_MAX_DIMS] = {1, 1, 1, 1};
         af_dtype type = number_type(first, second);
-        af_array made = make_promotable(first, type, dims);
-        return (afx_pair){made, make_promotable(second, type, dims)};
+        af_array made = make_promotable(first, type, &GA_SHAPE(1));
+        return (afx_pair){made, make_promotable(second, type, &GA_SHAPE(1))};
     }
     af_array array = first.is_array ? first.as.array : second.as.array;
     afx_operand number = first.is_array ? second : first;
     ga_form form = form_of(array);
-    af_array made = make_promotable(number, common_type(number, form.type), form.dims);
+    af_array made = make_promotable(number, common_type(number, form.type), &form.shape);
     return first.is_array ? (afx_pair){array, made} : (afx_pair){made, array};
 }
 
-static af_array call(af_err (*function)(af_array *, af_array), af_array in) {
-    af_array out = NULL;
-    return stack.error ? NULL : afx_take(function(&out, in), &out);
-}
-
 // An integer is its own result, under a new handle. A null handle is left for `function` to report.
-static af_array rounded(af_err (*function)(af_array *, af_array), af_array in) {
-    bool integer = false;
-    if (!stack.error && in) afx_check(af_is_integer(&integer, in));
-    return integer ? afx_cast(in, afx_get_type(in)) : call(function, in);
+static af_array rounded(const char *name, af_err (*function)(af_array *, af_array), af_array in) {
+    if (stack.error) return NULL;
+    bool integer = in && afx_is_integer(in);
+    af_array out = NULL;
+    return afx_blaming(name, integer || stack.error ? afx_cast(in, afx_get_type(in))
+                                                    : afx_take(function(&out, in), &out));
 }
 
-af_array afx_round(af_array in) { return rounded(af_round, in); }
-af_array afx_trunc(af_array in) { return rounded(af_trunc, in); }
-af_array afx_floor(af_array in) { return rounded(af_floor, in); }
-af_array afx_ceil(af_array in) { return rounded(af_ceil, in); }
+af_array afx_round(af_array in) { return rounded(__func__, af_round, in); }
+af_array afx_trunc(af_array in) { return rounded(__func__, af_trunc, in); }
+af_array afx_floor(af_array in) { return rounded(__func__, af_floor, in); }
+af_array afx_ceil(af_array in) { return rounded(__func__, af_ceil, in); }
 
 af_array afx_abs(af_array in) {
-    af_dtype type = in ? afx_get_type(in) : f32;
-    bool is_signed = type == s8 || type == s16 || type == s32 || type == s64;
-    return is_signed ? afx_maxof(in, afx_sub(0, in)) : rounded(af_abs, in);
+    if (stack.error) return NULL;
+    bool is_signed = in && ga_types[afx_get_type(in)].family == GA_SIGNED;
+    return afx_blaming(__func__, is_signed ? afx_maxof(in, afx_sub(0, in)) : rounded(__func__, af_abs, in));
 }

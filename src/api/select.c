@@ -35,67 +35,67 @@ static af_err replace(af_array handle, ga_array *a, af_array cond, ga_array *b) 
 }
 
 af_err af_select(af_array *out, af_array cond, af_array a, af_array b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(a);
     return choose(out, cond, x, ga_in(b));
 }
 
 af_err af_select_scalar_l(af_array *out, af_array cond, double a, af_array b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(b);
     return choose(out, cond, ga_in_number(x->type, a), x);
 }
 
 af_err af_select_scalar_l_long(af_array *out, af_array cond, long long a, af_array b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(b);
     return choose(out, cond, from_long(x->type, a), x);
 }
 
 af_err af_select_scalar_l_ulong(af_array *out, af_array cond, unsigned long long a, af_array b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(b);
     return choose(out, cond, from_ulong(x->type, a), x);
 }
 
 af_err af_select_scalar_r(af_array *out, af_array cond, af_array a, double b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(a);
     return choose(out, cond, x, ga_in_number(x->type, b));
 }
 
 af_err af_select_scalar_r_long(af_array *out, af_array cond, af_array a, long long b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(a);
     return choose(out, cond, x, from_long(x->type, b));
 }
 
 af_err af_select_scalar_r_ulong(af_array *out, af_array cond, af_array a, unsigned long long b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(a);
     return choose(out, cond, x, from_ulong(x->type, b));
 }
 
 af_err af_replace(af_array a, af_array cond, af_array b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(a);
     return replace(a, x, cond, ga_in(b));
 }
 
 af_err af_replace_scalar(af_array a, af_array cond, double b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(a);
     return replace(a, x, cond, ga_in_number(x->type, b));
 }
 
 af_err af_replace_scalar_long(af_array a, af_array cond, long long b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(a);
     return replace(a, x, cond, from_long(x->type, b));
 }
 
 af_err af_replace_scalar_ulong(af_array a, af_array cond, unsigned long long b) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(a);
     return replace(a, x, cond, from_ulong(x->type, b));
 }

@@ -13,13 +13,13 @@ static ga_array *ordered(af_array handle, const char *name) {
 }
 
 af_err af_sort(af_array *out, af_array in, unsigned dim, bool isAscending) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ordered(in, "in");
     return ga_return(out, ga_sort(x, ga_in_axis(dim), isAscending));
 }
 
 af_err af_sort_index(af_array *out, af_array *indices, af_array in, unsigned dim, bool isAscending) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ordered(in, "in"), *results[2];
     results[0] = ga_sort_index(x, ga_in_axis(dim), isAscending, &results[1]);
     return ga_return_many(2, (af_array *[]){out, indices}, results);
@@ -27,7 +27,7 @@ af_err af_sort_index(af_array *out, af_array *indices, af_array in, unsigned dim
 
 af_err af_sort_by_key(af_array *out_keys, af_array *out_values, af_array keys, af_array values, unsigned dim,
                       bool isAscending) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *k = ordered(keys, "keys"), *v = ga_in(values);
     ga_in_shapes(k, "keys", v, "values", false);
     k = ga_sort_by_key(k, &v, ga_in_axis(dim), isAscending);
@@ -42,12 +42,12 @@ static ga_array *set(af_array handle, const char *name) {
 }
 
 af_err af_set_unique(af_array *out, af_array in, bool is_sorted) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return ga_return(out, ga_unique(set(in, "in"), is_sorted));
 }
 
 af_err af_set_union(af_array *out, af_array first, af_array second, bool is_unique) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     (void)is_unique; // one sort of both is needed either way
     ga_array *a = set(first, "first"), *b = set(second, "second");
     if (a->count && b->count) ga_in_same_type(a, "first", b, "second");
@@ -55,36 +55,32 @@ af_err af_set_union(af_array *out, af_array first, af_array second, bool is_uniq
 }
 
 af_err af_set_intersect(af_array *out, af_array first, af_array second, bool is_unique) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *a = set(first, "first"), *b = set(second, "second");
     if (a->count && b->count) ga_in_same_type(a, "first", b, "second");
     return ga_return(out, ga_intersection(a, b, is_unique));
 }
 
 af_err af_median(af_array *out, af_array in, dim_t dim) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ordered(in, "in");
     int axis = ga_in_axis(dim);
     if (x->dims[axis] == 1) return ga_return(out, x);
     ga_array *median = ga_median(x, axis);
-    return ga_return(out, x->type == f16 ? ga_cast(median, f16) : median);
+    return ga_return(out, ga_is_half(x->type) ? ga_cast(median, x->type) : median);
 }
 
 af_err af_median_all(double *realVal, double *imagVal, af_array in) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return ga_return_number(realVal, imagVal, (double[]){ga_total_median(ordered(in, "in")), 0});
 }
 
 af_err af_topk(af_array *values, af_array *indices, af_array in, int k, int dim, af_topk_function order) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ordered(in, "in"), *results[2];
     int first = 0;
     while (x->count > 1 && x->dims[first] == 1) first++;
-    // ArrayFire's programs may count on this error.
-    bool known = ga_check(dim >= -1 && dim <= first, AF_ERR_NOT_SUPPORTED,
-                          "dim is %d; expected at most %d, the first that is longer than 1, or -1 for that",
-                          dim, first);
-    int axis = known && dim >= 0 ? dim : first;
+    int axis = dim == -1 ? first : ga_in_axis(dim);
     ga_check(k >= 1 && k <= x->dims[axis], AF_ERR_ARG, "k is %d; expected 1 to %lld, the length of in", k,
              x->dims[axis]);
     unsigned direction = order & ~(unsigned)AF_TOPK_STABLE;

@@ -23,14 +23,19 @@ static bool check_sparse_storage(af_storage stype) {
 }
 
 static bool check_value_type(af_dtype type, const char *name) {
-    return ga_check(ga_is_floating(type) && type != f16, type == f16 ? AF_ERR_TYPE : AF_ERR_DIFF_TYPE,
+    return ga_check(ga_is_floating(type) && !ga_is_half(type),
+                    ga_is_half(type) ? AF_ERR_TYPE : AF_ERR_DIFF_TYPE,
                     "%s is %s; expected f32, f64, c32 or c64", name, ga_types[type].name);
 }
 
 static ga_array *indices_from(af_array handle, const char *name) {
     ga_array *x = ga_argument_array(handle, name, GA_ON_ACTIVE_DEVICE);
-    ga_check(x->type == s32, AF_ERR_ARG, "%s is %s; expected s32", name, ga_types[x->type].name);
-    return x;
+    if (x->type == s32 || !ga_check(ga_is_integer(x->type), AF_ERR_ARG, "%s is %s; expected an integer type",
+                                    name, ga_types[x->type].name))
+        return x;
+    // What s32 cannot hold must not wrap into the matrix.
+    ga_array *narrow = ga_cast(x, s32);
+    return ga_select(ga_binary(ga_op_eq, narrow, x), narrow, ga_integer(s32, -1));
 }
 
 static dim_t row_part_length(af_storage stype, dim_t nRows, dim_t nNZ) {

@@ -29,7 +29,7 @@ static ga_array *compute(ga_statistic kind, ga_array *x, ga_array *weights, af_v
 static ga_array *compute_along(ga_statistic kind, ga_array *x, ga_array *weights, af_var_bias bias,
                                dim_t dim) {
     return ga_cast(compute(kind, x, weights, bias, 1U << ga_in_axis(dim)),
-                   x->type == f16 ? f16 : ga_statistic_type(x->type));
+                   ga_is_half(x->type) ? x->type : ga_statistic_type(x->type));
 }
 
 // For a result that is a double, integers that f32 would round are treated with the care that f64 gets.
@@ -40,14 +40,14 @@ static ga_array *for_host(ga_array *x) {
 // `weights` is null for the functions that take none.
 static af_err along(const char *function, af_array *out, ga_statistic kind, af_array in,
                     const af_array *weights, af_var_bias bias, dim_t dim) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     return ga_return(out, compute_along(kind, x, weights ? weights_for(x, *weights) : NULL, bias, dim));
 }
 
 static af_err to_host(const char *function, double *real, double *imag, ga_statistic kind, af_array in,
                       const af_array *weights, af_var_bias bias) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     ga_array *x = ga_in(in);
     if (kind == GA_MEAN && !weights && !ga_is_floating(x->type))
         return ga_return_number(real, imag, (double[]){(double)(ga_integer_total(x) / x->count), 0});
@@ -63,7 +63,7 @@ static void check_pair(const ga_array *x, const ga_array *y) {
 }
 
 static af_err covariance(const char *function, af_array *out, af_array X, af_array Y, af_var_bias bias) {
-    ga_begin(function);
+    ga_begin_taking(function, GA_ANY_ARRAY);
     ga_array *x = ga_in(X), *y = ga_in(Y);
     check_pair(x, y);
     bool row = ga_same_shape(x->shape, GA_SHAPE(1, x->dims[1]));
@@ -128,7 +128,7 @@ af_err af_stdev_all_v2(double *real, double *imag, af_array in, af_var_bias bias
 }
 
 af_err af_meanvar(af_array *mean, af_array *var, af_array in, af_array weights, af_var_bias bias, dim_t dim) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(in), *w = weights && ga_in_form(weights).count ? weights_for(x, weights) : NULL;
     ga_array *centre = compute_along(GA_MEAN, x, w, bias, dim);
     return ga_return_pair(mean, centre, var, compute_along(GA_VARIANCE, x, w, bias, dim));
@@ -143,7 +143,7 @@ af_err af_cov_v2(af_array *out, af_array X, af_array Y, af_var_bias bias) {
 }
 
 af_err af_corrcoef(double *realVal, double *imagVal, af_array X, af_array Y) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(X), *y = ga_in(Y);
     check_pair(x, y);
     return ga_return_parts(realVal, imagVal, ga_correlation(for_host(x), for_host(y)));

@@ -30,17 +30,17 @@ static af_err print(const char *exp, af_array arr, int precision) {
 }
 
 af_err af_print_array(af_array arr) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return print("No Name Array", arr, 4);
 }
 
 af_err af_print_array_gen(const char *exp, af_array arr, int precision) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     return print(exp, arr, precision);
 }
 
 af_err af_array_to_string(char **output, const char *exp, af_array arr, int precision, bool transpose) {
-    GA_BEGIN();
+    GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_text text = printed(exp, arr, precision, transpose);
     (void)ga_given(output);
     return ga_return_text(output, &text);

@@ -6,6 +6,7 @@
 #include "api/features.h"
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
+#include "ops/data/mixed.h"
 #include "ops/image/filter.h"
 #include "ops/image/precision.h"
 #include "ops/reduce/reduce.h"
@@ -236,7 +237,7 @@ af_err af_homography(af_array *H, int *inliers, af_array x_src, af_array y_src, 
         ga_in_takes(x, names[c], x->type == f32 || x->type == f64, "f32 or f64");
         ga_check(x->count == count && (x->dims[0] == count || x->dims[1] == count), AF_ERR_ARG,
                  "%s is %s; expected a vector of %lld", names[c], GA_TEXT_OF(x->shape), count);
-        columns[c] = ga_cast(ga_flat(x), ga_this_device()->doubles ? f64 : f32);
+        columns[c] = ga_cast(ga_flat(x), ga_widest_real());
     }
     ga_check(htype == AF_HOMOGRAPHY_RANSAC || htype == AF_HOMOGRAPHY_LMEDS, AF_ERR_ARG,
              "htype is %d; expected AF_HOMOGRAPHY_RANSAC or AF_HOMOGRAPHY_LMEDS", htype);

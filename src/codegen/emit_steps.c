@@ -77,7 +77,7 @@ static void put_draw(const ga_writer *w, const ga_step *step) {
 static void put_load(const ga_writer *w, int index) {
     const ga_step *step = &w->nest->steps[index];
     int item = step->item;
-    put(step->type == f16 ? "ga_half_to_float(" : "(");
+    put("%s(", ga_widening(step->type));
     if (moves_vector(w, step, GA_DO_LOAD)) {
         put("m%d.lanes[l])", index);
         return;
@@ -167,7 +167,7 @@ static void put_scatter(const ga_writer *w, const ga_step *step, int axis) {
     put("GA_GLOBAL ga_%s *element = GA_AT(ga_%s, memory%d) + (base%d + (GA_INDEX)%s);\n", type, type,
         memory_of(w, step), step->item, at.s);
     if (step->op == GA_REPLACE)
-        put("*element = %s(%s);\n}\n", step->type == f16 ? "ga_float_to_half" : "", stored.s);
+        put("*element = %s(%s);\n}\n", ga_narrowing(step->type), stored.s);
     else
         put("ga_atomic_%s_%s(element, %s);\n}\n", ga_ops[step->op].name, type, stored.s);
 }
@@ -177,7 +177,7 @@ void ga_put_stores(const ga_writer *w, int from, int to, int loop) {
     put(!w->nest->top_loops ? "{\n" : loop ? "if (live) {\n" : "if (live && !member) {\n");
     for (int i = from; i < to; i++) {
         const ga_step *step = &w->nest->steps[i];
-        const char *type = name_of(step->type), *convert = step->type == f16 ? "ga_float_to_half" : "";
+        const char *type = name_of(step->type), *convert = ga_narrowing(step->type);
         ga_phrase stored = value(w, step->in[0]);
         if (ga_scatters(step)) {
             put_scatter(w, step, axis);

@@ -29,7 +29,7 @@ void ga_begin(const char *function) {
     }
     own->outer[own->depth - 1] = *call;
     // A callback works on the device that it was called for.
-    *call = (ga_frame){function, AF_SUCCESS, held->count, call->context, ga_fp_set_default()};
+    *call = (ga_frame){function, AF_SUCCESS, 0, AF_MAX_DIMS, held->count, call->context, ga_fp_set_default()};
 }
 
 af_err ga_end(void) {

@@ -13,6 +13,8 @@
 typedef struct {
     const char *function; // null outside any call
     af_err error;
+    // What it takes beyond ArrayFire's arrays, as a set of ga_extension, and the axes that it may name.
+    unsigned char extensions, axes;
     size_t mark;                // where its temporaries start
     struct ga_context *context; // null until it is needed
     ga_fp_env callers_env;

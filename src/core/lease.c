@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/inventory.h"
+#include "core/libraries.h"
 #include "core/manager.h"
 #include "core/settings.h"
 #include "core/spin.h"
@@ -260,6 +261,27 @@ void ga_sync(ga_context *context) {
         bool ended =
             lease->tail ? context->backend->event_sync(lease->tail) : context->backend->sync(lease->stream);
         if (ended && !lease->shared) lease->finished = issued;
+    }
+    ga_driver_leave(context);
+}
+
+static bool is_this_threads(const ga_lease *lease) {
+    const ga_lease *own = ga_self.leases;
+    while (own && own != lease) own = own->next_of_thread;
+    return own;
+}
+
+void ga_drop_plans(ga_context *context) {
+    const ga_backend *backend = context->backend;
+    if (backend->host) backend->host->drop_plans();
+    if (!backend->libraries || !backend->libraries->drop_plans || !ga_driver_try_enter(context)) return;
+    for (ga_lease *lease = context->leases; lease; lease = lease->next) {
+        if (lease->tail || lease->shown) continue;
+        bool idle = !lease->shared && !atomic_exchange(&lease->taken, true);
+        if (lease->shared) pthread_mutex_lock(&lease->mutex);
+        if (idle || lease->shared || is_this_threads(lease)) backend->libraries->drop_plans(lease->stream);
+        if (lease->shared) pthread_mutex_unlock(&lease->mutex);
+        if (idle) lease->taken = false;
     }
     ga_driver_leave(context);
 }

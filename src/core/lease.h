@@ -65,6 +65,9 @@ void ga_order_reunite(ga_marks *marks);
 // Waits for every stream. It does nothing after exit began, a fork or a reset.
 void ga_sync(ga_context *context);
 
+// Frees the FFT plans of every stream that no other thread holds, and that the user cannot be capturing.
+void ga_drop_plans(ga_context *context);
+
 void ga_count_launches(int launches);
 void ga_count_written(size_t bytes);
 

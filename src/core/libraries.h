@@ -75,10 +75,11 @@ struct ga_libraries {
     // Optional. out = A in[3], all packed, where in[0..2] are the values, row starts and columns of a CSR
     // matrix, and in[3] is one column. A has entries, and no more of them than elements.
     ga_routine csr_product;
-    int lapack_batch; // the most matrices for one job, or 0
-    bool lu_stops;    // at a zero pivot, if the job has several matrices
-    bool half_gemm;   // takes f16 too, and accumulates in f32
-    bool real_fft;    // takes GA_FROM_REAL and GA_TO_REAL
+    void (*drop_plans)(void *stream); // on a GPU, those of the stream's FFTs
+    int lapack_batch;                 // the most matrices for one job, or 0
+    bool lu_stops;                    // at a zero pivot, if the job has several matrices
+    bool half_gemm; // takes f16 too, and bf16 where the device has `bfloats`, and accumulates in f32
+    bool real_fft;  // takes GA_FROM_REAL and GA_TO_REAL
 };
 
 // They ignore the stream, and have ended on return.

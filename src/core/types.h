@@ -4,7 +4,7 @@
 #include <af/defines.h>
 #include <stdint.h>
 
-#define GA_TYPES (s8 + 1)
+#define GA_TYPES (afx_bf16 + 1)
 
 #define GA_LENGTH(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
 
@@ -26,6 +26,8 @@ static inline size_t ga_size(af_dtype type) { return (size_t)ga_types[type].size
 static inline bool ga_is_complex(af_dtype type) { return ga_types[type].family == GA_COMPLEX; }
 static inline bool ga_is_floating(af_dtype type) { return ga_types[type].family >= GA_REAL; }
 static inline bool ga_is_integer(af_dtype type) { return type != b8 && !ga_is_floating(type); }
+// The floats of 16 bits, which are computed in f32.
+static inline bool ga_is_half(af_dtype type) { return type == f16 || type == afx_bf16; }
 af_dtype ga_promote(af_dtype a, af_dtype b);
 
 // One element on the host, in the member that its type computes in. Zero bits are zero in every type.

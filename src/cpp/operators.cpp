@@ -9,7 +9,9 @@ namespace detail {
 namespace {
 
 bool isComplex(dtype type) { return type == c32 || type == c64; }
-bool isFloating(dtype type) { return type == f16 || type == f32 || type == f64 || isComplex(type); }
+bool isFloating(dtype type) {
+    return type == f16 || type == afx_bf16 || type == f32 || type == f64 || isComplex(type);
+}
 int bitsOf(dtype type) { return type == b8 ? 1 : CHAR_BIT * static_cast<int>(getSizeOf(type)); }
 
 // Whether b8 or an integer type has this value.
@@ -37,8 +39,18 @@ dtype holdingType(dtype other, double number) {
     return bitsOf(other) <= bitsOf(s16) ? f32 : widestReal();
 }
 
+// A constant in the shape of another array, which may have more dimensions than a dim4.
+array filledLike(const array &other, const Scalar &number, dtype type) {
+    dim_t d[AF_MAX_DIMS];
+    if (af_get_dims(d, d + 1, d + 2, d + 3, other.get()) == AF_SUCCESS)
+        return constant(number, dim4(AF_MAX_DIMS, d), type);
+    const array one = constant(number, dim4(1), type),
+                nowhere = make(af_neq, other.get(), other.get(), false);
+    return make(af_select, nowhere.get(), one.get(), one.get());
+}
+
 array operandFor(const array &other, const Scalar &number) {
-    return constant(number, other.dims(), operandType(other.type(), number));
+    return filledLike(other, number, operandType(other.type(), number));
 }
 
 array apply(Binary op, const array &lhs, const array &rhs) {
@@ -56,10 +68,8 @@ array apply(Binary op, const array &lhs, const array &rhs) {
 
 array argumentFor(const array &other, double number) {
     const dtype type = other.type();
-    return constant(Scalar(number), other.dims(),
-                    type == c32   ? f32
-                    : type == c64 ? f64
-                                  : holdingType(type, number));
+    const dtype own = type == c32 ? f32 : type == c64 ? f64 : holdingType(type, number);
+    return filledLike(other, Scalar(number), own);
 }
 
 array compound(Binary op, const array &lhs, const array &rhs) { return apply(op, lhs, rhs); }
@@ -68,7 +78,7 @@ array compound(Binary op, const array &lhs, const Scalar &rhs) {
     const dtype type = lhs.type();
     if (isFloating(type) || rhs.type == c64) return apply(op, lhs, rhs);
     if (rhs.type == f64 || holds(type, rhs.real))
-        return apply(op, lhs, constant(rhs, lhs.dims(), holdingType(type, rhs.real)));
+        return apply(op, lhs, filledLike(lhs, rhs, holdingType(type, rhs.real)));
     // As in C++, an integer beyond the type's range takes part whole, and the result wraps.
     return apply(op, lhs, rhs).as(type);
 }
@@ -96,13 +106,11 @@ AFX_COMPOUND_OPERATORS(DEFINE)
 #undef DEFINE_MIXED
 
 #define DEFINE(Type, unused)                                                                                 \
-    array &array::operator=(const Type &value) {                                                             \
-        return *this = detail::constant(Scalar(value), dims(), type());                                      \
-    }
+    array &array::operator=(const Type &value) { return *this = filledLike(*this, Scalar(value), type()); }
 AFX_SCALAR_TYPES(DEFINE, none)
 #undef DEFINE
 
-array array::operator-() const { return detail::constant(Scalar(0), dims(), type()) - *this; }
+array array::operator-() const { return filledLike(*this, Scalar(0), type()) - *this; }
 array array::operator!() const { return make(af_not, arr); }
 array array::operator~() const { return make(af_bitnot, arr); }
 

@@ -47,7 +47,10 @@ static void report(faults *f, const ga_checks *checks) {
                                                    [GA_ASSIGNING] = "af_assign_gen",
                                                    [GA_SCATTERING] = "afx_scatter",
                                                    [GA_SLICING_AT] = "afx_slice_at",
-                                                   [GA_ASSIGNING_AT] = "afx_assign_at"};
+                                                   [GA_ASSIGNING_AT] = "afx_assign_at",
+                                                   [GA_GETTING] =
+                                                       "afx_get, afx_gather or afx_take_along_axis",
+                                                   [GA_SETTING] = "afx_set"};
     size_t mark = ga_scope();
     uint32_t *numbers = ga_scratch(GA_FAULT_ENTRIES * sizeof *numbers), oldest = 0;
     ga_read_bytes(numbers, f->log, GA_FAULT_ENTRIES * sizeof *numbers);

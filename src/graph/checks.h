@@ -5,7 +5,15 @@
 #include "graph/node.h"
 
 // The calls that check, which are the low bits of a check's number. So no number is 0.
-typedef enum { GA_INDEXING = 1, GA_ASSIGNING, GA_SCATTERING, GA_SLICING_AT, GA_ASSIGNING_AT } ga_checker;
+typedef enum {
+    GA_INDEXING = 1,
+    GA_ASSIGNING,
+    GA_SCATTERING,
+    GA_SLICING_AT,
+    GA_ASSIGNING_AT,
+    GA_GETTING,
+    GA_SETTING,
+} ga_checker;
 // A power of two, since the numbers wrap round.
 enum { GA_CHECKERS = 8 };
 

@@ -7,8 +7,12 @@
 #include "core/buffer.h"
 #include "core/gate.h"
 
-static const uint8_t codes[] = {
-    [GA_SIGNED] = 0, [GA_UNSIGNED] = 1, [GA_REAL] = 2, [GA_COMPLEX] = 5, [GA_BOOLEAN] = 6};
+static uint8_t code_of(af_dtype type) {
+    enum { BFLOAT = 4 };
+    static const uint8_t codes[] = {
+        [GA_SIGNED] = 0, [GA_UNSIGNED] = 1, [GA_REAL] = 2, [GA_COMPLEX] = 5, [GA_BOOLEAN] = 6};
+    return type == afx_bf16 ? BFLOAT : codes[ga_types[type].family];
+}
 
 // Import.
 
@@ -58,8 +62,7 @@ static void check_device(const ga_dl_tensor *t, const ga_context *context) {
 
 static af_dtype type_of(const ga_dl_tensor *t) {
     for (af_dtype type = 0; type < GA_TYPES; type++)
-        if (codes[ga_types[type].family] == t->code && 8 * ga_size(type) == t->bits && t->lanes == 1)
-            return type;
+        if (code_of(type) == t->code && 8 * ga_size(type) == t->bits && t->lanes == 1) return type;
     ga_fail(AF_ERR_TYPE, "the tensor's type (code %d, %d bits, %d lanes) matches no af_dtype", t->code,
             t->bits, t->lanes);
     return f32;
@@ -79,8 +82,8 @@ static dim_t signed_stride(dim_t stride, uint64_t size) {
 
 static layout layout_of(const ga_dl_tensor *t) {
     layout l = {.shape = GA_SHAPE(1)};
-    if (!ga_check(t->ndim >= 0 && t->ndim <= AF_MAX_DIMS, AF_ERR_SIZE,
-                  "the tensor has %d dimensions; expected 0 to %d", t->ndim, AF_MAX_DIMS) ||
+    if (!ga_check(t->ndim >= 0 && t->ndim <= GA_RANK, AF_ERR_SIZE,
+                  "the tensor has %d dimensions; expected 0 to %d", t->ndim, GA_RANK) ||
         !ga_check(t->shape || !t->ndim, AF_ERR_ARG, "the tensor's shape is null"))
         return l;
     for (int d = 0; d < t->ndim; d++) l.dims[d] = t->shape[d];
@@ -90,7 +93,7 @@ static layout layout_of(const ga_dl_tensor *t) {
     for (dim_t d = t->ndim - 1, row_major = 1; d >= 0; row_major *= l.dims[d--]) {
         if (l.dims[d] == 1) continue;
         dim_t stride = l.strides[d] = t->strides ? signed_stride(t->strides[d], t->bits / 8) : row_major;
-        dim_t most = GA_MAX_ELEMENTS / AF_MAX_DIMS / (l.dims[d] - 1);
+        dim_t most = GA_MAX_ELEMENTS / GA_RANK / (l.dims[d] - 1);
         if (!ga_check(stride >= -most && stride <= most, AF_ERR_SIZE, "the tensor's strides reach too far"))
             break;
         *(stride < 0 ? &l.before : &l.after) += llabs(stride) * (l.dims[d] - 1);
@@ -201,7 +204,7 @@ static ga_dl_tensor describe(const ga_array *x, const ga_view *view, loan *l) {
                                                                : GA_DL_CPU,
                       .device_id = id == AF_BACKEND_CUDA ? context->device->ordinal : context->number,
                       .ndim = 1,
-                      .code = codes[ga_types[x->type].family],
+                      .code = code_of(x->type),
                       .bits = (uint8_t)(8 * ga_size(x->type)),
                       .lanes = 1,
                       .shape = l->shape,

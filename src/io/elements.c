@@ -34,7 +34,7 @@ ga_array *ga_read_elements(ga_file *file, const ga_file_layout *layout, const ch
         cut_off(file, format);
 
     // C's order is Fortran's with the axes reversed.
-    int order[AF_MAX_DIMS];
+    int order[GA_RANK];
     ga_shape stored = layout->shape;
     for (int d = 0; d < layout->rank; d++) {
         order[d] = layout->row_major ? layout->rank - 1 - d : d;

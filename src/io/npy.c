@@ -70,8 +70,8 @@ static bool take_shape(header *h) {
     if (!take(h, "(")) return false;
     for (bool comma = true; !take(h, ")"); comma = take(h, ",")) {
         if (!comma || *h->at < '0' || *h->at > '9') return false;
-        if (h->layout.rank == AF_MAX_DIMS)
-            return ga_fail(AF_ERR_SIZE, "%s has more than %d dimensions", h->path, AF_MAX_DIMS);
+        if (h->layout.rank == GA_RANK)
+            return ga_fail(AF_ERR_SIZE, "%s has more than %d dimensions", h->path, GA_RANK);
         dim_t length = 0;
         while (*h->at >= '0' && *h->at <= '9')
             length = ga_min(10 * length + *h->at++ - '0', GA_MAX_ELEMENTS + 1);

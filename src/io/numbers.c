@@ -170,7 +170,7 @@ void ga_print_element(ga_text *text, af_dtype type, const void *element) {
     double parts[2];
     ga_value_parts(type, value, parts);
     // The greater also spells out any 32-bit integer.
-    int digits = ga_types[type].part == f32 || type == f16 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    int digits = ga_types[type].part == f32 || ga_is_half(type) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     if (type == s64)
         ga_printf(text, "%lld", (long long)value.s64);
     else if (type == u64)

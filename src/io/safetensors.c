@@ -11,14 +11,11 @@
 #include "ops/data/layout.h"
 
 static const char *const dtypes[GA_TYPES] = {
-    [b8] = "BOOL", [u8] = "U8",   [s8] = "I8",   [u16] = "U16", [s16] = "I16", [f16] = "F16", [u32] = "U32",
-    [s32] = "I32", [f32] = "F32", [u64] = "U64", [s64] = "I64", [f64] = "F64", [c32] = "C64"};
+    [b8] = "BOOL", [u8] = "U8",   [s8] = "I8",   [u16] = "U16",      [s16] = "I16",
+    [f16] = "F16", [u32] = "U32", [s32] = "I32", [f32] = "F32",      [u64] = "U64",
+    [s64] = "I64", [f64] = "F64", [c32] = "C64", [afx_bf16] = "BF16"};
 
 // Floats that have no af_dtype are read as integers, and widened to f32 without loss.
-
-static ga_array *from_bfloat(ga_array *bits) {
-    return ga_bits_as(ga_binary(ga_op_mul, ga_cast(bits, u32), ga_integer(u32, 1 << 16)), f32);
-}
 
 // With five bits of exponent, the greatest stands for infinity and NaN. With four, only all ones are NaN.
 static ga_array *from_byte(ga_array *bits, int exponent_bits) {
@@ -45,8 +42,7 @@ typedef struct {
 } element_kind;
 
 static element_kind kind_of(const char *dtype) {
-    static const element_kind narrow[] = {
-        {"BF16", u16, from_bfloat}, {"F8_E4M3", u8, from_e4m3}, {"F8_E5M2", u8, from_e5m2}};
+    static const element_kind narrow[] = {{"F8_E4M3", u8, from_e4m3}, {"F8_E5M2", u8, from_e5m2}};
     for (int i = 0; i < GA_LENGTH(narrow); i++)
         if (strcmp(dtype, narrow[i].dtype) == 0) return narrow[i];
     af_dtype type = 0;
@@ -59,8 +55,8 @@ static ga_array *read_tensor(ga_file *file, off_t start, const ga_tensor_entry *
     dim_t count = ga_count(e->shape);
     if (!ga_check(kind.stored < GA_TYPES, AF_ERR_TYPE, "%.200s in %s holds %.20s, which matches no af_dtype",
                   e->name, file->path, e->dtype) ||
-        !ga_check(e->rank <= AF_MAX_DIMS, AF_ERR_SIZE, "%.200s in %s has more than %d dimensions", e->name,
-                  file->path, AF_MAX_DIMS) ||
+        !ga_check(e->rank <= GA_RANK, AF_ERR_SIZE, "%.200s in %s has more than %d dimensions", e->name,
+                  file->path, GA_RANK) ||
         !ga_check(count >= 0 && count * (dim_t)ga_size(kind.stored) == e->end - e->begin, AF_ERR_ARG,
                   "%s is a damaged safetensors file: %.200s: its shape and its data_offsets disagree",
                   file->path, e->name))
@@ -110,7 +106,7 @@ static size_t *order_by_width(size_t count, ga_array *const *arrays) {
 
 static void write_tensor(ga_file *file, ga_array *x) {
     size_t mark = ga_scope();
-    int order[AF_MAX_DIMS];
+    int order[GA_RANK];
     for (int d = 0; d < x->rank; d++) order[d] = x->rank - 1 - d;
     ga_file_write(file, ga_elements_on_host(ga_permute(x, x->rank, order)), ga_bytes(x));
     ga_scope_end(mark, NULL);

@@ -67,7 +67,7 @@ static bool take_entry(const header *h, ga_tensor_entry *e, json_t *value) {
         const json_t *length = lib.json_array_get(shape, (size_t)d);
         if (!json_is_integer(length) || lib.json_integer_value(length) < 0)
             return damaged(h, e->name, "its shape has what is not a length");
-        if (d < AF_MAX_DIMS) e->dims[d] = lib.json_integer_value(length);
+        if (d < GA_RANK) e->dims[d] = lib.json_integer_value(length);
     }
     return true;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     const char *name, *dtype;
     int rank;
-    GA_SHAPED;        // the first AF_MAX_DIMS lengths
+    GA_SHAPED;        // the first GA_RANK lengths
     dim_t begin, end; // in bytes, from the end of the header
 } ga_tensor_entry;
 

@@ -90,7 +90,7 @@ static bool read_array_header(ga_file *f, int index, contents *array) {
     array_header header;
     if (!take(f, &header, sizeof header)) return false;
     array->type = (af_dtype)header.type;
-    if (!ga_is_type(array->type) || array->type == f16)
+    if (!ga_is_type(array->type) || ga_is_half(array->type))
         return ga_fail(AF_ERR_ARG, "%s is damaged: array %d has type %d", f->path, index, header.type);
     array->shape = GA_SHAPE(header.dims[0], header.dims[1], header.dims[2], header.dims[3]);
     dim_t count = ga_count(array->shape), bytes = count * (dim_t)ga_size(array->type);

@@ -167,8 +167,8 @@ static int unary(ga_builder *builder, ga_op op, af_dtype type, int x) {
 
 int ga_add_rounding(ga_builder *builder, af_dtype type, int step) {
     static const ga_op roundings[GA_TYPES] = {
-        [b8] = ga_op_as_s8,   [s8] = ga_op_as_s8,   [u8] = ga_op_as_u8,
-        [s16] = ga_op_as_s16, [u16] = ga_op_as_u16, [f16] = ga_op_as_f16};
+        [b8] = ga_op_as_s8,   [s8] = ga_op_as_s8,   [u8] = ga_op_as_u8,        [s16] = ga_op_as_s16,
+        [u16] = ga_op_as_u16, [f16] = ga_op_as_f16, [afx_bf16] = ga_op_as_bf16};
     return type == ga_types[type].compute ? step : unary(builder, roundings[type], type, step);
 }
 
@@ -194,7 +194,7 @@ int ga_add_cast(ga_builder *builder, af_dtype from, af_dtype to, int step) {
         return ga_add_cast(builder, from_part, to, unary(builder, ga_op_abs, from, step));
     if (ga_is_complex(to))
         return unary(builder, ga_op_to_pair, to_part, ga_add_cast(builder, from, to_part, step));
-    if (from == f64 && to == f16)
+    if (from == f64 && ga_is_half(to))
         step = unary(builder, ga_op_to_odd_f32, from, step);
     else if (ga_types[from].compute != ga_types[to].compute)
         step = unary(builder, conversions[ga_types[to].compute], from, step);

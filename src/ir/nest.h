@@ -186,6 +186,13 @@ bool ga_nest_detach(ga_nest *nest);
 size_t ga_nest_bytes(const ga_nest *nest);
 void ga_nest_free(ga_nest *nest);
 
+// The functions of kernels/prelude.h that turn an element into what it computes in, and back; or "".
+static inline const char *ga_widening(af_dtype type) {
+    return type == f16 ? "ga_half_to_float" : type == afx_bf16 ? "ga_bfloat_to_float" : "";
+}
+static inline const char *ga_narrowing(af_dtype type) {
+    return type == f16 ? "ga_float_to_half" : type == afx_bf16 ? "ga_float_to_bfloat" : "";
+}
 // Adds the first few to a kernel's name.
 void ga_name_operations(ga_text *name, const ga_nest *nest);
 // A line for each loop, for people.

@@ -128,6 +128,7 @@ typedef unsigned char ga_u8;
 typedef short ga_s16;
 typedef unsigned short ga_u16;
 typedef unsigned short ga_f16;
+typedef unsigned short ga_bf16;
 typedef int ga_s32;
 typedef unsigned ga_u32;
 typedef float ga_f32;
@@ -145,6 +146,16 @@ typedef struct {
 typedef struct {
     ga_u64 low, high;
 } ga_u128;
+
+GA_FN float ga_bfloat_to_float(ga_bf16 upper) { return GA_BITS_FLOAT((ga_u32)upper << 16); }
+
+// Rounds to nearest, ties to even. A NaN's lower half might be all that tells it from infinity.
+GA_FN ga_bf16 ga_float_to_bfloat(float x) {
+    ga_u32 bits = GA_FLOAT_BITS(x);
+    return (
+        ga_bf16)(((bits & 0x7fffffff) > 0x7f800000 ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >>
+                 16);
+}
 
 // NVIDIA's compilers for CUDA and OpenCL both take PTX.
 #if defined(__CUDACC__) || defined(cl_nv_pragma_unroll)

@@ -123,6 +123,7 @@ GA_FN int ga_count_bits_s32(int x) {
 
 // Narrow types compute in wide ones, and these round or wrap the result.
 GA_FN float ga_as_f16_f32(float x) { return ga_half_to_float(ga_float_to_half(x)); }
+GA_FN float ga_as_bf16_f32(float x) { return ga_bfloat_to_float(ga_float_to_bfloat(x)); }
 GA_FN int ga_as_s8_s32(int x) { return ((x & 0xff) ^ 0x80) - 0x80; }
 GA_FN int ga_as_u8_s32(int x) { return x & 0xff; }
 GA_FN int ga_as_s16_s32(int x) { return (ga_s16)x; }

@@ -86,7 +86,7 @@ TEST_F(Expr, ANumberTakesTheTypeOfTheArrayBesideIt) {
         {b8, afx_from(1), s32},          {s32, afx_from(0.5f), f32},       {s32, afx_from(0.5), f64},
     };
     for (const auto &c : cases) {
-        af_array sum = afx_binary(af_add, afx_from(make({1}, c.array)), c.number);
+        af_array sum = afx_binary("afx_add", af_add, afx_from(make({1}, c.array)), c.number);
         EXPECT_EQ(afx_get_type(sum), c.result) << "case " << &c - cases;
     }
     EXPECT_EQ(afx_get_type(afx_add(1, 2u)), s32);
@@ -209,7 +209,7 @@ TEST_F(Expr, TheFirstErrorIsKeptAndLaterCallsDoNothing) {
     EXPECT_TRUE(std::isnan(afx_sum_all(a)));
     EXPECT_FALSE(afx_check(AF_ERR_INTERNAL));
     EXPECT_EQ(afx_end(), AF_ERR_SIZE);
-    EXPECT_NE(std::string(afx_error_message()).find("af_add"), std::string::npos) << afx_error_message();
+    EXPECT_NE(std::string(afx_error_message()).find("afx_add"), std::string::npos) << afx_error_message();
     EXPECT_EQ(take_error(), AF_ERR_SIZE);
     EXPECT_EQ(read(a), (Values{1, 2}));
 }
@@ -218,7 +218,7 @@ TEST_F(Expr, TheOutermostEndClearsTheErrorAndLeavesItsMessage) {
     afx_sqrt(nullptr);
     EXPECT_EQ(afx_end(), AF_ERR_ARG);
     EXPECT_EQ(afx_error(), AF_SUCCESS);
-    EXPECT_NE(std::string(afx_error_message()).find("af_sqrt"), std::string::npos) << afx_error_message();
+    EXPECT_NE(std::string(afx_error_message()).find("afx_sqrt"), std::string::npos) << afx_error_message();
     afx_begin();
 }
 

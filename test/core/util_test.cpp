@@ -113,7 +113,7 @@ TEST(Util, GivesSizesAndTheVersion) {
         ASSERT_OK(af_get_size_of(&size, type));
         EXPECT_EQ(size, size_of(type));
     }
-    EXPECT_ERROR(AF_ERR_TYPE, af_get_size_of(&size, af_dtype(14)));
+    EXPECT_ERROR(AF_ERR_TYPE, af_get_size_of(&size, af_dtype(15)));
     EXPECT_ERROR(AF_ERR_ARG, af_get_size_of(nullptr, f32));
     int major = 0, minor = 0, patch = -1;
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "patch", af_get_version(&major, &minor, nullptr));

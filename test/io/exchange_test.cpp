@@ -128,9 +128,9 @@ TEST(DLPack, ARefusedTensorStaysTheCallers) {
         {AF_ERR_NOT_SUPPORTED, [](Managed &t) { t.major = 2; }},
         {AF_ERR_NOT_SUPPORTED, [](Managed &t) { t.device_type = 10; }},
         {AF_ERR_ARR_BKND_MISMATCH, [](Managed &t) { t.device_type = t.device_type == 1 ? 2 : 1; }},
-        {AF_ERR_TYPE, [](Managed &t) { t.code = 4, t.bits = 16; }},
+        {AF_ERR_TYPE, [](Managed &t) { t.code = 4, t.bits = 32; }},
         {AF_ERR_TYPE, [](Managed &t) { t.lanes = 2; }},
-        {AF_ERR_SIZE, [](Managed &t) { t.ndim = 5; }},
+        {AF_ERR_SIZE, [](Managed &t) { t.ndim = 9; }},
         {AF_ERR_SIZE, [](Managed &t) { t.shape = &negative; }},
         {AF_ERR_SIZE, [](Managed &t) { t.strides = &far; }},
         {AF_ERR_ARG, [](Managed &t) { t.data = nullptr; }},
@@ -187,7 +187,8 @@ TEST_F(Npy, NamesWhatItCannotRead) {
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "Python objects", read(out, header("'|O'", "(1,)")));
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "records", read(out, header("[('a', '<f4')]", "(1,)")));
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "<f16", read(out, header("'<f16'", "(1,)")));
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "dimensions", read(out, header("'|u1'", "(1, 1, 1, 1, 1)"), "x"));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "dimensions",
+                        read(out, header("'|u1'", "(1, 1, 1, 1, 1, 1, 1, 1, 1)"), "x"));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "2^56", read(out, header("'|u1'", "(99999999999999999999,)")));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "cut off", read(out, header("'<f8'", "(1000000000000,)"), "x"));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "dictionary", read(out, header("'|u1'", "(-1,)")));

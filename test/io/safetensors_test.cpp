@@ -68,13 +68,20 @@ TEST_F(Safetensors, ReadsRowsScalarsAndNothing) {
 }
 
 TEST_F(Safetensors, WidensNarrowFloats) {
-    EXPECT_SAME(load(only("BF16", "2,2", "\x80\x3f\x49\xc0\x80\x7f\x01\x00"s)),
-                Tensor(f32, {2, 2}, {1, INFINITY, -3.140625, 0x1p-133}));
     EXPECT_SAME(load(only("F8_E4M3", "5", "\x38\x7e\x81\x7f\x7c")), column(f32, {1, 448, -0x1p-9, NAN, 384}));
     EXPECT_SAME(load(only("F8_E5M2", "5", "\x3c\x7b\x01\xfc\x7d")),
                 column(f32, {1, 57344, 0x1p-16, -INFINITY, NAN}));
-    for (const char *dtype : {"BF16", "F8_E4M3"})
-        EXPECT_SAME(load(only(dtype, "0,2", "")), Tensor(f32, {0, 2}));
+    EXPECT_SAME(load(only("F8_E4M3", "0,2", "")), Tensor(f32, {0, 2}));
+}
+
+TEST_F(Safetensors, KeepsBfloats) {
+    Array stored, again, wide;
+    ASSERT_OK(read(stored.out(), only("BF16", "2,2", "\x80\x3f\x49\xc0\x80\x7f\x01\x00"s), "x"));
+    ASSERT_OK(afx_write_safetensors(path.c_str(), 1, pointers_to({"x"}).data(), stored.address(), nullptr));
+    ASSERT_OK(afx_read_safetensors(again.out(), path.c_str(), "x"));
+    EXPECT_EQ(again.type(), afx_bf16);
+    ASSERT_OK(af_cast(wide.out(), again, f32));
+    EXPECT_SAME(wide, Tensor(f32, {2, 2}, {1, INFINITY, -3.140625, 0x1p-133}));
 }
 
 TEST_F(Safetensors, WritesTheWidestFirstAndTheRanksItIsGiven) {
@@ -130,7 +137,7 @@ TEST_F(Safetensors, RefusesDamage) {
     };
     for (const auto &fault : faults) EXPECT_ERROR_SAYING(AF_ERR_ARG, fault.second, read(out, fault.first));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "16 MiB", read(out, file_of("{}" + std::string(16 << 20, ' '), "")));
-    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "dimensions", read(out, only("U8", "1,1,1,1,2", "ab")));
+    EXPECT_ERROR_SAYING(AF_ERR_SIZE, "dimensions", read(out, only("U8", "1,1,1,1,1,1,1,1,2", "ab")));
 }
 
 TEST_F(Safetensors, AFailedWriteLeavesTheOldFile) {
@@ -139,7 +146,7 @@ TEST_F(Safetensors, AFailedWriteLeavesTheOldFile) {
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "twice", write({"a", "a"}, {x, x}));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "UTF-8", write({"\xff"}, {x}));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "format's own", write({"__metadata__"}, {x}));
-    for (unsigned ndims : {0, 1, 5}) EXPECT_ERROR_SAYING(AF_ERR_SIZE, "ndims[0]", write({"a"}, {x}, &ndims));
+    for (unsigned ndims : {0, 1, 9}) EXPECT_ERROR_SAYING(AF_ERR_SIZE, "ndims[0]", write({"a"}, {x}, &ndims));
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "c64", write({"a"}, {Array(Tensor(c64, {1}))}));
     EXPECT_EQ(on_a_full_disk([&] { return write({"a"}, {x}); }), AF_ERR_RUNTIME);
     EXPECT_EQ(read_file(path), "old");

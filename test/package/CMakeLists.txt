@@ -9,11 +9,6 @@ if(GPUARRAY_DROP_IN)
     gpuarray_add_test(drop_in LABELS opencl COMMAND drop_in_test)
 endif()
 
-if(NOT GPUARRAY_SANITIZE)
-    gpuarray_add_test(package.numpy_table BACKEND cpu COMMAND ${GPUARRAY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_table.py
-        ${PROJECT_SOURCE_DIR}/docs/numpy.md ${PROJECT_SOURCE_DIR}/include $<TARGET_FILE:gpuarray>)
-endif()
-
 if(GPUARRAY_DROP_IN AND GPUARRAY_INSTALL AND NOT GPUARRAY_SANITIZE)
     foreach(way install deb git)
         gpuarray_add_test(package.${way} JIT on COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${way} ${PROJECT_BINARY_DIR})

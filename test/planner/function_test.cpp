@@ -368,11 +368,11 @@ TEST(Function, NamesTheCallThatCannotBeRecorded) {
     const float zeros[2] = {};
     void *memory = nullptr;
     ASSERT_OK(af_get_device_ptr(&memory, locked));
-    expect_refusal("af_sum_all: cannot be", unary([](af_array x) { return afx_div(x, afx_sum_all(x)); }));
-    expect_refusal("af_where: cannot be", unary(afx_where));
+    expect_refusal("afx_sum_all: cannot be", unary([](af_array x) { return afx_div(x, afx_sum_all(x)); }));
+    expect_refusal("afx_where: cannot be", unary(afx_where));
     expect_refusal("af_get_device_ptr: cannot be",
                    [&](af_array *, const af_array *in) { return af_get_device_ptr(&memory, in[0]); });
-    expect_refusal("af_assign_seq: cannot be",
+    expect_refusal("afx_assign_seq: cannot be",
                    unary([&](af_array x) { return afx_assign_seq(outside, afx_seqs(af_span), x); }));
     expect_refusal("af_write_array: cannot be", [&](af_array *, const af_array *) {
         return af_write_array(outside, zeros, sizeof zeros, afHost);

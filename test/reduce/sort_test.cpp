@@ -309,6 +309,6 @@ TEST(Sort, RefusesBadArguments) {
     EXPECT_ERROR_SAYING(AF_ERR_TYPE, "c32", af_median_all(&value, nullptr, complex));
     for (int k : {-1, 0, 5})
         EXPECT_ERROR_SAYING(AF_ERR_ARG, "k is", af_topk(out, out + 1, matrix, k, 0, AF_TOPK_MAX));
-    EXPECT_ERROR_SAYING(AF_ERR_NOT_SUPPORTED, "dim", af_topk(out, out + 1, matrix, 1, 1, AF_TOPK_MAX));
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "dim", af_topk(out, out + 1, matrix, 1, 4, AF_TOPK_MAX));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "order", af_topk(out, out + 1, matrix, 1, 0, af_topk_function(3)));
 }

@@ -268,14 +268,13 @@ TEST(Convolve, KeepsTheResultsOfFftsWhereTheyAreAccurate) {
 }
 
 TEST(Convolve, RefusesBadArguments) {
-    Array x(Tensor(f32, {8, 3})), other(Tensor(f32, {2, 2})), pairs(Tensor(c32, 2));
+    Array x(Tensor(f32, {8, 3})), other(Tensor(f32, {2, 2})), integers(Tensor(s32, 2));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "dimension 1",
                         af_convolve1(out, x, other, AF_CONV_DEFAULT, AF_CONV_AUTO));
-    EXPECT_ERROR_SAYING(AF_ERR_TYPE, "filter", af_convolve1(out, x, pairs, AF_CONV_DEFAULT, AF_CONV_AUTO));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "domain",
                         af_convolve2(out, x, other, AF_CONV_DEFAULT, af_conv_domain(3)));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "vector", af_convolve2_sep(out, other, other, x, AF_CONV_DEFAULT));
-    EXPECT_ERROR_SAYING(AF_ERR_ARG, "one type", af_iir(out, pairs, pairs, x));
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "one type", af_iir(out, integers, integers, x));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "wind_width", af_medfilt1(out, x, 0, AF_PAD_ZERO));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "square", af_medfilt2(out, x, 3, 5, AF_PAD_ZERO));
     EXPECT_ERROR_SAYING(AF_ERR_ARG, "edge_pad", af_medfilt(out, x, 3, 3, AF_PAD_PERIODIC));

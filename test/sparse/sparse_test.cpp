@@ -343,7 +343,7 @@ TEST(Sparse, ChecksItsStructure) {
 TEST(Sparse, RefusesBadArguments) {
     Tensor one = column(f32, {1}), zero = column(s32, {0});
     Array matrix(Tensor(f32, {2, 2})), sparse = sparse_of(thin(f32, {2, 2}));
-    EXPECT_ERROR_SAYING(AF_ERR_ARG, "rowIdx", from_parts(out, {1, 1}, {one, column(s64, {0}), zero}, coo));
+    EXPECT_ERROR_SAYING(AF_ERR_ARG, "rowIdx", from_parts(out, {1, 1}, {one, column(f32, {0}), zero}, coo));
     EXPECT_ERROR_SAYING(AF_ERR_DIFF_TYPE, "values", from_parts(out, {1, 1}, {zero, zero, zero}, coo));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "nRows", from_parts(out, {-1, 1}, {one, zero, zero}, coo));
     EXPECT_ERROR_SAYING(AF_ERR_SIZE, "nCols", from_parts(out, {1, dim_t{1} << 31}, {one, zero, zero}, coo));

@@ -10,7 +10,7 @@ static inline af_array expression(af_array x, unsigned number) {
     static af_err (*const operations[])(af_array *, af_array, af_array, bool) = {af_add, af_sub, af_mul,
                                                                                  af_bitxor};
     for (int i = 0; i < EXPRESSION_STEPS; i++, number >>= 2)
-        x = afx_binary(operations[number & 3], AFX_OPERAND(x), AFX_OPERAND(3));
+        x = afx_binary("an operation", operations[number & 3], AFX_OPERAND(x), AFX_OPERAND(3));
     return x;
 }
 

@@ -77,7 +77,8 @@ static void read_constants(int index) {
     afx_begin();
     a = afx_take(af_retain_array(&a, constants[0]), &a);
     b = afx_take(af_retain_array(&b, constants[1]), &b);
-    for (int i = 0; i < 30; i++) result = afx_binary(operations[index % 4], AFX_OPERAND(a), AFX_OPERAND(b));
+    for (int i = 0; i < 30; i++)
+        result = afx_binary("an operation", operations[index % 4], AFX_OPERAND(a), AFX_OPERAND(b));
     // Some threads store a constant while the others are still reading its recipe.
     if (index >= 4) afx_eval(index % 2 ? a : b);
     float *got = fetch(result, f32, 10000);

@@ -47,7 +47,7 @@ template <> inline _cl_mem **devicePointer<_cl_mem *>(void *address) {
     qualifier array_proxy cols(int first, int last) qualifier;                                               \
     qualifier array_proxy slices(int first, int last) qualifier;
 
-/** Up to four dimensions of one element type. A copy is cheap, and a write to it leaves the original. */
+/** Elements of one type, in any shape. A copy is cheap, and a write to it leaves the original. */
 class AFAPI array {
     af_array arr;
 

@@ -186,6 +186,7 @@ static const struct ga_libraries libraries = {
     .lapack = lapack,
     .lapack_batch = 1 << 15, // the batched routines refuse longer batches
     .csr_product = csr_product,
+    .drop_plans = ga_cufft_drop_plans,
     .lu_stops = true,
     .half_gemm = true,
     .real_fft = true,

@@ -49,7 +49,7 @@ static cublasComputeType_t compute_type(af_dtype type, int mode) {
     mode &= ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
     bool pedantic = mode == CUBLAS_PEDANTIC_MATH;
     if (ga_types[type].part == f64) return pedantic ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
-    if (mode == CUBLAS_TF32_TENSOR_OP_MATH && type != f16) return CUBLAS_COMPUTE_32F_FAST_TF32;
+    if (mode == CUBLAS_TF32_TENSOR_OP_MATH && !ga_is_half(type)) return CUBLAS_COMPUTE_32F_FAST_TF32;
     return pedantic ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_32F;
 }
 

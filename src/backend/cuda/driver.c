@@ -103,13 +103,14 @@ static int ask(ga_device *device, ga_cuda_device *own) {
 
 bool ga_cuda_describe(ga_device *device, ga_cuda_device *own, int number, const ga_nvrtc *nvrtc,
                       ga_text *report) {
-    enum { OLDEST_IN_CUDA_12 = 50 };
+    enum { OLDEST_IN_CUDA_12 = 50, FIRST_WITH_BFLOATS = 80 };
     *device = (ga_device){EVERY_DEVICE, .ordinal = number, .driver = own};
     int gpu = ask(device, own), oldest = nvrtc->known.at[0];
     if (!gpu) {
         ga_printf(report, "CUDA's device %d does not answer; check nvidia-smi\n", number);
         return false;
     }
+    device->bfloats = gpu >= FIRST_WITH_BFLOATS;
     ga_cuda_target target = own->target = ga_cuda_target_for(gpu, &nvrtc->known);
     if (!target.architecture) {
         ga_printf(report, "%s is left out: its compute capability is %s, and this NVRTC needs %d.%d; %s\n",

@@ -131,5 +131,6 @@ extern const struct ga_graphs ga_cuda_graphs;
 
 size_t ga_cublas_gemm(void *stream, const ga_job *job);
 size_t ga_cusolver_lapack(void *stream, const ga_job *job);
+void ga_cufft_drop_plans(void *stream);
 size_t ga_cufft_transform(void *stream, const ga_job *job);
 size_t ga_cusparse_product(void *stream, const ga_job *job);

@@ -34,11 +34,17 @@ static bool check(ga_cuda_stream *stream, cufftResult result) {
     return ga_cuda_library_failed(stream, "cuFFT", status, result == CUFFT_ALLOC_FAILED);
 }
 
+// cuFFT loads its kernels for a new plan, and unloads them with the last. Threads do that in turn, like all
+// loading of modules.
+static pthread_mutex_t loading = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
 static void destroy(void *opaque) {
     cuda_plan *plan = opaque;
     // A transform in flight reads the plan's tables.
     ga_cu.cuStreamSynchronize(plan->stream->handle);
+    pthread_mutex_lock(&loading);
     fft.cufftDestroy(plan->handle);
+    pthread_mutex_unlock(&loading);
     free(plan);
 }
 
@@ -65,9 +71,11 @@ static cuda_plan *make_plan(ga_cuda_stream *stream, const ga_fft_plan *key) {
     long long lengths[3] = {0}; // the slowest axis first
     for (int d = 0; d < shape->rank; d++) lengths[d] = shape->lengths[shape->rank - 1 - d];
     cufftType type = types[shape->kind][ga_types[key->type].part == f64];
+    // cuFFT fills the plan's tables on the legacy stream, for which ours do not wait.
     if (check(stream, fft.cufftSetAutoAllocation(plan->handle, 0)) &&
         check(stream, fft.cufftMakePlanMany64(plan->handle, shape->rank, lengths, NULL, 1, 0, NULL, 1, 0,
-                                              type, shape->batch, &plan->scratch_bytes)))
+                                              type, shape->batch, &plan->scratch_bytes)) &&
+        GA_CU(cuStreamSynchronize, CU_STREAM_LEGACY))
         return plan;
     destroy(plan);
     return NULL;
@@ -90,8 +98,6 @@ static size_t transform(void *opaque, const ga_job *job) {
     ga_fft_plan key = ga_plan_key(job, 0);
     cuda_plan *plan = ga_plan_take(&stream->plans, &key);
     if (plan && plan->warm) return execute(stream, plan, job);
-    // cuFFT loads its kernels now, which threads do in turn, like all loading of modules.
-    static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&loading);
     if (!plan) plan = make_plan(stream, &key);
     size_t wanted = plan ? execute(stream, plan, job) : 0;
@@ -102,3 +108,5 @@ static size_t transform(void *opaque, const ga_job *job) {
 size_t ga_cufft_transform(void *stream, const ga_job *job) {
     return ga_library_run(&library, transform, stream, job);
 }
+
+void ga_cufft_drop_plans(void *stream) { ga_plans_shrink(&((ga_cuda_stream *)stream)->plans, 0, destroy); }

@@ -7,7 +7,8 @@
 
 static inline cudaDataType ga_cuda_type(af_dtype type) {
     static const cudaDataType types[GA_TYPES] = {
-        [f16] = CUDA_R_16F, [f32] = CUDA_R_32F, [f64] = CUDA_R_64F, [c32] = CUDA_C_32F, [c64] = CUDA_C_64F,
+        [f16] = CUDA_R_16F, [afx_bf16] = CUDA_R_16BF, [f32] = CUDA_R_32F,
+        [f64] = CUDA_R_64F, [c32] = CUDA_C_32F,       [c64] = CUDA_C_64F,
     };
     return types[type];
 }

@@ -84,4 +84,4 @@ size_t ga_clblast_gemm(void *stream, const ga_job *job);
 // The most elements of a padded copy in CLBlast, whose kernels count them in an int. Tests lower it.
 extern dim_t ga_clblast_most_copied;
 size_t ga_vkfft_transform(void *stream, const ga_job *job);
-void ga_vkfft_drop_plans(ga_opencl_stream *stream);
+void ga_vkfft_drop_plans(void *stream);

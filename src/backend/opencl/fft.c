@@ -82,4 +82,4 @@ size_t ga_vkfft_transform(void *opaque, const ga_job *job) {
     return 0;
 }
 
-void ga_vkfft_drop_plans(ga_opencl_stream *stream) { ga_plans_shrink(&stream->plans, 0, destroy); }
+void ga_vkfft_drop_plans(void *stream) { ga_plans_shrink(&((ga_opencl_stream *)stream)->plans, 0, destroy); }

@@ -57,4 +57,5 @@ static size_t fft(void *stream, const ga_job *job) {
 }
 
 // VkFFT's real transforms refuse some lengths.
-const struct ga_libraries ga_opencl_libraries = {.gemm = gemm, .lapack = lapack, .fft = fft};
+const struct ga_libraries ga_opencl_libraries = {
+    .gemm = gemm, .lapack = lapack, .fft = fft, .drop_plans = ga_vkfft_drop_plans};

@@ -31,7 +31,7 @@ static bool is_letter_of_type(const char *word) { return word[0] >= 'A' && word[
 
 // -1 if it names none.
 static int type_named(const char *word) {
-    for (int type = 0; type < GA_TYPES; type++)
+    for (int type = 0; type < afx_bf16; type++)
         if (!strcmp(word, ga_types[type].name)) return type;
     return -1;
 }

@@ -123,7 +123,7 @@ static int number_of(const writer *w, const ga_kernel_parameter *own) {
 static void put_body(const writer *w) {
     uint32_t defined = 0;
     for (int type = 0; type < GA_TYPES; type++)
-        if (type != f16)
+        if (!ga_is_half(type))
             put(ga_types[type].part == f64 ? "#ifndef GA_NO_DOUBLES\ntypedef ga_%s %s;\n#endif\n"
                                            : "typedef ga_%s %s;\n",
                 ga_types[type].name, ga_types[type].name);

@@ -7,11 +7,13 @@
 ga_keys ga_whole_keys(ga_shape shape) {
     ga_keys keys;
     keys.flat = false;
+    keys.pairing = NULL;
     for (int d = 0; d < GA_RANK; d++) keys.of[d] = (ga_key){.step = 1, .length = shape.dims[d]};
     return keys;
 }
 
 ga_shape ga_picked_shape(const ga_keys *keys) {
+    if (keys->pairing) return keys->pairing->shape;
     ga_shape shape;
     for (int d = 0; d < GA_RANK; d++) shape.dims[d] = keys->of[d].length;
     return shape;
@@ -88,17 +90,22 @@ ga_array *ga_checked_positions(ga_array *positions, dim_t length, ga_checker che
 // Where the picked elements of an array of this shape lie in `storage`, read flat.
 static ga_array *places_of(const ga_keys *keys, ga_shape shape, const ga_array *storage, dim_t first,
                            const dim_t strides[GA_RANK], ga_checker checker) {
-    dim_t steps[GA_RANK];
+    const ga_pairing *pairing = keys->pairing;
+    dim_t steps[GA_RANK] = {0};
     for (int d = 0; d < GA_RANK; d++) {
         const ga_key *key = &keys->of[d];
-        first += key->array ? 0 : strides[d] * key->begin;
-        steps[d] = key->array ? 0 : strides[d] * key->step;
+        if (key->array) continue;
+        first += strides[d] * key->begin;
+        steps[pairing ? pairing->axes[d] : d] += strides[d] * key->step;
     }
     ga_array *places = ga_position(ga_picked_shape(keys), first, steps), *inside = NULL;
-    for (int d = 0; d < GA_RANK; d++)
-        if (keys->of[d].array)
-            places =
-                advance(places, storage, strides[d], positions_of(&keys->of[d], d, shape.dims[d], &inside));
+    for (int d = 0; d < GA_RANK; d++) {
+        const ga_key *key = &keys->of[d];
+        if (!key->array) continue;
+        ga_array *positions = pairing ? resolve(key->array, shape.dims[d], &inside)
+                                      : positions_of(key, d, shape.dims[d], &inside);
+        places = advance(places, storage, strides[d], positions);
+    }
     return checked(places, inside, checker);
 }
 
@@ -147,8 +154,8 @@ ga_array *ga_index(ga_array *x, const ga_keys *keys) {
     }
     dim_t first = 0, strides[GA_RANK];
     ga_array *storage = ga_enclosing(x, &first, strides);
-    return ga_reserve_buffer(
-        ga_gather(storage, places_of(keys, x->shape, storage, first, strides, GA_INDEXING)));
+    return ga_reserve_buffer(ga_gather(storage, places_of(keys, x->shape, storage, first, strides,
+                                                          keys->pairing ? GA_GETTING : GA_INDEXING)));
 }
 
 ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value) {
@@ -162,7 +169,9 @@ ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value) {
     ga_shape shape = keys->flat ? GA_SHAPE(x->count) : x->shape;
     dim_t strides[GA_RANK];
     ga_packed_strides(strides, shape);
-    return ga_scatter(GA_REPLACE, x, places_of(keys, shape, x, 0, strides, GA_ASSIGNING), value);
+    return ga_scatter(GA_REPLACE, x,
+                      places_of(keys, shape, x, 0, strides, keys->pairing ? GA_SETTING : GA_ASSIGNING),
+                      value);
 }
 
 // Where slices of this shape lie in `storage`. If any is outside the axis all are, so one number is checked.

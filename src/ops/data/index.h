@@ -11,10 +11,17 @@ typedef struct {
     bool reflected; // positions outside the axis are mirrored into it, as af_lookup does
 } ga_key;
 
-// Keys combine as an outer product. An array's negative positions count from the end of the axis, and one out
-// of range is a late error: see graph/checks.h.
+// Keys that are read together. Each array broadcasts to the shape, and sequence d runs along its axes[d].
 typedef struct {
-    bool flat; // the first key is along the array read flat, and the others pick position 0
+    ga_shape shape;
+    int axes[GA_RANK];
+} ga_pairing;
+
+// Keys combine as an outer product, unless they are paired. An array's negative positions count from the end
+// of the axis, and one out of range is a late error: see graph/checks.h.
+typedef struct {
+    bool flat;                 // the first key is along the array read flat, and the others pick position 0
+    const ga_pairing *pairing; // or null; with one, some key is an array
     ga_key of[GA_RANK];
 } ga_keys;
 

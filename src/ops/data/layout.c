@@ -51,6 +51,40 @@ ga_array *ga_swap_axes(ga_array *x, int a, int b) {
     return a == b ? x : ga_permute(x, GA_RANK, order);
 }
 
+ga_array *ga_move_axes(ga_array *x, const int to[GA_RANK]) {
+    ga_shape shape = GA_SHAPE(1);
+    ga_coordinate map[GA_RANK];
+    ga_identity_map(map);
+    for (int d = 0; d < GA_RANK; d++) {
+        if (x->dims[d] == 1)
+            map[d].step = 0;
+        else
+            shape.dims[map[d].axis = to[d]] = x->dims[d];
+    }
+    return ga_map(x, shape, map);
+}
+
+ga_array *ga_as_columns(ga_array *x, int axis) {
+    ga_shape shape = GA_SHAPE(x->dims[axis], ga_count(ga_shape_with(x->shape, axis, 1)));
+    return ga_reshape(axis ? ga_swap_axes(x, 0, axis) : x, shape);
+}
+
+ga_array *ga_from_columns(ga_array *columns, ga_shape shape, int axis) {
+    shape.dims[axis] = shape.dims[0];
+    shape.dims[0] = columns->dims[0];
+    ga_array *x = ga_reshape(columns, shape);
+    return axis ? ga_swap_axes(x, 0, axis) : x;
+}
+
+ga_array *ga_repeat(ga_array *x, int axis, dim_t times) {
+    ga_shape shape = ga_shape_with(x->shape, axis, x->dims[axis] * times);
+    if (!ga_count(shape)) return ga_new(x->type, shape);
+    dim_t inner = 1;
+    for (int d = 0; d < axis; d++) inner *= x->dims[d];
+    x = ga_reshape(x, GA_SHAPE(inner, 1, x->count / inner));
+    return ga_reshape(ga_broadcast(x, ga_shape_with(x->shape, 1, times)), shape);
+}
+
 ga_array *ga_flip(ga_array *x, int axis) {
     if (!x->count || x->dims[axis] == 1) return x;
     ga_coordinate map[GA_RANK];

@@ -19,6 +19,14 @@ ga_array *ga_part(ga_array *x, int axis, dim_t begin, dim_t length);
 ga_array *ga_with_part(ga_array *x, int axis, dim_t begin, dim_t length, ga_array *value);
 // Exchanges two axes, so the same call undoes it.
 ga_array *ga_swap_axes(ga_array *x, int a, int b);
+// Axis d of x becomes axis to[d], unless its length is 1. Axes that meet have one length, and give their
+// diagonal.
+ga_array *ga_move_axes(ga_array *x, const int to[GA_RANK]);
+// The lines along an axis as the columns of a matrix, and back into a shape, but for their length.
+ga_array *ga_as_columns(ga_array *x, int axis);
+ga_array *ga_from_columns(ga_array *columns, ga_shape shape, int axis);
+// Each slice along an axis so many times in a row.
+ga_array *ga_repeat(ga_array *x, int axis, dim_t times);
 ga_array *ga_flip(ga_array *x, int axis);
 // Repeats x this many times along each axis.
 ga_array *ga_tile(ga_array *x, ga_shape times);

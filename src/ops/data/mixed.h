@@ -11,3 +11,10 @@ af_dtype ga_floating_type(af_dtype type);
 ga_array *ga_mixed(ga_op op, ga_array *a, ga_array *b);
 // x limited to the range from low to high, in the type that all three promote to. NaN in any gives NaN.
 ga_array *ga_limited(ga_array *x, ga_array *low, ga_array *high);
+// f64 where the device has it, and else f32.
+af_dtype ga_widest_real(void);
+// A type that kernels compute in, and that holds the values of two real ones if any does.
+af_dtype ga_holding_type(af_dtype a, af_dtype b);
+// The remainder with the sign of b, and the quotient rounded down. Both are real.
+ga_array *ga_floor_mod(ga_array *a, ga_array *b);
+ga_array *ga_floor_div(ga_array *a, ga_array *b);

@@ -10,8 +10,6 @@ enum { LEAST_ORDINARY = -32, LARGEST_ORDINARY = 48, RESCALE = 80 };
 // f64's exponents reach this many times as far as f32's.
 enum { F64_REACH = 8 };
 
-af_dtype ga_widest_real(void) { return ga_this_device()->doubles ? f64 : f32; }
-
 af_dtype ga_real_holding(af_dtype type) { return ga_exceeds_f32(type) ? ga_widest_real() : f32; }
 
 ga_array *ga_rounded_to(ga_array *x, af_dtype type) {

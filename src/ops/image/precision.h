@@ -1,10 +1,8 @@
 // Keeps a formula from losing the digits of wide integers, and from leaving the range of its floats.
 #pragma once
 
-#include "graph/graph.h"
+#include "ops/data/mixed.h"
 
-// f64 if the device has it, else f32.
-af_dtype ga_widest_real(void);
 // f32 if that holds every value of a type, else ga_widest_real().
 af_dtype ga_real_holding(af_dtype type);
 // x as `type`, to the nearest whole number if x is floating and `type` is not.

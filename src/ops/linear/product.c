@@ -57,9 +57,9 @@ static void join_columns(ga_gemm_shape *g) {
     g->batch = 1;
 }
 
-static void run_product(const ga_invocation *invocation) {
-    const product_call *call = invocation->parameters;
-    const ga_operand *c = invocation->outputs, *a = &invocation->inputs[0], *b = &invocation->inputs[1];
+// Axes 2 and 3 are batches, and the later ones have length 1.
+static void run_batches(const product_call *call, const ga_operand *c, const ga_operand *a,
+                        const ga_operand *b) {
     // The library runs along one batch axis, and this loops over the shorter if both do not make one.
     bool merged =
         has_one_step(a, c) && has_one_step(b, c) && has_one_step(c, c) && c->dims[2] * c->dims[3] <= INT_MAX;
@@ -85,6 +85,21 @@ static void run_product(const ga_invocation *invocation) {
         job.in[1] = matrix_at(b, outer, i);
         ga_run_routine(ga_this_libraries()->gemm, &job);
         if (i && !ga_is_zero(c->type, call->beta)) ga_forbid_retry();
+    }
+}
+
+static void run_product(const ga_invocation *invocation) {
+    const ga_operand *all[] = {invocation->outputs, invocation->inputs, invocation->inputs + 1};
+    dim_t count = 1;
+    for (int d = AF_MAX_DIMS; d < GA_RANK; d++) count *= all[0]->dims[d];
+    for (dim_t i = 0; i < count && !ga_failed(); i++) {
+        ga_operand own[] = {*all[0], *all[1], *all[2]};
+        for (dim_t d = AF_MAX_DIMS, rest = i; d < GA_RANK; rest /= all[0]->dims[d++])
+            for (int k = 0; k < GA_LENGTH(own); k++)
+                own[k].offset += rest % all[0]->dims[d] * step(all[k], (int)d);
+        run_batches(invocation->parameters, &own[0], &own[1], &own[2]);
+        if (i && !ga_is_zero(own->type, ((const product_call *)invocation->parameters)->beta))
+            ga_forbid_retry();
     }
 }
 
@@ -119,7 +134,8 @@ static ga_factor without_transposes(ga_factor f) {
 }
 
 static af_dtype library_type(af_dtype factors) {
-    return factors == s8 || (factors == f16 && !ga_this_libraries()->half_gemm) ? f32 : factors;
+    bool native = ga_this_libraries()->half_gemm && (factors == f16 || ga_this_device()->bfloats);
+    return factors == s8 || (ga_is_half(factors) && !native) ? f32 : factors;
 }
 
 static ga_factor factor_as(af_dtype type, ga_factor f) {
@@ -147,10 +163,25 @@ static ga_array *call_library(ga_array *c, ga_value alpha, ga_factor a, ga_facto
 
 static bool has_terms(ga_factor a, ga_factor b) { return a.x->count && b.x->count; }
 
+// Whether a factor has all of a product's batches, or just one matrix. One call of the library can then take
+// them.
+static bool has_one_batch_axis(const ga_array *x, ga_shape product) {
+    return x->rank <= 2 || !memcmp(x->dims + 2, product.dims + 2, (GA_RANK - 2) * sizeof(dim_t));
+}
+
+static ga_array *in_one_batch(ga_array *x) {
+    return ga_reshape(x, GA_SHAPE(x->dims[0], x->dims[1], x->count / x->dims[0] / x->dims[1]));
+}
+
 // In the type that the library works in.
 static ga_array *library_product(ga_value alpha, ga_factor a, ga_factor b) {
     ga_shape shape = ga_product_shape(a, b);
     if (!has_terms(a, b)) return ga_zeros(ga_product_type(a.x->type), shape);
+    if (ga_rank(shape) > AF_MAX_DIMS && has_one_batch_axis(a.x, shape) && has_one_batch_axis(b.x, shape)) {
+        a = without_transposes(a), b = without_transposes(b);
+        a.x = in_one_batch(a.x), b.x = in_one_batch(b.x);
+        return ga_reshape(library_product(alpha, a, b), shape);
+    }
     af_dtype type = library_type(a.x->type);
     return call_library(ga_new(type, shape), alpha, a, b, ga_value_from(type, 0, 0));
 }

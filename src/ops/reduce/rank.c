@@ -5,6 +5,7 @@
 
 #include "ops/data/formula.h"
 #include "ops/data/index.h"
+#include "ops/data/mixed.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/sort.h"
 #include "ops/reduce/statistics.h"
@@ -40,6 +41,36 @@ ga_array *ga_median(ga_array *x, int axis) {
         middle = ga_select(ga_unary(ga_op_is_nan, last), last, middle);
     }
     return ga_copy(ga_cast(middle, type));
+}
+
+// A share t of the way from a to b, exactly a for 0. The difference may overflow, or be of infinities.
+static ga_array *part_way(ga_array *a, ga_array *b, ga_array *t) {
+    ga_array *gap = ga_sub(b, a), *rest = ga_sub(ga_number(t->type, 1), t);
+    ga_array *near =
+        ga_select(ga_with(ga_op_lt, t, 0.5), ga_add(a, ga_mul(gap, t)), ga_sub(b, ga_mul(gap, rest)));
+    return ga_select(t, ga_select(ga_finite(gap), near, ga_add(ga_mul(a, rest), ga_mul(b, t))), a);
+}
+
+ga_array *ga_quantiles(ga_array *x, int axis, int count, const double *q, bool skip_nan) {
+    af_dtype type = ga_statistic_type(x->type), wide = ga_widest_real();
+    dim_t length = x->dims[axis];
+    ga_array *nan = ga_number(type, NAN), **each = ga_scratch((size_t)count * sizeof(ga_array *));
+    if (!x->count || !count || !each) return ga_broadcast(nan, ga_shape_with(x->shape, axis, count));
+    for (int i = 0; i < count; i++) each[i] = ga_number(wide, q[i]);
+
+    ga_array *sorted = ga_stored(ga_sort(ga_truth(x), axis, true)),
+             *last = ga_number(wide, (double)length - 1);
+    bool floats = ga_is_floating(x->type);
+    if (skip_nan && floats) {
+        ga_array *missing = ga_reduce_as(GA_COUNT, ga_unary(ga_op_is_nan, sorted), 1U << axis);
+        last = ga_with(ga_op_max, ga_sub(last, ga_cast(missing, wide)), 0);
+    }
+    ga_array *place = ga_mul(ga_join(axis, (size_t)count, each), last), *below = ga_unary(ga_op_floor, place);
+    ga_array *a = ga_take_along(sorted, axis, below);
+    ga_array *b = ga_take_along(sorted, axis, ga_binary(ga_op_min, ga_plus(below, 1), last));
+    ga_array *result = ga_cast(part_way(ga_cast(a, wide), ga_cast(b, wide), ga_sub(place, below)), type);
+    if (!floats || skip_nan) return ga_stored(result);
+    return ga_stored(ga_select(ga_unary(ga_op_is_nan, ga_part(sorted, axis, length - 1, 1)), nan, result));
 }
 
 // A long double holds every integer, and the sum of any two doubles without overflow.
@@ -94,7 +125,11 @@ ga_array *ga_top(ga_array *x, int axis, dim_t k, bool ascending, ga_array **inde
     enum { LEAST_BLOCK = 4, LEAST_ELEMENTS = 1 << 13 };
     ga_shape shape = ga_shape_with(x->shape, axis, k);
     dim_t length = x->dims[axis], block = (dim_t)sqrt((double)length / (double)k); // so the sorts are alike
-    ga_assert(ga_reduced_length(x, (1U << axis) - 1) <= 1);
+    if (ga_reduced_length(x, (1U << axis) - 1) > 1) {
+        ga_array *top = ga_top(ga_swap_axes(x, 0, axis), 0, k, ascending, index);
+        *index = ga_swap_axes(*index, 0, axis);
+        return ga_swap_axes(top, 0, axis);
+    }
     if (!x->count) return *index = ga_new(u32, shape), ga_new(x->type, shape);
     x = ga_reshape(x, GA_SHAPE(length, x->count / length));
     ga_array *places = NULL;

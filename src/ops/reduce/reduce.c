@@ -7,7 +7,7 @@ enum { F32_REACH = 150 };
 
 af_dtype ga_widened(af_dtype type) {
     if (ga_size(type) >= sizeof(int32_t)) return type;
-    if (type == f16) return f32;
+    if (ga_is_half(type)) return f32;
     return ga_types[type].family == GA_SIGNED ? s32 : u32;
 }
 
@@ -76,6 +76,6 @@ ga_array *ga_difference(ga_array *x, int axis, int order) {
     ga_array *first = ga_part(x, axis, 0, length), *second = ga_part(x, axis, 1, length);
     if (order == 1) return ga_sub(second, first);
     // The two first differences of f16 may not fit it.
-    if (x->type == f16) second = ga_floats(second);
+    if (ga_is_half(x->type)) second = ga_floats(second);
     return ga_cast(ga_sub(ga_sub(ga_part(x, axis, 2, length), second), ga_sub(second, first)), x->type);
 }

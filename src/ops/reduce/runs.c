@@ -1,5 +1,6 @@
 #include "ops/reduce/runs.h"
 #include "graph/gather.h"
+#include "graph/updates.h"
 
 #include "exec/item.h"
 #include "ops/data/formula.h"
@@ -66,14 +67,31 @@ static ga_array *after_a_number(ga_array *x) {
                      ga_unary(ga_op_is_zero, ga_steps(0, 0, x->count)));
 }
 
+// Of a stored column that is sorted.
+static ga_array *first_of_each(ga_array *x) {
+    ga_array *heads = ga_run_heads(x, 0);
+    return ga_is_floating(x->type) ? ga_select(ga_unary(ga_op_is_nan, x), after_a_number(x), heads) : heads;
+}
+
 ga_array *ga_unique(ga_array *x, bool sorted) {
     x = ga_flat(x);
     if (x->count < 2 || !ga_fits_u32(x->count)) return x;
-    if (!sorted) x = ga_sort(x, 0, true);
-    x = ga_stored(x);
-    ga_array *heads = ga_run_heads(x, 0);
-    if (ga_is_floating(x->type)) heads = ga_select(ga_unary(ga_op_is_nan, x), after_a_number(x), heads);
-    return ga_compress(x, heads);
+    x = ga_stored(sorted ? x : ga_sort(x, 0, true));
+    return ga_compress(x, first_of_each(x));
+}
+
+ga_distinct ga_unique_all(ga_array *x) {
+    ga_array *none = ga_new(s64, GA_SHAPE(0));
+    if (!x->count || !ga_fits_u32(x->count))
+        return (ga_distinct){ga_flat(x), none, ga_new(s64, x->shape), none};
+    ga_array *order, *sorted = ga_stored(ga_sort_index(ga_flat(x), 0, true, &order));
+    ga_array *heads = ga_stored(first_of_each(sorted)), *starts = ga_stored(ga_where(heads));
+    ga_array *is_last = ga_with(ga_op_eq, ga_steps(0, 1 - starts->count, starts->count), 0);
+    ga_array *ends = ga_select(is_last, ga_integer(u32, x->count), ga_shift(starts, GA_STEPS(-1)));
+    ga_array *numbers = ga_plus(ga_cast(ga_scan(ga_op_add, ga_cast(heads, u32), 0, true), s64), -1);
+    ga_array *inverse = ga_scatter(GA_REPLACE, ga_new(s64, order->shape), ga_cast(order, s64), numbers);
+    return (ga_distinct){ga_gather(sorted, starts), ga_cast(ga_gather(order, starts), s64),
+                         ga_reshape(inverse, x->shape), ga_cast(ga_sub(ends, starts), s64)};
 }
 
 static ga_array *joined(ga_array *a, ga_array *b) {

@@ -31,6 +31,7 @@ typedef struct {
 
 // For these two, see kernels/sort/order.h.
 static uint64_t infinity_of(af_dtype type) {
+    if (type == afx_bf16) return 0x7f80;
     return type == f16 ? 0x7c00 : type == f32 ? 0x7f800000 : type == f64 ? 0x7ff0000000000000 : 0;
 }
 

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "ops/data/formula.h"
+#include "ops/data/mixed.h"
 
 enum {
     FRACTION_BITS = 12, // that are kept after the point where an operand has fractions
@@ -51,7 +52,6 @@ static void measure(extent *extents, const ga_multilinear *f) {
 }
 
 static int precision_of(af_dtype type) { return type == f64 ? DBL_MANT_DIG : FLT_MANT_DIG; }
-static af_dtype widest_float(void) { return ga_this_device()->doubles ? f64 : f32; }
 
 // The least e for which the value is below 2^e.
 static int bits_in(double value) { return value > 0 ? ilogb(value) + 1 : 0; }
@@ -90,7 +90,7 @@ typedef struct {
 static int digit_holding(int bit, int width) { return (int)floor((double)bit / width); }
 
 static digits digits_of(const ga_multilinear *f, const extent *extents) {
-    digits d = {.f = f, .type = widest_float()};
+    digits d = {.f = f, .type = ga_widest_real()};
     int term_bits = bits_in((double)f->terms), all_bits = term_bits;
     d.width = (int)ga_min((precision_of(d.type) - f->lost_bits - term_bits) / f->count, WIDEST_DIGIT);
     if (!ga_check(d.width > 0, AF_ERR_NO_DBL,
@@ -183,7 +183,7 @@ static ga_array *around_the_infinite(const ga_multilinear *f) {
     ga_multilinear finite = *f;
     for (int i = 1; i < f->count; i++)
         finite.operands[i] = ga_only(ga_finite(f->operands[i]), f->operands[i]);
-    ga_array *rough = in_floats(f, widest_float(), false), *exact = ga_sums_of_products(&finite);
+    ga_array *rough = in_floats(f, ga_widest_real(), false), *exact = ga_sums_of_products(&finite);
     ga_array *limit = ga_only(ga_unary(ga_op_is_inf, rough), rough);
     return ga_select(ga_finite(rough), exact, ga_cast(limit, exact->type));
 }
@@ -205,7 +205,7 @@ ga_array *ga_sums_of_products(const ga_multilinear *given) {
     for (int i = 0; i < f.count; i++) finite &= isfinite(extents[i].largest) != 0;
     if (ga_failed()) return ga_none();
     if (!finite) return around_the_infinite(&f);
-    af_dtype narrowest = fits(&f, extents, f32) ? f32 : widest_float();
+    af_dtype narrowest = fits(&f, extents, f32) ? f32 : ga_widest_real();
     if (fits(&f, extents, narrowest))
         return ga_cast(ga_unary(ga_op_round, in_floats(&f, narrowest, true)), type);
     return ga_cast(by_digits(&f, extents, type == b8 ? s8 : type), type);

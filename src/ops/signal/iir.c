@@ -127,3 +127,33 @@ ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back) {
         ga_broadcast(ga_div(back, lead), GA_SHAPE(back->dims[0], fed->dims[1], fed->dims[2], fed->dims[3]));
     return ga_scope_end(mark, fed_back(fed, back));
 }
+
+static ga_array *padded_to(ga_array *x, ga_shape shape) { return ga_pad(x, shape, GA_STEPS(0), GA_STRAIGHT); }
+
+// What the last of these samples go on to add, through the taps, to the results that follow them.
+static ga_array *overhang(ga_array *x, ga_array *taps, ga_shape state) {
+    dim_t order = taps->count - 1, length = ga_min(order, x->dims[0]);
+    if (order <= 0 || ga_failed()) return ga_zeros(x->type, state);
+    ga_array *all = ga_convolve(ga_part(x, 0, x->dims[0] - length, length), taps, 1, true);
+    return padded_to(ga_part(all, 0, length, order), state);
+}
+
+// A state is what earlier samples add to the first results.
+ga_array *ga_iir_with_state(ga_array *x, ga_array *forward, ga_array *back, ga_array **state) {
+    dim_t order = ga_max(forward->count, back->count) - 1, head = ga_min(order, x->dims[0]);
+    ga_shape shape = ga_shape_with(x->shape, 0, order);
+    ga_array *before = order ? *state : NULL, *lead = ga_part(back, 0, 0, 1);
+    if (!before) *state = ga_zeros(x->type, shape);
+    forward = ga_stored(ga_div(forward, lead)), back = ga_stored(ga_div(back, lead));
+    if (!x->count || ga_failed()) return x;
+
+    ga_array *y = ga_fir(ga_stored(x), forward);
+    if (before) y = ga_with_part(y, 0, 0, head, ga_add(ga_part(y, 0, 0, head), ga_part(before, 0, 0, head)));
+    if (back->count > 1 && !ga_failed())
+        y = fed_back(y, ga_broadcast(back, ga_shape_with(y->shape, 0, back->count)));
+    ga_array *after = ga_sub(overhang(x, forward, shape), overhang(y, back, shape));
+    if (before && head < order)
+        after = ga_add(after, padded_to(ga_part(before, 0, head, order - head), shape));
+    *state = ga_stored(after);
+    return y;
+}

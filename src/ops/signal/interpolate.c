@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "ops/data/formula.h"
+#include "ops/data/mixed.h"
 
 enum { MOST_AXES = 2, MOST_TAPS = 4 };
 
@@ -151,7 +152,7 @@ ga_array *ga_interpolate_or(ga_array *x, int count, const int *axes, ga_array *c
 
 ga_array *ga_grid_positions(ga_array *coordinates, double start, double step, dim_t length) {
     if (start == 0 && step == 1) return coordinates;
-    ga_array *wide = ga_cast(coordinates, ga_this_device()->doubles ? f64 : f32);
+    ga_array *wide = ga_cast(coordinates, ga_widest_real());
     // In f32 the start is taken off in two parts.
     double leading = wide->type == f64 ? start : (float)start;
     ga_array *distance = ga_plus(wide, -leading);

@@ -35,7 +35,7 @@ ga_sparse *ga_no_sparse(void) {
 static ga_array *own_column(ga_array *x) { return ga_twin(ga_eval(ga_packed(ga_flat(ga_eval(x))))); }
 
 static bool check_type(const ga_array *values) {
-    return ga_check(ga_is_floating(values->type) && values->type != f16, AF_ERR_TYPE,
+    return ga_check(ga_is_floating(values->type) && !ga_is_half(values->type), AF_ERR_TYPE,
                     "a sparse matrix cannot be %s; expected f32, f64, c32 or c64",
                     ga_types[values->type].name);
 }

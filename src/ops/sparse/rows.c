@@ -125,3 +125,23 @@ ga_rows ga_merged_rows(ga_rows a, ga_rows b) {
     ga_call_item(&ga_item_merge_rows, a.values->type, pieces, merging, numbers);
     return (ga_rows){merging[0], merging[1], merging[2]};
 }
+
+// Writes out every product of two entries in its row, and then adds up those at each place.
+ga_rows ga_multiplied_rows(ga_rows a, ga_rows b, dim_t columns) {
+    af_dtype type = a.values->type;
+    ga_rows none = room_for(type, ga_zeros(s32, a.starts->shape), 0);
+    if (!a.values->count || !b.values->count) return none;
+    ga_array *lengths =
+        ga_gather(ga_stored(ga_sub(all_but_first(b.starts), all_but_last(b.starts))), a.columns);
+    ga_array *padded = ga_pad(ga_cast(lengths, s64), GA_SHAPE(lengths->count + 1), GA_STEPS(1), GA_STRAIGHT);
+    ga_array *firsts = ga_scan(ga_op_add, padded, 0, true);
+    dim_t count = ga_first_integer(last_of(firsts));
+    if (!count || !ga_check(count <= INT32_MAX, AF_ERR_SIZE,
+                            "the product takes %lld multiplications; the most is 2^31 - 1", count))
+        return none;
+    ga_rows terms = room_for(type, ga_cast(ga_gather(firsts, a.starts), s32), count);
+    ga_array *arrays[] = {terms.values, terms.columns, firsts,   a.values,
+                          a.columns,    b.values,      b.starts, b.columns};
+    ga_call_item(&ga_item_expand_products, type, a.values->count, arrays, NULL);
+    return ga_tidied((ga_rows){arrays[0], ga_stored(terms.starts), arrays[1]}, columns);
+}

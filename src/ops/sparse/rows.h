@@ -24,3 +24,5 @@ bool ga_are_tidy(ga_rows x);
 ga_rows ga_tidied(ga_rows x, dim_t columns);
 // a + b, with one entry for each place of either. All three are tidy, and have one type and shape.
 ga_rows ga_merged_rows(ga_rows a, ga_rows b);
+// a b, which is tidy. They have one type, and b has so many columns.
+ga_rows ga_multiplied_rows(ga_rows a, ga_rows b, dim_t columns);

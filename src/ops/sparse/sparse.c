@@ -4,7 +4,8 @@
 #include "exec/eval.h"
 #include "exec/item.h"
 #include "exec/trim.h"
-#include "ops/data/layout.h"
+#include "ops/data/formula.h"
+#include "ops/linear/product.h"
 #include "ops/reduce/where.h"
 #include "ops/sparse/kernels/items.def"
 #include "ops/sparse/rows.h"
@@ -160,4 +161,42 @@ ga_sparse *ga_sparse_scale(ga_op op, ga_sparse *a, ga_array *b) {
     ga_entries e = ga_entries_of(a);
     ga_array *others = ga_gather(b, ga_places_of(e, a->dims[0], a->dims[1]));
     return ga_sparse_with_values(a, ga_binary(op, e.values, others));
+}
+
+ga_sparse *ga_sparse_times_sparse(ga_sparse *a, ga_sparse *b) {
+    af_storage storage = ga_storage_of(a);
+    bool turned = by_columns(storage);
+    ga_shape shape = GA_SHAPE(a->dims[0], b->dims[1]);
+    ga_rows left = rows_of(turned ? b : a, turned), right = rows_of(turned ? a : b, turned);
+    return matrix_of(storage, shape, ga_multiplied_rows(left, right, shape.dims[!turned]), true);
+}
+
+ga_sparse *ga_sparse_transpose(ga_sparse *x, bool conjugate) {
+    af_storage storage = ga_has_rows(x, false)  ? AF_STORAGE_CSC
+                         : ga_has_rows(x, true) ? AF_STORAGE_CSR
+                                                : AF_STORAGE_COO;
+    ga_array *parts[] = {ga_conjugate_if(conjugate, ga_sparse_part(x, GA_VALUES)),
+                         ga_sparse_part(x, GA_COLUMNS), ga_sparse_part(x, GA_ROWS)};
+    ga_sparse *turned = ga_sparse_new(storage, GA_SHAPE(x->dims[1], x->dims[0]), parts, 0);
+    if (!ga_failed()) turned->sparsity->tidy = x->sparsity->tidy;
+    return turned;
+}
+
+// op(x) times a column of ones.
+static ga_array *row_sums(ga_sparse *x, af_mat_prop op) {
+    return ga_sparse_product(x, op,
+                             ga_broadcast(ga_number(x->type, 1), GA_SHAPE(x->dims[op == AF_MAT_NONE])));
+}
+
+ga_array *ga_sparse_diagonal(ga_sparse *x, dim_t number) {
+    dim_t first = ga_max(-number, 0), length = ga_min(x->dims[0] - first, x->dims[1] - ga_max(number, 0));
+    if (length <= 0 || !x->entries) return ga_zeros(x->type, GA_SHAPE(ga_max(length, 0)));
+    ga_entries e = ga_entries_of(x);
+    ga_array *on_it = ga_binary(ga_op_eq, ga_sub(e.columns, e.rows), ga_integer(s32, number));
+    return ga_copy(
+        ga_part(row_sums(ga_sparse_with_values(x, ga_only(on_it, e.values)), AF_MAT_NONE), 0, first, length));
+}
+
+ga_array *ga_sparse_sum_along(ga_sparse *x, int axis) {
+    return ga_along(row_sums(x, axis ? AF_MAT_NONE : AF_MAT_TRANS), !axis);
 }

@@ -25,3 +25,10 @@ ga_array *ga_sparse_product(ga_sparse *a, af_mat_prop op, ga_array *b);
 ga_sparse *ga_sparse_sum(ga_op op, ga_sparse *a, ga_sparse *b);
 // mul or div of each of a's entries by the element at its place in b, which has a's shape.
 ga_sparse *ga_sparse_scale(ga_op op, ga_sparse *a, ga_array *b);
+// a b, for matrices of one type whose inner lengths agree. The result has a's storage.
+ga_sparse *ga_sparse_times_sparse(ga_sparse *a, ga_sparse *b);
+// It moves no entry: that of CSR is CSC, and the other way round.
+ga_sparse *ga_sparse_transpose(ga_sparse *x, bool conjugate);
+// These give dense arrays, as they do for a dense x.
+ga_array *ga_sparse_diagonal(ga_sparse *x, dim_t number);
+ga_array *ga_sparse_sum_along(ga_sparse *x, int axis);

@@ -76,14 +76,25 @@ GA_FN rectangle turned(rectangle r) {
 #define GA_TYPE f16
 #define WIDE ga_f32
 #include "backend/cpu/isa/memory.h"
+#undef WIDEN
+#undef NARROW
+#undef WIDEN_ALL
+#undef NARROW_ALL
+#define WIDEN ga_bfloat_to_float
+#define NARROW ga_float_to_bfloat
+#define WIDEN_ALL(out, in, count) EACH_OF(count)(out)[i] = WIDEN((in)[i])
+#define NARROW_ALL(out, in, count) EACH_OF(count)(out)[i] = NARROW((in)[i])
+#define GA_TYPE bf16
+#define WIDE ga_f32
+#include "backend/cpu/isa/memory.h"
 // NOLINTEND(readability-duplicate-include)
 
 // Types of one size move alike, unless they compute in another.
 const ga_memory_loops *const FOR_THIS_ISA(ga_memory_loops)[GA_TYPES] = {
-    [b8] = &ga_memory_b8,   [s8] = &ga_memory_s8,   [u8] = &ga_memory_u8,   [s16] = &ga_memory_s16,
-    [u16] = &ga_memory_u16, [f16] = &ga_memory_f16, [s32] = &ga_memory_u32, [u32] = &ga_memory_u32,
-    [f32] = &ga_memory_u32, [s64] = &ga_memory_u64, [u64] = &ga_memory_u64, [f64] = &ga_memory_u64,
-    [c32] = &ga_memory_u64, [c64] = &ga_memory_u128};
+    [b8] = &ga_memory_b8,   [s8] = &ga_memory_s8,    [u8] = &ga_memory_u8,        [s16] = &ga_memory_s16,
+    [u16] = &ga_memory_u16, [f16] = &ga_memory_f16,  [s32] = &ga_memory_u32,      [u32] = &ga_memory_u32,
+    [f32] = &ga_memory_u32, [s64] = &ga_memory_u64,  [u64] = &ga_memory_u64,      [f64] = &ga_memory_u64,
+    [c32] = &ga_memory_u64, [c64] = &ga_memory_u128, [afx_bf16] = &ga_memory_bf16};
 
 GA_FN void stream_vector(float *to, const float *from) {
 #if defined(__AVX512F__)

@@ -82,7 +82,7 @@ static void put_offset(const ga_c_writer *w, int index) {
 
 static void put_load(const ga_c_writer *w, int index) {
     const ga_step *step = &w->nest->steps[index];
-    put(step->type == f16 ? "ga_half_to_float(p%d[" : "(p%d[", index);
+    put("%s(p%d[", ga_widening(step->type), index);
     put_offset(w, index);
     if (step->action == GA_DO_GATHER) {
         const char *type = name_of(w->nest->steps[step->in[0]].gives == s64 ? s64 : s32);
@@ -254,7 +254,7 @@ static void put_store(const ga_c_writer *w, int index) {
     } else {
         put("p%d[", index);
         put_offset(w, index);
-        put(step->type == f16 ? "] = ga_float_to_half(%s);\n" : "] = %s;\n", value.s);
+        put("] = %s(%s);\n", ga_narrowing(step->type), value.s);
     }
 }
 
