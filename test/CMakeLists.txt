@@ -86,6 +86,8 @@ endforeach()
 
 gpuarray_add_test(kernel.cpu.native HEAVY BACKEND cpu JIT sync COMMAND kernel_test)
 
+gpuarray_add_test(numpy.cpu.native BACKEND cpu JIT sync COMMAND numpy_test --gtest_filter=*Bfloats*)
+
 gpuarray_add_test(function.cpu.checked BACKEND cpu JIT on COMMAND function_test --gtest_filter=Checking*)
 set_property(TEST function.cpu.checked APPEND PROPERTY ENVIRONMENT AF_CHECK_RECORDINGS=1)
 

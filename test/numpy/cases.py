@@ -44,7 +44,7 @@ for name, parameter in [
     ("blackmanharris", 0),
 ] + [("kaiser", 60), ("gaussian", 2.5), ("tukey", 0.4), ("tukey", 1)]:
     for length, periodic in (1, 1), (10, 1), (11, 0):
-        theirs = f"signal.get_window({(name, parameter) if parameter else name!r}, {length}, {periodic})"
+        theirs = f"signal.get_window({(name, parameter) if parameter else name!r}, {length}, {periodic == 1})"
         ROWS.append(
             (theirs, f"afx_get_window(AFX_WINDOW_{name.upper()}, {parameter}, {length}, {periodic}, f64)")
         )

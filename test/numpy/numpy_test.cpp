@@ -178,6 +178,45 @@ TEST_F(Numpy, BfloatsRoundToEvenAndAddUpInFloats) {
     }
 }
 
+// Small whole numbers are exact in bf16, so each result is that of f32, but for its last rounding.
+TEST_F(Numpy, BfloatsOfFiveDimensionsActAsFloats) {
+    af_array k = of(s32, {2, 0, 2}), v = of(f32, {1, 2, 4});
+    const std::function<af_array(af_array)> functions[] = {
+        [](af_array x) { return afx_select(afx_gt(x, 3), afx_sqrt(x), afx_clamp(x, 1, 2)); },
+        [](af_array x) { return afx_accum(x, 4); },
+        [](af_array x) { return afx_imax(x, 4).first; },
+        [](af_array x) { return afx_product(x, 4); },
+        [](af_array x) { return afx_topk(x, 2, 4, AF_TOPK_MAX).first; },
+        [](af_array x) { return afx_var_v2(x, AF_VARIANCE_SAMPLE, 4); },
+        [](af_array x) { return afx_median(x, 1); },
+        [](af_array x) { return afx_join(4, afx_flip(x, 4), x); },
+        [](af_array x) { return afx_moddims(afx_transpose(x, false), afx_dims(3, 4, 1, 1, 1, 6)); },
+        [](af_array x) { return afx_matmul(x, x, AF_MAT_TRANS, AF_MAT_NONE); },
+        [](af_array x) { return afx_einsum("ijklm,ijknm->ln", afx_arrays(x, x)); },
+        [](af_array x) { return afx_nanquantile(x, afx_numbers(0.25), 4); },
+        [](af_array x) { return afx_reduce(x, AFX_REDUCE_NANMEAN, afx_axes(0, 4)); },
+        [](af_array x) { return afx_floor_div(afx_floor_mod(x, -3), 2); },
+        [](af_array x) { return afx_unique_all(x).values; },
+        [](af_array x) { return afx_abs(afx_rfft(x, 0, 4)); },
+        [&](af_array x) { return afx_lookup(x, k, 4); },
+        [&](af_array x) { return afx_set(afx_retain_array(x), 7, k, 1); },
+        [&](af_array x) { return afx_interp(x, v, v); },
+        [&](af_array x) { return afx_lfilter(v, v, x, 4, nullptr).first; },
+        [&](af_array x) {
+            af_array out = nullptr;
+            return afx_take(afx_scatter(&out, x, k, x, AFX_SCATTER_ADD, 0), &out);
+        },
+    };
+    af_array x = afx_eval(afx_mod(afx_iota(afx_dims(3, 2, 2, 2, 3), afx_dims(1), f32), 7));
+    af_array narrow = afx_eval(afx_cast(x, afx_bf16));
+    for (const auto &function : functions) {
+        af_array expected = function(x), actual = afx_cast(function(narrow), f32);
+        EXPECT_LE(largest_gap(actual, expected), afx_max_all(afx_abs(expected)) / 256)
+            << &function - functions;
+        ASSERT_EQ(afx_error(), AF_SUCCESS) << afx_error_message();
+    }
+}
+
 TEST_F(Numpy, DlpackCarriesHigherRankAndBfloats) {
     af_array x = afx_cast(afx_iota(afx_dims(2, 1, 3, 1, 2, 4), afx_dims(1), f32), afx_bf16), back = nullptr;
     struct DLManagedTensorVersioned *tensor = nullptr;

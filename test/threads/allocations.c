@@ -165,6 +165,33 @@ static bool filters(void) {
            afx_max_all(afx_regions(afx_gt(x, 2), AF_CONNECTIVITY_4, f32)) == 2;
 }
 
+static bool keys_and_statistics(void) {
+    af_array x = matrix(), k = afx_cast(afx_flat(x), s32), edges = afx_linspace(0, 4, 3, f32);
+    afx_set(x, afx_get(x, afx_gt(x, 2)), afx_get(k, afx_slice(1, 3)), 1);
+    return afx_sum_all(afx_einsum("ij,kj,kl", afx_arrays(x, x, x))) == 804 &&
+           afx_sum_all(afx_nanquantile(afx_repeat_each(k, k, 0), afx_numbers(0, 1), 0)) == 5 &&
+           afx_sum_all(afx_bincount(afx_unique_all(k).counts, NULL, 0)) == 5 &&
+           afx_sum_all(afx_histogram2d(x, afx_interp(x, edges, edges), edges, edges, NULL)) == 6 &&
+           afx_sum_all(afx_random_choice(afx_repeat(edges, 2, 0), 6, false, NULL, NULL)) == 12;
+}
+
+static bool spectra(void) {
+    af_array x = afx_flat(matrix()), window = afx_get_window(AFX_WINDOW_HANN, 0, 4, true, f32);
+    af_array pass = afx_create_array((float[]){1, 0, 0, 1, 0, 0}, afx_dims(1, 6), f32);
+    x = afx_istft(afx_stft(afx_irfft(afx_rfft(x, 0, 0), 0, 0), window, 2, 0), window, 2, 0, true);
+    x = afx_sosfilt(pass, x, 0, afx_constant(0, afx_dims(1, 2), f32)).first;
+    return fabs(afx_sum_all(x) - 10) < 1e-4 && afx_length(afx_resample_poly(x, 2, 1, 0), 0) == 12;
+}
+
+static bool iterations(void) {
+    af_array csr = afx_create_sparse_array_from_dense(matrix(), AF_STORAGE_CSR);
+    afx_operator square = {.matrix = afx_matmul(csr, csr, AF_MAT_NONE, AF_MAT_TRANS)};
+    af_array b = afx_sum(square.matrix, 1);
+    return afx_sum_all(afx_diag_extract(square.matrix, 0)) == 30 &&
+           fabs(afx_sum_all(afx_cg(square, b, NULL).x) - 2) < 1e-3 &&
+           fabs(afx_sum_all(afx_gmres(square, b, NULL).x) - 2) < 1e-3;
+}
+
 static bool sharing(void) {
     struct DLManagedTensor *tensor = NULL;
     void *file = NULL;
@@ -260,6 +287,9 @@ static const struct workload {
                  {"files", files},
                  {"factorisations", factorisations},
                  {"filters", filters},
+                 {"keys and statistics", keys_and_statistics},
+                 {"spectra", spectra},
+                 {"iterations", iterations},
                  {"sharing", sharing},
                  {"recording", recording}};
 

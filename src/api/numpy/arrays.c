@@ -6,6 +6,7 @@
 #include "ops/linear/einsum.h"
 #include "ops/reduce/bins.h"
 #include "ops/reduce/scan.h"
+#include "ops/sparse/rows.h"
 
 static ga_array *evenly_spaced(double start, double stop, dim_t num, af_dtype type) {
     af_dtype wide = ga_widest_real();
@@ -86,6 +87,8 @@ static ga_array *repeated_each(ga_array *x, ga_array *repeats, int axis) {
         return ga_none();
     ga_array *ends = ga_scan(ga_op_add, repeats, 0, true);
     dim_t total = ga_first_integer(ga_part(ends, 0, ends->count - 1, 1));
+    if (total && ga_max(total, ends->count) <= INT32_MAX)
+        return ga_lookup(x, axis, ga_count_below(ga_cast(ends, s32), 1, total));
     return ga_lookup(x, axis, ga_search(ends, ga_steps(0, 0, total), true));
 }
 

@@ -83,8 +83,12 @@ static void multiply_some(void *job, int share, dim_t from, dim_t to) {
 size_t ga_openblas_gemm(void *stream, const ga_job *job) {
     (void)stream;
     const ga_gemm_shape *g = &job->gemm;
+    // Each GEMM takes one lock for its buffer, and threads would wait for it longer than these products take.
+    enum { CONTENDED_TERMS = 1 << 12 };
+    bool contended = g->m > 1 && g->n > 1 && (double)g->m * g->n * g->k <= CONTENDED_TERMS;
     ga_openblas_enter();
-    ga_openblas_run(ga_openblas_shares(g->batch, g->m, g->n, g->k), g->batch, multiply_some, (void *)job);
+    ga_openblas_run(contended ? 1 : ga_openblas_shares(g->batch, g->m, g->n, g->k), g->batch, multiply_some,
+                    (void *)job);
     ga_openblas_leave();
     return 0;
 }

@@ -66,6 +66,7 @@ typedef struct {
 static ga_factor as_matrices(term t, ga_labels first, ga_labels second, ga_labels batch,
                              const dim_t *lengths) {
     bool turned = t.labels.count && second.count && first.count && t.labels.of[0] == second.of[0];
+    batch = only(batch, ga_set_of(t.labels));
     ga_labels fast = turned ? second : first, slow = turned ? first : second;
     ga_shape shape = GA_SHAPE(ga_count(shape_of(fast, lengths)), ga_count(shape_of(slow, lengths)),
                               ga_count(shape_of(batch, lengths)));
@@ -94,17 +95,33 @@ static term by_matrices(term a, term b, roles r, const dim_t *lengths) {
     return (term){ga_reshape(product, shape_of(labels, lengths)), labels};
 }
 
+// If a's inner labels lie together between its others, each slice after them is a matrix as it stands. So
+// the later labels become a batch, over which the other factor is repeated.
+static roles without_transposing(term a, roles r, const dim_t *lengths) {
+    enum { LEAST_ROWS = 32 }; // fewer make products that are slower than a copy
+    ga_labels before = {0};
+    while (before.count < a.labels.count && a.labels.of[before.count] != r.inner.of[0])
+        before.of[before.count] = a.labels.of[before.count], before.count++;
+    ga_labels after = only(r.rows, ~ga_set_of(before));
+    if (r.batch.count || ga_count(shape_of(before, lengths)) < LEAST_ROWS ||
+        !same(a.labels, then(then(before, r.inner), after)))
+        return r;
+    return (roles){before, r.columns, r.inner, after};
+}
+
 // BLAS gains where elements are used many times over, and for one matrix times a vector. The rest are sums of
 // products that read each element about once, in whatever order it lies.
 static term contracted(term a, term b, ga_label_set kept, const ga_subscripts *s) {
     ga_label_set of_a = ga_set_of(a.labels), of_b = ga_set_of(b.labels);
     // So that the result needs no transposing.
-    if (s->output.count && of_b & ~of_a & ga_label_bit(s->output.of[0])) return contracted(b, a, kept, s);
+    ga_label_set leading = s->output.count ? ga_label_bit(s->output.of[0]) & (of_a ^ of_b) : 0;
+    if (leading ? leading & of_b : b.x->count > a.x->count) return contracted(b, a, kept, s);
     term larger = a.x->count >= b.x->count ? a : b;
     roles r = {only(a.labels, ~of_b), only(b.labels, ~of_a), only(larger.labels, of_a & of_b & ~kept),
                only(larger.labels, of_a & of_b & kept)};
     int free_sides = (r.rows.count > 0) + (r.columns.count > 0);
     bool suits_blas = r.inner.count && free_sides > (r.batch.count > 0) && ga_is_floating(a.x->type);
+    if (suits_blas && larger.x == a.x && r.columns.count) r = without_transposing(a, r, s->lengths);
     if (suits_blas || __builtin_popcountll(of_a | of_b) > GA_RANK) return by_matrices(a, b, r, s->lengths);
     ga_labels all =
         then(then(r.inner.count ? larger.labels : only(s->output, of_a | of_b), a.labels), b.labels);

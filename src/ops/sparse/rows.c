@@ -22,7 +22,7 @@ static ga_array *last_of(ga_array *x) { return x->count ? ga_part(x, 0, x->count
 static ga_array *count_of(ga_array *truths) { return ga_reduce(ga_op_add, ga_cast(truths, s32), 1); }
 
 // For each of `count` numbers from `first`, how many elements of `sorted` are below it.
-static ga_array *count_below(ga_array *sorted, dim_t first, dim_t count) {
+ga_array *ga_count_below(ga_array *sorted, dim_t first, dim_t count) {
     dim_t run = ga_this_device()->coalesces ? 1 : HOST_RUN;
     ga_array *arrays[] = {ga_new(s32, GA_SHAPE(count)), sorted};
     ga_call_item(&ga_item_count_below, s32, ga_div_up(count, run), arrays,
@@ -31,11 +31,11 @@ static ga_array *count_below(ga_array *sorted, dim_t first, dim_t count) {
 }
 
 ga_rows ga_rows_from_sorted(ga_entries e, dim_t rows) {
-    return (ga_rows){e.values, count_below(e.rows, 0, rows + 1), e.columns};
+    return (ga_rows){e.values, ga_count_below(e.rows, 0, rows + 1), e.columns};
 }
 
 ga_entries ga_entries_in(ga_rows x) {
-    return (ga_entries){x.values, count_below(all_but_first(x.starts), 1, x.values->count), x.columns};
+    return (ga_entries){x.values, ga_count_below(all_but_first(x.starts), 1, x.values->count), x.columns};
 }
 
 // A counting sort. Each thread has a share of the entries and a counter for every row, so it suits few

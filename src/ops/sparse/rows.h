@@ -9,6 +9,8 @@ typedef struct {
     ga_array *values, *starts, *columns;
 } ga_rows;
 
+// For each k below `count`, how many of an ascending s32 column are less than first + k.
+ga_array *ga_count_below(ga_array *sorted, dim_t first, dim_t count);
 // For entries that are in order of rows.
 ga_rows ga_rows_from_sorted(ga_entries e, dim_t rows);
 // For any, with values of any type. Within a row they stay in their order.

@@ -4,7 +4,7 @@
 #include "exec/eval.h"
 #include "exec/item.h"
 #include "exec/trim.h"
-#include "ops/data/formula.h"
+#include "ops/data/layout.h"
 #include "ops/linear/product.h"
 #include "ops/reduce/where.h"
 #include "ops/sparse/kernels/items.def"
@@ -182,21 +182,19 @@ ga_sparse *ga_sparse_transpose(ga_sparse *x, bool conjugate) {
     return turned;
 }
 
-// op(x) times a column of ones.
-static ga_array *row_sums(ga_sparse *x, af_mat_prop op) {
-    return ga_sparse_product(x, op,
-                             ga_broadcast(ga_number(x->type, 1), GA_SHAPE(x->dims[op == AF_MAT_NONE])));
-}
-
 ga_array *ga_sparse_diagonal(ga_sparse *x, dim_t number) {
-    dim_t first = ga_max(-number, 0), length = ga_min(x->dims[0] - first, x->dims[1] - ga_max(number, 0));
+    bool turned = ga_has_rows(x, true);
+    if (turned) number = -number;
+    dim_t first = ga_max(-number, 0),
+          length = ga_min(x->dims[turned] - first, x->dims[!turned] - ga_max(number, 0));
     if (length <= 0 || !x->entries) return ga_zeros(x->type, GA_SHAPE(ga_max(length, 0)));
-    ga_entries e = ga_entries_of(x);
-    ga_array *on_it = ga_binary(ga_op_eq, ga_sub(e.columns, e.rows), ga_integer(s32, number));
-    return ga_copy(
-        ga_part(row_sums(ga_sparse_with_values(x, ga_only(on_it, e.values)), AF_MAT_NONE), 0, first, length));
+    ga_rows rows = rows_of(x, turned);
+    ga_array *arrays[] = {ga_new(x->type, GA_SHAPE(length)), rows.values, rows.starts, rows.columns};
+    ga_call_item(&ga_item_csr_diagonal, x->type, length, arrays, (dim_t[]){first, number});
+    return arrays[0];
 }
 
 ga_array *ga_sparse_sum_along(ga_sparse *x, int axis) {
-    return ga_along(row_sums(x, axis ? AF_MAT_NONE : AF_MAT_TRANS), !axis);
+    ga_array *ones = ga_broadcast(ga_number(x->type, 1), GA_SHAPE(x->dims[axis]));
+    return ga_along(ga_sparse_product(x, axis ? AF_MAT_NONE : AF_MAT_TRANS, ones), !axis);
 }
