@@ -90,7 +90,7 @@ class Figures:
 
 
 class Bench:
-    """`turn` is a lock, if other processes share the GPU. Their memory would count in a peak, so none is given."""
+    """`turn` is a lock, if other processes share the GPU. Then no peak is given: theirs would count."""
 
     def __init__(self, args: argparse.Namespace, rows: list[Row], turn: Any = None) -> None:
         self.expressions, gpu = read_table()[0], args.backend != "cpu"

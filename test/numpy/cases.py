@@ -36,13 +36,8 @@ INPUTS |= {
 
 ROWS = [tuple(line.split(" | ")) for line in Path(__file__).with_suffix(".txt").read_text().splitlines()[1:]]
 
-for name, parameter in [
-    ("boxcar", 0),
-    ("bartlett", 0),
-    ("hamming", 0),
-    ("blackman", 0),
-    ("blackmanharris", 0),
-] + [("kaiser", 60), ("gaussian", 2.5), ("tukey", 0.4), ("tukey", 1)]:
+WINDOWS = [(name, 0) for name in ("boxcar", "bartlett", "hamming", "blackman", "blackmanharris")]
+for name, parameter in [*WINDOWS, ("kaiser", 60), ("gaussian", 2.5), ("tukey", 0.4), ("tukey", 1)]:
     for length, periodic in (1, 1), (10, 1), (11, 0):
         theirs = f"signal.get_window({(name, parameter) if parameter else name!r}, {length}, {periodic == 1})"
         ROWS.append(

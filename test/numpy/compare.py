@@ -12,14 +12,13 @@ from pathlib import Path
 
 SKIPPED = 77
 try:
+    import cases
     import numpy as np
     from scipy import signal, sparse, stats
     from scipy.sparse import linalg
 except ImportError:
     print("Skipped: there is no NumPy or SciPy")
     sys.exit(SKIPPED)
-
-import cases
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = """

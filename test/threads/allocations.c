@@ -277,21 +277,22 @@ static bool text(void) {
 static const struct workload {
     const char *name;
     bool (*run)(void);
-} workloads[] = {{"arithmetic", arithmetic},
-                 {"reductions", reductions},
-                 {"indexing", indexing},
-                 {"ordering", ordering},
-                 {"libraries", libraries},
-                 {"objects", objects},
-                 {"text", text},
-                 {"files", files},
-                 {"factorisations", factorisations},
-                 {"filters", filters},
-                 {"keys and statistics", keys_and_statistics},
-                 {"spectra", spectra},
-                 {"iterations", iterations},
-                 {"sharing", sharing},
-                 {"recording", recording}};
+    bool on_cpu_only; // it has more kernels than PoCL compiles in good time
+} workloads[] = {{"arithmetic", arithmetic, false},
+                 {"reductions", reductions, false},
+                 {"indexing", indexing, false},
+                 {"ordering", ordering, false},
+                 {"libraries", libraries, false},
+                 {"objects", objects, false},
+                 {"text", text, false},
+                 {"files", files, false},
+                 {"factorisations", factorisations, false},
+                 {"filters", filters, false},
+                 {"keys and statistics", keys_and_statistics, true},
+                 {"spectra", spectra, true},
+                 {"iterations", iterations, true},
+                 {"sharing", sharing, false},
+                 {"recording", recording, false}};
 
 static bool attempt(const struct workload *w, af_backend backend, long passes) {
     countdown = passes;
@@ -316,6 +317,14 @@ static void empty_cache_of_schedules(void) {
     ga_free_flush(&window->flush);
 }
 
+// How many blocks of dead nodes it keeps depends on that too.
+static void free_spare_nodes(void) {
+    ga_tally *own = ga_own_tally;
+    for (int size = 0; own && size < GA_NODE_SIZES; size++)
+        for (ga_array *x; (x = own->spares[size]); free(x)) own->spares[size] = x->next_dead;
+    if (own) own->spare_bytes = 0;
+}
+
 // Works without a failure, and returns the blocks that are left once the caches have settled.
 static int settle(const struct workload *w, af_backend backend) {
     attempt(w, backend, -1);
@@ -326,6 +335,7 @@ static int settle(const struct workload *w, af_backend backend) {
     OK(af_device_gc());
     CHECK(!counts().handles && !pool_now().buffers);
     empty_cache_of_schedules();
+    free_spare_nodes();
     return live;
 }
 
@@ -381,6 +391,7 @@ TEST(Allocations, FailInTurnOnFirstUse) {
 TEST(Allocations, FailInTurn) {
     af_backend backend = backend_in_use();
     for (const struct workload *w = workloads; w < workloads + LENGTH(workloads); w++) {
+        if (w->on_cpu_only && backend != AF_BACKEND_CPU) continue;
         settle(w, backend);
         int expected = settle(w, backend);
         long passes = 0;

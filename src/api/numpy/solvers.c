@@ -33,8 +33,8 @@ static bool check_column(const problem *p, af_array x, const char *name) {
 }
 
 static af_array applied(problem *p, afx_operator map, af_array x) {
-    if (!is_given(map) || afx_error()) return x;
     if (map.matrix) return afx_matmul(map.matrix, x, AF_MAT_NONE, AF_MAT_NONE);
+    if (!map.function || afx_error()) return x;
     // Its own handle, which it may assign to.
     x = afx_retain_array(x);
     ga_fp_restore(p->callers_env);
@@ -168,7 +168,7 @@ static af_array minimal_residual(problem *p, af_array r, double goal) {
     dim_t most = ga_min(p->options.restart, p->length), rows = most + 1, j = 0;
     ga_begin_expression(p->name);
     double complex *room = ga_alloc((size_t)(rows * (most + 4)) * sizeof *room);
-    if (!afx_check(ga_end())) return NULL;
+    if (!afx_check(ga_end())) return free(room), NULL;
     least_squares s = {most, room + 4 * rows, room, room + rows, room + 2 * rows, room + 3 * rows};
     s.right[0] = 1;
     af_array basis = afx_set(afx_create_handle(afx_dims(p->length, rows), p->type), r, AFX_ALL, 0);

@@ -5,7 +5,6 @@
 
 #include "ops/data/formula.h"
 #include "ops/linear/product.h"
-#include "ops/linear/subscripts.h"
 
 // An operand, or a product of some. No label repeats, and no axis that has one has length 1.
 typedef struct {
@@ -219,6 +218,7 @@ ga_array *ga_einsum(const char *subscripts, int count, ga_array *const *operands
     if (!ga_read_subscripts(&s, subscripts, count, operands)) return ga_none();
     af_dtype type = operands[0]->type;
     network n = {.subscripts = &s, .count = count};
+    for (int i = count; i < GA_MOST_FACTORS; i++) n.terms[i].x = ga_none(); // for the static analyser
     for (int i = 0; i < count; i++) {
         if (!operands[i]->count) return ga_zeros(type, shape_of(s.output, s.lengths));
         // Partial products of halves would be rounded, and might overflow.

@@ -1,7 +1,9 @@
 // Reads the subscripts of ops/linear/einsum.h.
 #pragma once
 
-#include "ops/linear/einsum.h"
+#include "graph/graph.h"
+
+enum { GA_MOST_FACTORS = 32 };
 
 // A label is a number: one for each letter, in the order of ASCII, and then one for each axis of an ellipsis.
 enum { GA_LETTERS = 52, GA_LABELS = GA_LETTERS + GA_RANK };

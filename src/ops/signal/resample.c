@@ -25,7 +25,7 @@ static dim_t common_factor(dim_t a, dim_t b) { return b ? common_factor(b, a % b
 ga_array *ga_resample(ga_array *x, dim_t up, dim_t down) {
     dim_t common = common_factor(up, down), length = x->dims[0];
     up /= common, down /= common;
-    if (up == down) return x;
+    if (up == down || !ga_assert(up > 0 && down > 0)) return x;
     if (!ga_check(length <= GA_MAX_ELEMENTS / up, AF_ERR_SIZE, "up times the length is more than 2^56"))
         return x;
     dim_t rate = ga_max(up, down), each = ga_div_up(2 * rate * ZEROS + 1, up),

@@ -27,7 +27,7 @@ static ga_array *kaiser(ga_array *r, double beta) {
     int terms = 0;
     for (double term = 1; term > total * 0x1p-54; total += term) terms++, term *= greatest / (terms * terms);
     ga_array *q = ga_times(one_minus(ga_square(r)), greatest), *sum = ga_number(r->type, 1);
-    for (int k = terms; k; k--) sum = ga_plus(ga_mul(sum, ga_over(q, k * k)), 1);
+    for (int k = terms; k; k--) sum = ga_plus(ga_mul(sum, ga_times(q, 1.0 / (k * k))), 1);
     return ga_over(sum, total);
 }
 
