@@ -1,5 +1,8 @@
 // NumPy's distributions. Those that reject some draws take one number from the engine, as a seed.
 #include "api/random.h"
+
+#include <float.h>
+
 #include "api/expression.h"
 #include "exec/item.h"
 #include "ops/data/formula.h"
@@ -75,8 +78,9 @@ static ga_array *weighted_positions(ga_array *p, dim_t size, bool replace, af_ra
     p = ga_stored(ga_cast(ga_truth(p), ga_widest_real()));
     if (!check_probabilities(p, replace ? 1 : size)) return ga_none();
     p = ga_div(p, ga_reduce(ga_op_max, p, 1));
-    // Uniform numbers here are never 0, and may be 1.
+    // A draw of 0 could pick an element whose probability is 0.
     ga_array *u = ga_draw_uniform(p->type, replace ? GA_SHAPE(size) : p->shape, engine), *positions;
+    u = ga_with(ga_op_max, u, FLT_MIN);
     if (replace) {
         ga_array *ends = ga_scan(ga_op_add, p, 0, true);
         return ga_search(ends, ga_mul(u, ga_part(ends, 0, p->count - 1, 1)), false);
