@@ -185,14 +185,14 @@ static bool casts_through_double(const ga_array *x, af_dtype type, double parts[
 }
 
 ga_array *ga_cast(ga_array *x, af_dtype type) {
+    static const ga_op narrowings[GA_TYPES] = {
+        [s8] = ga_op_to_s8, [u8] = ga_op_to_u8, [s16] = ga_op_to_s16, [u16] = ga_op_to_u16};
     // Through f32, a wide integer would be rounded twice.
     if (type == afx_bf16 && ga_is_integer(x->type) && ga_size(x->type) >= sizeof(int32_t) &&
         ga_this_device()->doubles)
         x = ga_cast(x, f64);
-    static const ga_op narrowings[] = {
-        [s8] = ga_op_to_s8, [u8] = ga_op_to_u8, [s16] = ga_op_to_s16, [u16] = ga_op_to_u16};
     if (x->type == type) return x;
-    double parts[2] = {0};
+    double parts[2];
     if (ga_is_constant(x) && casts_through_double(x, type, parts))
         return ga_constant(type, x->shape, ga_value_from(type, parts[0], parts[1]));
     if (ga_is_floating(x->type) && ga_is_integer(type) && type != ga_types[type].compute)

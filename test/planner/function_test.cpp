@@ -207,6 +207,7 @@ TEST(Function, ALongLoopAgreesWithPlainCallsInEveryRound) {
     std::vector<Tensor> expected;
     Array x(random_integers(f32, 8, 3, 0, 6)), y(download(x)), held;
     ASSERT_OK(af_set_seed(5));
+    expected.reserve(rounds);
     for (int round = 0; round < rounds; round++) expected.push_back(download(y = plainly(step, y)));
 
     Recorded function(1, 1, unary(step));
