@@ -45,8 +45,7 @@ ga_interval ga_interval_of(const ga_region *region) {
     return (ga_interval){first * region->size, (last + 1) * region->size};
 }
 
-static dim_t gcd(dim_t a, dim_t b) { return b ? gcd(b, a % b) : a; }
-static dim_t common_period(dim_t a, dim_t b) { return a == b || !a ? b : gcd(a, b); }
+static dim_t common_period(dim_t a, dim_t b) { return a == b || !a ? b : ga_gcd(a, b); }
 
 // Axes that carry on where the earlier ones end lengthen the run, and the others repeat it.
 ga_stripes ga_stripes_of(const ga_region *region) {
@@ -104,7 +103,7 @@ static void add_terms(equation *e, const ga_region *region) {
 static bool is_sum(equation *e, int first, dim_t distance) {
     if (first == e->count) return !distance;
     const term *t = &e->terms[first];
-    if (distance % gcd(t->stride, t->divisor)) return false;
+    if (distance % ga_gcd(t->stride, t->divisor)) return false;
     dim_t least = ga_div_up(ga_max(distance - t->reach, 0), t->stride);
     for (dim_t times = ga_min(t->most, distance / t->stride); times >= least; times--)
         if (++e->tries > MOST_TRIES || is_sum(e, first + 1, distance - times * t->stride)) return true;
@@ -124,7 +123,7 @@ bool ga_regions_meet(const ga_region *a, const ga_region *b) {
         t->reach = reach;
         t->divisor = divisor;
         reach += t->stride * t->most;
-        divisor = gcd(t->stride, divisor);
+        divisor = ga_gcd(t->stride, divisor);
     }
     return is_sum(&e, 0, (in_b.end - in_a.begin) / a->size - 1);
 }

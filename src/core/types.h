@@ -57,3 +57,4 @@ typedef struct {
 static inline dim_t ga_min(dim_t a, dim_t b) { return a < b ? a : b; }
 static inline dim_t ga_max(dim_t a, dim_t b) { return a > b ? a : b; }
 static inline dim_t ga_div_up(dim_t a, dim_t b) { return (a + b - 1) / b; }
+static inline dim_t ga_gcd(dim_t a, dim_t b) { return b ? ga_gcd(b, a % b) : a; }

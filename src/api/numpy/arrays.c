@@ -86,7 +86,7 @@ static ga_array *repeated_each(ga_array *x, ga_array *repeats, int axis) {
                   most))
         return ga_none();
     ga_array *ends = ga_scan(ga_op_add, repeats, 0, true);
-    dim_t total = ga_first_integer(ga_part(ends, 0, ends->count - 1, 1));
+    dim_t total = ga_first_integer(ga_last_element(ends));
     if (total && ga_max(total, ends->count) <= INT32_MAX)
         return ga_lookup(x, axis, ga_count_below(ga_cast(ends, s32), 1, total));
     return ga_lookup(x, axis, ga_search(ends, ga_steps(0, 0, total), true));

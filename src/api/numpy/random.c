@@ -5,6 +5,7 @@
 
 #include "api/expression.h"
 #include "exec/item.h"
+#include "io/numbers.h"
 #include "ops/data/formula.h"
 #include "ops/data/index.h"
 #include "ops/data/kernels/items.def"
@@ -29,21 +30,16 @@ static ga_array *integers_up_to(uint64_t most, ga_shape shape, af_random_engine 
     return arrays[0];
 }
 
-static bool holds(af_dtype type, long long value) {
-    int spare = 64 - 8 * (int)ga_size(type);
-    if (ga_types[type].family != GA_SIGNED) return value >= 0 && (uint64_t)value <= UINT64_MAX >> spare;
-    return value <= INT64_MAX >> spare && value >= -1 - (INT64_MAX >> spare);
-}
-
 af_array afx_random_integers(long long low, long long high, unsigned ndims, const dim_t *dims, af_dtype type,
                              af_random_engine engine) {
     GA_BEGIN_EXPRESSION();
     ga_shape shape = ga_in_shape(ndims, dims, 0);
     type = ga_in_type(type);
     ga_check(ga_is_integer(type), AF_ERR_TYPE, "type is %s; expected an integer type", ga_types[type].name);
+    ga_allow_long_double();
     if (!ga_check(low < high, AF_ERR_ARG, "low is %lld and high is %lld; expected low < high", low, high) ||
-        !ga_check(holds(type, low) && holds(type, high - 1), AF_ERR_ARG, "%s does not hold %lld to %lld",
-                  ga_types[type].name, low, high - 1))
+        !ga_check(ga_type_holds(type, low) && ga_type_holds(type, high - 1), AF_ERR_ARG,
+                  "%s does not hold %lld to %lld", ga_types[type].name, low, high - 1))
         return ga_give(ga_none());
     ga_array *x = ga_cast(integers_up_to((uint64_t)high - 1 - (uint64_t)low, shape, engine), type);
     return ga_give(low ? ga_add(x, ga_integer(type, low)) : x);
@@ -83,7 +79,7 @@ static ga_array *weighted_positions(ga_array *p, dim_t size, bool replace, af_ra
     u = ga_with(ga_op_max, u, FLT_MIN);
     if (replace) {
         ga_array *ends = ga_scan(ga_op_add, p, 0, true);
-        return ga_search(ends, ga_mul(u, ga_part(ends, 0, p->count - 1, 1)), false);
+        return ga_search(ends, ga_mul(u, ga_last_element(ends)), false);
     }
     // Each element arrives after an exponential time, and the first to arrive are picked.
     ga_array *time =

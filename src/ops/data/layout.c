@@ -51,6 +51,8 @@ ga_array *ga_swap_axes(ga_array *x, int a, int b) {
     return a == b ? x : ga_permute(x, GA_RANK, order);
 }
 
+ga_array *ga_last_element(ga_array *x) { return x->count ? ga_part(x, 0, x->count - 1, 1) : x; }
+
 ga_array *ga_move_axes(ga_array *x, const int to[GA_RANK]) {
     ga_shape shape = GA_SHAPE(1);
     ga_coordinate map[GA_RANK];

@@ -17,6 +17,8 @@ ga_array *ga_along(ga_array *x, int axis);
 ga_array *ga_part(ga_array *x, int axis, dim_t begin, dim_t length);
 // x with `value`, cast and broadcast, at those positions.
 ga_array *ga_with_part(ga_array *x, int axis, dim_t begin, dim_t length, ga_array *value);
+// The last element of a column, or none if it is empty.
+ga_array *ga_last_element(ga_array *x);
 // Exchanges two axes, so the same call undoes it.
 ga_array *ga_swap_axes(ga_array *x, int a, int b);
 // Axis d of x becomes axis to[d], unless its length is 1. Axes that meet have one length, and give their

@@ -18,8 +18,6 @@ ga_array *ga_search(ga_array *sorted, ga_array *values, bool right) {
     return arrays[0];
 }
 
-static ga_array *last_of(ga_array *x) { return ga_part(x, 0, x->count - 1, 1); }
-
 ga_array *ga_interpolate_between(ga_array *x, ga_array *knots, ga_array *values) {
     af_dtype along = ga_holding_type(ga_holding_type(x->type, knots->type), f32);
     af_dtype type = ga_promote(ga_floating_type(values->type), along);
@@ -47,7 +45,7 @@ ga_array *ga_count_in_bins(ga_array *bins, ga_array *weights, dim_t length) {
 
 // Cell 0 is for what lies before the first edge, and there is another for what lies past the last.
 static ga_array *cell_of(ga_array *x, ga_array *edges) {
-    return ga_sub(ga_search(edges, x, true), ga_cast(ga_mixed(ga_op_eq, x, last_of(edges)), s64));
+    return ga_sub(ga_search(edges, x, true), ga_cast(ga_mixed(ga_op_eq, x, ga_last_element(edges)), s64));
 }
 
 ga_array *ga_count_in_cells(ga_array *const points[2], ga_array *const edges[2], ga_array *weights) {

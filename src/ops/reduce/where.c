@@ -34,7 +34,7 @@ ga_array *ga_where(ga_array *x) {
     ga_array *arrays[] = {NULL, counts, block == 1 ? ga_new(b8, GA_SHAPE(0)) : marks};
     GA_KEEP_ONLY(mark, arrays[1], arrays[2]);
     ga_eval_many(2, arrays + 1);
-    arrays[0] = ga_new(u32, GA_SHAPE(ga_first_integer(ga_part(counts, 0, counts->count - 1, 1))));
+    arrays[0] = ga_new(u32, GA_SHAPE(ga_first_integer(ga_last_element(counts))));
     ga_call_item(&ga_item_locate, u32, counts->count, arrays, (dim_t[]){block, x->count});
     // The device is idle, and a pending result would keep the counts alive.
     return ga_scope_end(mark, ga_eval(arrays[0]));

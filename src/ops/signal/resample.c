@@ -20,10 +20,8 @@ static ga_array *low_pass(dim_t rate) {
     return ga_div(taps, ga_reduce(ga_op_add, taps, 1));
 }
 
-static dim_t common_factor(dim_t a, dim_t b) { return b ? common_factor(b, a % b) : a; }
-
 ga_array *ga_resample(ga_array *x, dim_t up, dim_t down) {
-    dim_t common = common_factor(up, down), length = x->dims[0];
+    dim_t common = ga_gcd(up, down), length = x->dims[0];
     up /= common, down /= common;
     if (up == down || !ga_assert(up > 0 && down > 0)) return x;
     if (!ga_check(length <= GA_MAX_ELEMENTS / up, AF_ERR_SIZE, "up times the length is more than 2^56"))

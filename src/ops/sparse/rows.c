@@ -18,7 +18,6 @@ enum {
 
 static ga_array *all_but_first(ga_array *x) { return ga_part(x, 0, 1, ga_max(x->count - 1, 0)); }
 static ga_array *all_but_last(ga_array *x) { return ga_part(x, 0, 0, ga_max(x->count - 1, 0)); }
-static ga_array *last_of(ga_array *x) { return x->count ? ga_part(x, 0, x->count - 1, 1) : x; }
 static ga_array *count_of(ga_array *truths) { return ga_reduce(ga_op_add, ga_cast(truths, s32), 1); }
 
 // For each of `count` numbers from `first`, how many elements of `sorted` are below it.
@@ -89,7 +88,7 @@ static ga_rows tidied_by_insertion(ga_rows x) {
     ga_array *sorting[] = {y.values, y.starts, y.columns, x.values, x.starts, x.columns};
     ga_call_item(&ga_item_tidy_row, type, rows, sorting, NULL);
     ga_array *starts = ga_scan(ga_op_add, sorting[1], 0, true);
-    dim_t kept = ga_first_integer(last_of(starts));
+    dim_t kept = ga_first_integer(ga_last_element(starts));
     if (kept == count) return (ga_rows){sorting[0], starts, sorting[2]};
 
     y = room_for(type, starts, kept);
@@ -116,7 +115,7 @@ ga_rows ga_merged_rows(ga_rows a, ga_rows b) {
     ga_array *counting[] = {ga_new(u32, GA_SHAPE(pieces)), a.starts, a.columns, b.starts, b.columns};
     ga_call_item(&ga_item_count_merged, s32, pieces, counting, numbers);
     ga_array *ends = ga_scan(ga_op_add, counting[0], 0, true);
-    dim_t count = ga_first_integer(last_of(ends));
+    dim_t count = ga_first_integer(ga_last_element(ends));
     if (!ga_check_entries(count)) return a;
 
     ga_rows sum = room_for(a.values->type, ga_new(s32, a.starts->shape), count);
@@ -135,7 +134,7 @@ ga_rows ga_multiplied_rows(ga_rows a, ga_rows b, dim_t columns) {
         ga_gather(ga_stored(ga_sub(all_but_first(b.starts), all_but_last(b.starts))), a.columns);
     ga_array *padded = ga_pad(ga_cast(lengths, s64), GA_SHAPE(lengths->count + 1), GA_STEPS(1), GA_STRAIGHT);
     ga_array *firsts = ga_scan(ga_op_add, padded, 0, true);
-    dim_t count = ga_first_integer(last_of(firsts));
+    dim_t count = ga_first_integer(ga_last_element(firsts));
     if (!count || !ga_check(count <= INT32_MAX, AF_ERR_SIZE,
                             "the product takes %lld multiplications; the most is 2^31 - 1", count))
         return none;
