@@ -37,9 +37,15 @@ SCI = [
 ]
 KINDS = ["gray_scott", "wave", "sor", "multigrid", "lu", "thomas", "lorenz", "nbody", "rnn", "floyd"]
 ML = ["gpt2_decode", "mlp_train", "gpt2_prefill", "attention", "conv_layer"]
+GRADIENTS = ["wave_gradient", "torus_gradient", "wave_recomputed"]
 # By the name of the source file. Each group has a table and means of its own.
-GROUPS = {"sci": SCI, "kinds": KINDS, "ml": ML}
-TITLES = {"sci": "Scientific programs", "kinds": "Other kinds of program", "ml": "Machine learning"}
+GROUPS = {"sci": SCI, "kinds": KINDS, "ml": ML, "gradients": GRADIENTS}
+TITLES = {
+    "sci": "Scientific programs",
+    "kinds": "Other kinds of program",
+    "ml": "Machine learning",
+    "gradients": "Gradients",
+}
 GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 # Other ways in which a peer's users would write a program. The peer's time is that of its fastest way.
 VARIANTS = {"kmeans_full": "kmeans_scatter", "attention": "attention_sdpa", "mlp_train": "mlp_train_manual"}
@@ -48,13 +54,13 @@ OUR_VARIANTS = {"deposit_any_order": "deposit"}
 
 # For each peer, the command that runs each group, where it has one.
 COMMANDS = {
-    "numpy": ("sci_peers.py numpy", "kinds_peers.py numpy", "ml_numpy.py"),
-    "cupy": ("sci_peers.py cupy", "kinds_peers.py cupy", ""),
-    "torch": ("", "", "ml_torch.py eager"),
-    "torch.compile": ("sci_peers.py compile", "kinds_peers.py compile", "ml_torch.py compile"),
-    "torch.graphs": ("", "", "ml_torch.py reduce-overhead"),  # torch.compile, replaying CUDA graphs
-    "jax": ("sci_peers.py jax", "kinds_peers.py jax", ""),
-    "jax.rolled": ("", "kinds_peers.py rolled", ""),  # with no loop unrolled
+    "numpy": ("sci_peers.py numpy", "kinds_peers.py numpy", "ml_numpy.py", ""),
+    "cupy": ("sci_peers.py cupy", "kinds_peers.py cupy", "", ""),
+    "torch": ("", "", "ml_torch.py eager", ""),
+    "torch.compile": ("sci_peers.py compile", "kinds_peers.py compile", "ml_torch.py compile", ""),
+    "torch.graphs": ("", "", "ml_torch.py reduce-overhead", ""),  # torch.compile, replaying CUDA graphs
+    "jax": ("sci_peers.py jax", "kinds_peers.py jax", "", "gradients_peers.py jax"),
+    "jax.rolled": ("", "kinds_peers.py rolled", "", "gradients_peers.py rolled"),  # with no loop unrolled
 }
 USUAL_PEERS = {
     "cpu": ["numpy", "torch", "torch.compile", "jax", "jax.rolled"],

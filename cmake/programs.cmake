@@ -8,7 +8,7 @@ foreach(source IN LISTS programs)
 endforeach()
 target_sources(gpuarray-info PRIVATE tools/info/checks.c)
 
-foreach(name sci kinds ml)
+foreach(name sci kinds ml gradients)
     add_executable(programs_${name} bench/programs/${name}.c)
     target_link_libraries(programs_${name} PRIVATE gpuarray)
 endforeach()

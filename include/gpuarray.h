@@ -6,6 +6,7 @@
 #include <af/extensions.h>
 #include <af/files.h>
 #include <af/function.h>
+#include <af/gradient.h>
 #include <af/kernel.h>
 #include <af/keys.h>
 #include <af/numpy.h>

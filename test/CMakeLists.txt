@@ -62,10 +62,11 @@ set(options_whole_programs HEAVY)
 # Users' kernels need the compiler.
 set(options_kernel JIT on)
 set(options_function JIT on)
+set(options_gradient JIT on)
 set(options_generated JIT on)
 
 # Each AREA/NAME_test.cpp is a program, which runs on every backend.
-set(areas core planner data reduce linear sparse signal image vision io numpy)
+set(areas core planner data reduce linear sparse signal image vision io numpy gradients)
 list(TRANSFORM areas APPEND /*_test.cpp)
 file(GLOB tests CONFIGURE_DEPENDS ${areas})
 foreach(source IN LISTS tests)
@@ -92,7 +93,7 @@ gpuarray_add_test(function.cpu.checked BACKEND cpu JIT on COMMAND function_test 
 set_property(TEST function.cpu.checked APPEND PROPERTY ENVIRONMENT AF_CHECK_RECORDINGS=1)
 
 # These hand arrays to threads.
-set_property(TEST scenario.cpu function.cpu APPEND PROPERTY LABELS threads)
+set_property(TEST scenario.cpu function.cpu gradient.cpu APPEND PROPERTY LABELS threads)
 
 # The API takes the best loops that the processor has, so glibc hides those. A sanitized build has only one set.
 if(NOT GPUARRAY_SANITIZE)
@@ -109,7 +110,7 @@ endforeach()
 
 # PoCL takes half a second a kernel, so these run only on request. Their code is the same on every backend, or a
 # call of a vendor's library.
-foreach(name blas data features fft image image_file image_filter lapack layout match numpy signal sparse
+foreach(name blas data features fft gradient_rules image image_file image_filter lapack layout match numpy signal sparse
         statistics tiff whole_programs)
     set_property(TEST ${name}.opencl APPEND PROPERTY LABELS slow)
 endforeach()

@@ -56,7 +56,7 @@ af_err af_write_array(af_array arr, const void *data, size_t bytes, af_source sr
                   src) ||
         !ga_check(bytes <= size, AF_ERR_SIZE, "bytes is %zu, but arr holds %zu", bytes, size))
         return ga_end();
-    if (!ga_may_change(arr)) return ga_end();
+    if (!ga_may_change(arr) || !ga_check_untracked(x, GA_WRITES_TO_MEMORY)) return ga_end();
     ga_array *target = target_of_write(arr, x, bytes == size);
     ga_write_bytes(ga_pin(target), data, bytes, src);
     return ga_return_in_place(arr, target);

@@ -108,6 +108,7 @@ static void lay_out(ga_parcel *parcel, const ga_array *x, const ga_view *view,
 
 static void pack(ga_parcel *parcel) {
     ga_array *x = parcel->array;
+    ga_check_untracked(x, "sends values to other processes");
     // A true b8 may be any byte but 0, and such bytes could add up to 0.
     if (parcel->widened && x->type == b8) x = ga_unary(ga_op_is_nonzero, x);
     x = turned(parcel, ga_cast(x, carried_type(parcel)));

@@ -12,6 +12,7 @@ enum { MOST_RESULTS = 16 };
 
 // Through the host, which every backend can do.
 static ga_array *migrate(af_array handle, ga_array *x) {
+    ga_check_untracked(x, "moves an array to another device");
     void *bytes = ga_scratch(ga_bytes(x));
     ga_to_host(bytes, x);
     ga_array *moved = ga_from_host(x->type, x->shape, bytes);
@@ -58,6 +59,18 @@ bool ga_check_extensions(const char *name, af_dtype type, int rank) {
     return true;
 }
 
+// Whatever were built on such an array here would seem not to depend on the gradient's inputs.
+static bool check_followed(const ga_array *x, const char *name, ga_whereabouts where) {
+    const ga_history *history = x->history;
+    return ga_check(
+        !history || where != GA_ON_ACTIVE_DEVICE || history == ga_this_history || !history->open,
+        AF_ERR_NOT_SUPPORTED,
+        "%s depends on the inputs of a gradient, which cannot follow it into another thread, an "
+        "iterative solver, or a function that has a rule or is recomputed; pass it to that function "
+        "as an input, or use afx_stop_gradient",
+        name);
+}
+
 ga_array *ga_argument_array(af_array handle, const char *name, ga_whereabouts where) {
     ga_array *x = object_behind(handle, name, false);
     if (x && x->recorder && (!ga_this_recorder || x->recorder != ga_this_recorder->number))
@@ -66,6 +79,7 @@ ga_array *ga_argument_array(af_array handle, const char *name, ga_whereabouts wh
             "%s was made while a function was being recorded, and has no values outside its body; "
             "make it one of the outputs",
             name);
+    if (x && x->history && !check_followed(x, name, where)) return ga_none();
     bool extended = x && where == GA_ON_ACTIVE_DEVICE && (x->type == afx_bf16 || x->rank > AF_MAX_DIMS);
     if (extended && !ga_check_extensions(name, x->type, x->rank)) return ga_none();
     if (x && is_at_hand(x->context, name, where)) return x;
@@ -74,7 +88,8 @@ ga_array *ga_argument_array(af_array handle, const char *name, ga_whereabouts wh
 
 ga_sparse *ga_argument_sparse(af_array handle, const char *name, ga_whereabouts where) {
     ga_sparse *matrix = object_behind(handle, name, true);
-    if (matrix && is_at_hand(matrix->context, name, where)) return matrix;
+    if (matrix && check_followed(matrix->values, name, where) && is_at_hand(matrix->context, name, where))
+        return matrix;
     if (matrix && !ga_failed())
         ga_fail(AF_ERR_DEVICE, "%s is on device %d, but device %d is active", name, matrix->context->number,
                 ga_active_device());

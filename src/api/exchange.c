@@ -40,6 +40,7 @@ af_err afx_from_dlpack(af_array *out, ga_dl_plain *tensor, void *stream) {
 
 static ga_dl_managed export(af_array in, bool versioned, void *stream) {
     ga_array *x = ga_eval(ga_in(in));
+    ga_check_untracked(x, GA_WRITES_TO_MEMORY);
     // What shares memory that the user could reach already goes on sharing it.
     if (x->count && !ga_is_exposed_array(x)) x = ga_family_target(in, x);
     ga_dl_managed managed = ga_export(x, versioned, in_stream(stream));

@@ -1,49 +1,58 @@
 // Recorded functions: finds or makes the recording for a call's inputs, and hands out the results of its
 // replay. The body runs between API calls, as the user's other code does.
-#include <stdio.h>
+//
+// A gradient follows a function's body, unless the function is recomputed. Then the call is one entry, whose
+// rule calls its *adjoint*: another recorded function, from the inputs and the outputs' cotangents to the
+// inputs' gradients. An empty array stands for a cotangent or a gradient that there is none of.
 #include <stdlib.h>
 
+#include "api/gradient.h"
 #include "api/random.h"
-#include "api/scope.h"
 #include "api/writes.h"
 #include "core/settings.h"
 #include "core/spin.h"
 #include "exec/replay.h"
+#include "grad/history.h"
 
-enum {
-    MOST_ARRAYS = 4096,   // inputs, or outputs: more than a large network and its optimiser have
-    MOST_RECORDINGS = 64, // of one function, the latest used first
-};
+enum { MOST_RECORDINGS = 64 }; // of one function, the latest used first
 
-typedef struct {
+typedef struct recorded_function {
     ga_object object; // its lock guards `recordings`
-    afx_body body;
-    void *user;
+    ga_body body;
     int inputs, outputs;
+    struct recorded_function *adjoint; // a reference; null if it is one itself
+    atomic_bool recomputed;
     ga_recording *recordings[MOST_RECORDINGS];
 } recorded_function;
 
 static void destroy(ga_object *object) {
-    for (int i = 0; i < MOST_RECORDINGS; i++) ga_release(((recorded_function *)object)->recordings[i]);
-    free(object);
+    recorded_function *f = (recorded_function *)object;
+    for (int i = 0; i < MOST_RECORDINGS; i++) ga_release(f->recordings[i]);
+    ga_release(f->adjoint);
+    free(f);
 }
 
 af_err afx_create_function(afx_function *function, afx_body body, void *user, unsigned inputs,
                            unsigned outputs) {
     GA_BEGIN_TAKING(GA_ANY_ARRAY);
-    if (!ga_given(function) || !ga_given(body) ||
-        !ga_check(inputs <= MOST_ARRAYS && outputs && outputs <= MOST_ARRAYS, AF_ERR_ARG,
-                  "there are %u inputs and %u outputs; expected up to %d of each, and at least one output",
-                  inputs, outputs, MOST_ARRAYS))
-        return ga_end();
-    recorded_function *f = ga_object_new(sizeof *f, destroy);
-    if (!f) return ga_end();
-    f->body = body;
-    f->user = user;
-    f->inputs = (int)inputs;
-    f->outputs = (int)outputs;
+    ga_body own;
+    if (!ga_given(function) || !ga_in_body(&own, body, user, inputs, outputs)) return ga_end();
+    recorded_function *f = ga_object_new(sizeof *f, destroy), *adjoint = ga_object_new(sizeof *f, destroy);
+    if (!f || !adjoint) return ga_end();
+    f->body = adjoint->body = own;
+    f->inputs = adjoint->outputs = own.inputs;
+    f->outputs = own.outputs;
+    adjoint->inputs = own.inputs + own.outputs;
+    f->adjoint = ga_retain(adjoint);
     afx_function handle = ga_handle_new(f);
     return ga_return_value(function, handle);
+}
+
+af_err afx_set_recomputed(afx_function function, bool recomputed) {
+    GA_BEGIN();
+    recorded_function *f = ga_handle_get(function, destroy);
+    if (ga_check(f, AF_ERR_ARG, "function is not a live function")) f->recomputed = recomputed;
+    return ga_end();
 }
 
 af_err afx_release_function(afx_function function) {
@@ -59,42 +68,54 @@ typedef struct {
     af_array *out;
     ga_array **inputs, **results; // references
     ga_array **given;             // to the body, as references
-    af_array *handles;            // the body's inputs, and then its outputs
+    af_array *made;               // for the outputs
     ga_input_form *forms;
-    bool *in_place; // for each output
+    bool *in_place;     // for each output
+    const bool *wanted; // of an adjoint: for each gradient
+    // Where each engine's draws start. An adjoint is given them, and so draws the same numbers.
+    GA_LIST(ga_draw) starts;
     ga_recording *recording;
     ga_recorder recorder;
 } call;
 
-static void drop_arrays(ga_array **arrays, int count) {
-    for (int i = 0; i < count; i++) ga_release(arrays[i]), arrays[i] = NULL;
-}
-
-// Arguments.
-
-// False on failure.
-static bool allocate_tables(call *c) {
-    size_t inputs = (size_t)c->function->inputs, outputs = (size_t)c->function->outputs;
-    size_t bytes = inputs * sizeof *c->forms + (3 * inputs + 2 * outputs) * sizeof(void *) + outputs;
+// False on failure. end_call() must follow in any case.
+static bool begin_call(call *c, recorded_function *f) {
+    size_t inputs = (size_t)f->inputs, outputs = (size_t)f->outputs;
+    size_t bytes = inputs * sizeof *c->forms + 2 * (inputs + outputs) * sizeof(void *) + outputs;
     char *block = ga_malloc(bytes);
+    *c = (call){.function = ga_retain(f)};
     if (!block) return false;
     memset(block, 0, bytes);
     c->forms = ga_carve(&block, inputs, sizeof *c->forms);
     c->inputs = ga_carve(&block, inputs, sizeof(void *));
     c->given = ga_carve(&block, inputs, sizeof(void *));
     c->results = ga_carve(&block, outputs, sizeof(void *));
-    c->handles = ga_carve(&block, inputs + outputs, sizeof(void *));
+    c->made = ga_carve(&block, outputs, sizeof(void *));
     c->in_place = ga_carve(&block, outputs, sizeof(bool));
     return true;
 }
 
+static void end_call(call *c) {
+    if (c->forms) ga_drop_arrays(c->inputs, 2 * c->function->inputs + c->function->outputs);
+    ga_release(c->recording);
+    for (int i = 0; i < c->recorder.engines.count; i++) ga_release(c->recorder.engines.at[i].engine);
+    free(c->recorder.engines.at);
+    free(c->starts.at);
+    free(c->forms);
+    ga_release(c->function);
+}
+
+// Arguments.
+
+static void set_input(call *c, int j, ga_array *x) {
+    c->forms[j] = (ga_input_form){x->type, .shape = x->shape};
+    c->inputs[j] = ga_retain(x);
+}
+
 static void read_arguments(call *c, const af_array *in) {
     const recorded_function *f = c->function;
-    for (int j = 0; j < f->inputs && !ga_failed(); j++) {
-        ga_array *x = ga_argument_array(in[j], "an input", GA_ON_ACTIVE_DEVICE);
-        c->forms[j] = (ga_input_form){x->type, false, x->shape};
-        c->inputs[j] = ga_retain(x);
-    }
+    for (int j = 0; j < f->inputs && !ga_failed(); j++)
+        set_input(c, j, ga_argument_array(in[j], "an input", GA_ON_ACTIVE_DEVICE));
     for (int i = 0; i < f->outputs; i++) {
         // As a rule an output has the number of the input that it replaces.
         int j = i < f->inputs && in[i] == c->out[i] ? i : 0;
@@ -113,7 +134,8 @@ static bool serves(const ga_recording *recording, const call *c, const ga_contex
     bool same = recording->context == context;
     for (int j = 0; j < recording->inputs.count && same; j++) {
         const ga_input_form *a = &recording->inputs.at[j], *b = &c->forms[j];
-        same = a->type == b->type && a->donated == b->donated && ga_same_shape(a->shape, b->shape);
+        same = a->type == b->type && a->donated == b->donated && a->wanted == b->wanted &&
+               ga_same_shape(a->shape, b->shape);
     }
     return same;
 }
@@ -161,61 +183,48 @@ static void keep_recording(const call *c) {
 
 // The body.
 
-static void take_results(call *c, af_err error) {
-    const recorded_function *f = c->function;
-    // An error that a scope has kept may be what led the body to another.
-    if (afx_error())
-        ga_fail(afx_error(), "in the function's body, %s", afx_error_message());
-    else if (error)
-        ga_fail(error, "in the function's body, %s",
-                *ga_last_error() ? ga_last_error() : "an error was returned with no message");
-    for (int i = 0; i < f->outputs && !ga_failed(); i++) {
-        char name[sizeof "the body's output 4096"];
-        snprintf(name, sizeof name, "the body's output %d", i % MOST_ARRAYS);
-        ga_array *x = ga_argument_array(c->handles[f->inputs + i], name, GA_ON_ACTIVE_DEVICE);
-        c->results[i] = ga_retain(ga_is_exposed_array(x) ? ga_eval(ga_copy(x)) : x);
-    }
+static void run_adjoint(call *c) {
+    const ga_body *body = &c->function->body;
+    ga_array **values = ga_alloc(2 * (size_t)body->outputs * sizeof(ga_array *));
+    if (!values) return;
+    ga_array **cotangents = values + body->outputs;
+    for (int i = 0; i < body->outputs; i++)
+        if (c->given[body->inputs + i]->count) cotangents[i] = c->given[body->inputs + i];
+    ga_differentiate(body, &(ga_vjp){c->given, c->wanted, cotangents, values, c->results});
+    for (int j = 0; j < body->inputs; j++)
+        if (!c->results[j]) c->results[j] = ga_retain(ga_new(f32, GA_SHAPE(0)));
+    ga_drop_arrays(values, body->outputs);
+    free(values);
 }
 
-// It ends the API call for the body's sake, and begins another. It gives the body `given`, and takes
-// `results`.
-static void run_body(call *c) {
-    static _Atomic uint64_t bodies;
+// It gives the body `given`, and takes `results`. Unless it is to be recorded, it becomes part of the caller.
+static void run_body(call *c, bool recorded) {
     const recorded_function *f = c->function;
-    uint64_t outer_body = ga_this_body;
-    ga_recorder *outer_recorder = ga_this_recorder;
-    ga_this_body = ++bodies;
-    c->recorder.number = ga_this_body;
+    uint64_t outer_function = ga_this_function;
+    c->recorder.number = ga_this_function = ga_new_body_number();
     for (int j = 0; j < f->inputs; j++) {
-        const ga_input_form *form = &c->forms[j];
-        ga_array *x =
-            outer_recorder ? c->inputs[j] : ga_placeholder(form->type, form->shape, j, ga_this_body);
-        c->handles[j] = ga_handle_new(c->given[j] = ga_retain(x));
+        ga_array *x = c->inputs[j];
+        if (recorded)
+            x = ga_placeholder(x->type, x->shape, j, c->recorder.number);
+        else if (x->history && x->history != ga_this_history)
+            x = ga_untracked_alias(x);
+        c->given[j] = ga_retain(x);
     }
-    if (!outer_recorder) ga_this_recorder = &c->recorder;
-    ga_outer_scopes scopes = ga_open_own_scope();
-    if (!ga_failed()) {
-        ga_end();
-        *ga_last_error() = 0;
-        af_err error = f->body(c->handles + f->inputs, c->handles, f->user);
-        ga_begin("afx_call");
-        take_results(c, error);
-    }
-    ga_close_own_scope(scopes);
-    for (int i = 0; i < f->inputs + f->outputs; i++)
-        if (!ga_is_captured(c->handles[i])) ga_release_array(c->handles[i]);
-    ga_this_body = outer_body;
-    ga_this_recorder = outer_recorder;
+    if (recorded) ga_this_recorder = &c->recorder;
+    if (f->adjoint)
+        ga_run_body(&f->body, c->given, c->results);
+    else
+        run_adjoint(c);
+    if (recorded) ga_this_recorder = NULL;
+    ga_this_function = outer_function;
 }
 
 static void record(call *c) {
     const recorded_function *f = c->function;
-    const ga_context *context = ga_current();
-    run_body(c);
-    ga_check(ga_current() == context, AF_ERR_DEVICE, "the function's body has changed the active device");
+    run_body(c, true);
     ga_body_graph graph = {f->inputs, f->outputs, c->forms, c->given, c->results, &c->recorder.engines};
     ga_recording *fresh = ga_failed() ? NULL : ga_record(&graph);
-    drop_arrays(c->results, f->outputs);
+    ga_drop_arrays(c->results, f->outputs);
     if (fresh && c->recording) ga_compare_recordings(c->recording, fresh);
     if (!fresh || c->recording) return;
     c->recording = ga_retain(fresh);
@@ -228,10 +237,10 @@ static void replay(call *c) {
     const recorded_function *f = c->function;
     ga_recording *recording = c->recording;
     ga_eval_many(f->inputs, c->inputs);
-    ga_draw *starts = recording->engines.count ? ga_scratch(recording->engines.count * sizeof *starts) : NULL;
-    for (int i = 0; starts && i < recording->engines.count; i++)
-        starts[i] = ga_take_counters(&recording->engines.at[i]);
-    ga_replay(c->results, recording, c->inputs, starts);
+    for (int i = c->starts.count; i < recording->engines.count && !ga_failed(); i++)
+        (void)ga_push(c->starts, ga_take_counters(&recording->engines.at[i]));
+    if (ga_failed()) return;
+    ga_replay(c->results, recording, c->inputs, c->starts.at);
     bool exposed = false;
     for (int i = 0; i < f->outputs; i++) {
         ga_array *x = c->results[i];
@@ -243,38 +252,82 @@ static void replay(call *c) {
     if (exposed) ga_eval_many(f->outputs, c->results);
 }
 
+// From `inputs` to `results`. A body that is being recorded or differentiated takes in the functions it
+// calls.
+static void compute(call *c) {
+    bool nested = ga_this_recorder || ga_is_tracking();
+    if (!ga_failed() && nested) run_body(c, false);
+    if (!ga_failed() && !nested) c->recording = find_recording(c);
+    if (!ga_failed() && !nested && (!c->recording || ga_setting()->check_recordings)) record(c);
+    ga_drop_arrays(c->given, c->function->inputs);
+    if (!ga_failed() && !nested) replay(c);
+}
+
+// Recomputing.
+
+// Inside another's body, draws count on from that recording's counters. This exchanges those with `starts`.
+static void exchange_counters(call *c) {
+    const ga_engine_uses *engines = ga_this_recorder ? &ga_this_recorder->engines : NULL;
+    for (int i = 0; engines && i < engines->count && ga_reserve(c->starts, 1); i++) {
+        if (i == c->starts.count) c->starts.at[c->starts.count++] = (ga_draw){0};
+        uint64_t counter = c->starts.at[i].counter;
+        c->starts.at[i].counter = engines->at[i].counters;
+        engines->at[i].counters = counter;
+    }
+}
+
+// The entry keeps the function. Its `op` is the number of engines, and the parameters are their starts.
+static void pull_by_adjoint(const ga_pullback *p) {
+    const recorded_function *f = p->kept;
+    call c;
+    if (begin_call(&c, f->adjoint)) {
+        for (int j = 0; j < f->inputs; j++) set_input(&c, j, p->inputs[j]), c.forms[j].wanted = p->wanted[j];
+        for (int i = 0; i < f->outputs; i++)
+            set_input(&c, f->inputs + i, p->cotangents[i] ? p->cotangents[i] : ga_new(f32, GA_SHAPE(0)));
+        for (int i = 0; i < p->op; i++) (void)ga_push(c.starts, ((const ga_draw *)p->parameters)[i]);
+        c.wanted = p->wanted;
+        exchange_counters(&c);
+        compute(&c);
+        exchange_counters(&c);
+        for (int j = 0; j < f->inputs && !ga_failed(); j++)
+            if (p->wanted[j]) p->gradients[j] = ga_defer(ga_retain(c.results[j]));
+    }
+    end_call(&c);
+}
+
+static void compute_to_recompute(call *c) {
+    static const ga_rule rule = {.pull = pull_by_adjoint,
+                                 {GA_NEEDS_INPUTS, GA_NEEDS_INPUTS, GA_NEEDS_INPUTS, GA_NEEDS_INPUTS}};
+    recorded_function *f = c->function;
+    for (int j = 0; j < f->inputs; j++) c->forms[j].donated = false;
+    for (int i = 0; ga_this_recorder && i < ga_this_recorder->engines.count; i++)
+        (void)ga_push(c->starts, (ga_draw){.counter = ga_this_recorder->engines.at[i].counters});
+    (void)GA_UNTRACKED((compute(c), 0));
+    if (ga_failed()) return;
+    ga_enter_results(&(ga_operation){.rule = &rule,
+                                     f->inputs,
+                                     c->inputs,
+                                     c->starts.at,
+                                     c->starts.count * sizeof(ga_draw),
+                                     f,
+                                     .op = c->starts.count},
+                     f->outputs, c->results);
+}
+
 // Every handle changes before any work starts, or an input would seem to be held still.
 static void deliver(call *c) {
     const recorded_function *f = c->function;
-    af_array *made = c->handles;
+    af_array *made = c->made;
     for (int i = 0; i < f->outputs; i++) made[i] = c->in_place[i] ? c->out[i] : ga_handle_new(c->results[i]);
     for (int i = 0; i < f->outputs; i++)
         if (c->in_place[i]) ga_rebind(made[i], c->results[i]);
     for (int i = 0; i < f->outputs && ga_failed(); i++)
         if (!c->in_place[i]) ga_handle_free(made[i], ga_array_destroy);
     if (ga_failed()) return;
-    drop_arrays(c->inputs, f->inputs);
-    drop_arrays(c->results, f->outputs);
+    ga_drop_arrays(c->inputs, f->inputs);
+    ga_drop_arrays(c->results, f->outputs);
     ga_scope_end(ga_call.mark, NULL);
     for (int i = 0; i < f->outputs; i++) ga_hold_changed(c->out[i] = made[i], !c->in_place[i]);
-}
-
-static void make_call(call *c, const af_array *in) {
-    const recorded_function *f = c->function;
-    read_arguments(c, in);
-    // Inside another's body, a function becomes part of that.
-    bool nested = ga_this_recorder;
-    if (!ga_failed() && nested) run_body(c);
-    if (!ga_failed() && !nested) c->recording = find_recording(c);
-    if (!ga_failed() && !nested && (!c->recording || ga_setting()->check_recordings)) record(c);
-    drop_arrays(c->given, f->inputs);
-    if (!ga_failed() && !nested) replay(c);
-    if (!ga_failed()) deliver(c);
-    drop_arrays(c->inputs, f->inputs);
-    drop_arrays(c->results, f->outputs);
-    ga_release(c->recording);
-    for (int i = 0; i < c->recorder.engines.count; i++) ga_release(c->recorder.engines.at[i].engine);
-    free(c->recorder.engines.at);
 }
 
 af_err afx_call(afx_function function, af_array *out, unsigned count, const af_array *in) {
@@ -285,9 +338,15 @@ af_err afx_call(afx_function function, af_array *out, unsigned count, const af_a
         !ga_check(count == (unsigned)f->inputs, AF_ERR_ARG, "count is %u, but the function has %d inputs",
                   count, f->inputs))
         return ga_end();
-    call c = {ga_retain(f), out, .forms = NULL};
-    if (allocate_tables(&c)) make_call(&c, in);
-    free(c.forms);
-    ga_release(f);
+    call c;
+    if (begin_call(&c, f)) {
+        c.out = out;
+        read_arguments(&c, in);
+        // The adjoint of an adjoint would have to draw the same numbers again.
+        bool recomputed = f->recomputed && ga_is_tracking() && !ga_is_tracking_twice();
+        if (!ga_failed()) (recomputed ? compute_to_recompute : compute)(&c);
+        if (!ga_failed()) deliver(&c);
+    }
+    end_call(&c);
     return ga_end();
 }

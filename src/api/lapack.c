@@ -155,7 +155,7 @@ af_err af_qr_inplace(af_array *tau, af_array in) {
 
 static ga_array *cholesky(ga_array *x, bool upper, ga_array **info) {
     *info = empty(s32);
-    return x->count ? ga_triangle(ga_factor_cholesky(x, upper, info), upper, false) : x;
+    return x->count ? ga_triangle(ga_cholesky(x, upper, info), upper, false) : x;
 }
 
 af_err af_cholesky(af_array *out, int *info, af_array in, bool is_upper) {
@@ -174,7 +174,7 @@ af_err af_cholesky_inplace(int *info, af_array in, bool is_upper) {
     GA_BEGIN();
     ga_array *x = matrices_in(in, SQUARE), *infos;
     if (!ga_given(info) || !x->count) return ga_return_value(info, 0);
-    ga_array *factors = ga_factor_cholesky(x, is_upper, &infos);
+    ga_array *factors = ga_cholesky(x, is_upper, &infos);
     if (ga_ndims(x->shape) > 2) {
         ga_array *inside = ga_triangle(ga_broadcast(ga_number(b8, 1), x->shape), is_upper, false);
         factors = ga_select(inside, factors, x);

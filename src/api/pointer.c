@@ -88,7 +88,8 @@ static ga_array *with_own_buffer(af_array arr, ga_array *x) {
 af_err af_get_device_ptr(void **ptr, af_array arr) {
     GA_BEGIN_TAKING(GA_ANY_ARRAY);
     ga_array *x = ga_in(arr);
-    if (!ga_given(ptr) || !x->count) return ga_return_value(ptr, NULL);
+    if (!ga_given(ptr) || !x->count || !ga_check_untracked(x, GA_WRITES_TO_MEMORY))
+        return ga_return_value(ptr, NULL);
     x = with_own_buffer(arr, x);
     const ga_view *view = ga_pin(x);
     if (view) ga_buffer_lock(view->buffer);

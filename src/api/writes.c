@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "api/body.h"
 #include "api/checks.h"
 #include "core/buffer.h"
 #include "exec/trim.h"
@@ -86,7 +87,7 @@ bool ga_is_anchored(af_array handle, ga_array *x) {
 }
 
 bool ga_may_change(af_array handle) {
-    return ga_check(!ga_this_body || !ga_is_captured(handle), AF_ERR_NOT_SUPPORTED,
+    return ga_check(!ga_this_function || !ga_predates(handle, ga_this_function), AF_ERR_NOT_SUPPORTED,
                     "cannot be recorded: it may write to an array that was made outside the function's body; "
                     "pass that array as an input and as an output");
 }
@@ -243,7 +244,8 @@ static bool is_separate(separation *s, bool *must_wait) {
 }
 
 static ga_array *target_for(af_array handle, ga_array *x, audience sees, const ga_selection *selection) {
-    if (!ga_may_change(handle) || !ga_eval(x)->count) return ga_failed() ? ga_none() : x;
+    if (!ga_may_change(handle) || !ga_check_untracked(x, GA_WRITES_TO_MEMORY) || !ga_eval(x)->count)
+        return ga_failed() ? ga_none() : x;
     size_t mark = ga_scope();
     separation s = {.writer = handle, .sees = sees, .family = settled_role(handle).family};
     for (const ga_buffer *former = NULL; find_target(&s, selection); former = s.buffer) {

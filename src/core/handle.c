@@ -206,9 +206,9 @@ bool ga_is_scoped(const void *handle) {
     return place && place->scoped;
 }
 
-bool ga_is_captured(const void *handle) {
+bool ga_predates(const void *handle, uint64_t body) {
     const slot *place = live_slot(handle);
-    return place && ga_predates_body(place->body);
+    return place && place->body < body;
 }
 
 // A second handle is all but always the user's own.

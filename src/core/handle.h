@@ -44,13 +44,10 @@ void ga_set_scoped(const void *handle, bool scoped);
 bool ga_is_scoped(const void *handle);
 bool ga_is_kept(const ga_object *object);
 
-// The number of the recorded function's body that this thread is running, or 0. Later bodies have greater
-// numbers.
+// The number of the user's body that this thread is running, or 0: see api/body.h. Later ones are greater.
 extern _Thread_local uint64_t ga_this_body;
-// Whether something that was made when that had the value `body` dates from before the running body.
-static inline bool ga_predates_body(uint64_t body) { return body < ga_this_body; }
-// The same for a handle, which the body has then *captured*.
-bool ga_is_captured(const void *handle);
+// Whether a handle was made outside the body with this number, which has then *captured* it.
+bool ga_predates(const void *handle, uint64_t body);
 
 typedef GA_LIST(void *) ga_handles;
 // Replaces the list with the object's handles.

@@ -142,7 +142,7 @@ static bool lies_in(ga_array *result, ga_array *target) {
 void ga_overwrite(ga_array *target, ga_array *result) {
     ga_selection all = ga_select_all(target->shape);
     ga_request request = {GA_FOR_VALUES, 1, .wanted = &result, .donated = target};
-    if (!target->count || result == target) return;
+    if (!target->count || result == target || !ga_check_untracked(result, GA_WRITES_TO_MEMORY)) return;
     if (ga_is_pending(result) && ga_is_owed(result->kind) && ga_consumers(target)) ga_flush_graph(&request);
     if (!ga_failed() && !lies_in(result, target)) {
         result = ga_update(target, &all, result);

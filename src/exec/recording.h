@@ -28,6 +28,7 @@ extern _Thread_local ga_recorder *ga_this_recorder;
 typedef struct {
     af_dtype type;
     bool donated; // the caller gives up its handle, so a replay may overwrite it
+    bool wanted;  // of an adjoint's input: its gradient is an output
     ga_shape shape;
 } ga_input_form;
 

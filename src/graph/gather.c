@@ -7,7 +7,11 @@
 enum { SHORT_FORMULA = 16 };
 
 static ga_array *from_memory(ga_array *x, ga_array *places) {
-    return ga_node(GA_GATHER, x->type, &places->shape, 2, (ga_array *[]){places, ga_packed(x)}, 0);
+    ga_array *y = ga_node(GA_GATHER, x->type, &places->shape, 2, (ga_array *[]){places, ga_packed(x)}, 0);
+    // A rule adds in place to its first input.
+    return ga_is_tracked(x)
+               ? ga_result_of(y, &(ga_operation){NULL, GA_ARRAYS_OF(x, places), .kind = GA_GATHER})
+               : y;
 }
 
 static ga_array *position_at(const ga_array *x, ga_array *places) {
@@ -39,7 +43,7 @@ static ga_array *formula_at(ga_array *x, dim_t count, ga_array *places, int *bud
     if (x->kind == GA_RESHAPE || ga_failed()) return inputs[0];
     ga_array *result = ga_node(x->kind, x->type, &places->shape, x->input_count, inputs, 0);
     if (result->count) result->op = x->op;
-    return result;
+    return ga_entered(result);
 }
 
 ga_array *ga_gather(ga_array *x, ga_array *places) {

@@ -10,7 +10,7 @@ static ga_array *booked_apart(ga_array *x) {
 }
 
 ga_array *ga_workspace(af_dtype type, dim_t count) { return booked_apart(ga_new(type, GA_SHAPE(count))); }
-ga_array *ga_copy(ga_array *x) { return ga_node(GA_COPY, x->type, &x->shape, 1, &x, 0); }
+ga_array *ga_copy(ga_array *x) { return ga_entered(ga_node(GA_COPY, x->type, &x->shape, 1, &x, 0)); }
 ga_array *ga_as_workspace(ga_array *x) { return booked_apart(ga_copy(x)); }
 
 ga_array *ga_constant(af_dtype type, ga_shape shape, ga_value value) {
@@ -91,7 +91,7 @@ ga_array *ga_apply_custom(struct ga_custom *custom, int output, af_dtype type, i
     if (!broadcast_shape(&shape, count, inputs)) return ga_none();
     ga_array *x = ga_node(GA_CUSTOM, type, &shape, count, inputs, 0);
     if (x->count) x->op = output, x->custom = ga_retain(custom);
-    return x;
+    return ga_entered(x);
 }
 
 static ga_array *apply(ga_op op, af_dtype type, int count, ga_array **inputs) {
@@ -104,7 +104,7 @@ static ga_array *apply(ga_op op, af_dtype type, int count, ga_array **inputs) {
     for (int i = op == ga_op_select; i < count; i++) inputs[i] = ga_cast(inputs[i], type);
     ga_array *x = ga_node(GA_APPLY, ga_op_result(op, type), &shape, count, inputs, 0);
     if (x->count) x->op = op;
-    return x;
+    return ga_entered(x);
 }
 
 // These give one of their operands as it is.
@@ -197,7 +197,7 @@ ga_array *ga_cast(ga_array *x, af_dtype type) {
         return ga_constant(type, x->shape, ga_value_from(type, parts[0], parts[1]));
     if (ga_is_floating(x->type) && ga_is_integer(type) && type != ga_types[type].compute)
         return ga_unary(narrowings[type], ga_cast(x, ga_types[x->type].part));
-    return ga_node(GA_CAST, type, &x->shape, 1, &x, 0);
+    return ga_entered(ga_node(GA_CAST, type, &x->shape, 1, &x, 0));
 }
 
 ga_value ga_reduction_of_nothing(ga_op op, af_dtype type) {
@@ -214,42 +214,36 @@ static unsigned reduced(ga_shape *shape, const ga_array *x, unsigned axes) {
     return axes;
 }
 
-static ga_array *reduction(ga_op op, ga_array *x, unsigned axes, bool search, bool index) {
+static ga_array *reduction(ga_op op, ga_array *x, ga_reducing how) {
     ga_shape shape;
-    axes = reduced(&shape, x, axes);
-    af_dtype type = index ? u32 : x->type;
-    if (index && (!x->count || !axes)) return ga_constant(type, shape, (ga_value){0});
+    how.axes = reduced(&shape, x, how.axes);
+    af_dtype type = how.index ? u32 : x->type;
+    if (how.index && (!x->count || !how.axes)) return ga_constant(type, shape, (ga_value){0});
     if (!x->count) return ga_constant(type, shape, ga_reduction_of_nothing(op, type));
-    if (!axes) return x;
+    if (!how.axes)
+        return how.shrunk ? ga_binary(ga_op_mul, x, ga_number(type, ldexp(1, -GA_SUM_HEADROOM))) : x;
     ga_array *result = ga_node(GA_REDUCE, type, &shape, 1, &x, 0);
     if (!result->count) return result;
     result->op = op;
-    result->reduce.axes = axes;
-    result->reduce.search = search;
-    result->reduce.index = index;
-    return result;
+    result->reduce = how;
+    if (how.product) ga_refresh(result, 1, &x);
+    return ga_entered(result);
 }
 
-ga_array *ga_reduce(ga_op op, ga_array *x, unsigned axes) { return reduction(op, x, axes, false, false); }
+ga_array *ga_reduce(ga_op op, ga_array *x, unsigned axes) {
+    return reduction(op, x, (ga_reducing){.axes = axes});
+}
 
 ga_array *ga_shrunk_sum(ga_array *x, unsigned axes) {
-    ga_array *sum = ga_reduce(ga_op_add, x, axes);
-    if (sum == x || sum->kind != GA_REDUCE)
-        return ga_binary(ga_op_mul, sum, ga_number(x->type, ldexp(1, -GA_SUM_HEADROOM)));
-    sum->reduce.shrunk = true;
-    return sum;
+    return reduction(ga_op_add, x, (ga_reducing){axes, .shrunk = true});
 }
 
 ga_array *ga_sum_of_products(ga_array *terms, int axis) {
-    ga_array *sum = ga_reduce(ga_op_add, terms, 1U << axis);
-    if (sum == terms || sum->kind != GA_REDUCE) return sum;
-    sum->reduce.product = true;
-    ga_refresh(sum, 1, &terms);
-    return sum;
+    return reduction(ga_op_add, terms, (ga_reducing){1U << axis, .product = true});
 }
 
 ga_array *ga_product_in_range(ga_array *x, unsigned axes) {
-    return reduction(ga_op_mul, x, axes, true, false);
+    return reduction(ga_op_mul, x, (ga_reducing){axes, .search = true});
 }
 
 ga_array *ga_reduce_indexed(ga_op op, ga_array *x, unsigned axes, ga_array **index) {
@@ -258,6 +252,6 @@ ga_array *ga_reduce_indexed(ga_op op, ga_array *x, unsigned axes, ga_array **ind
     dim_t length = x->count ? x->count / ga_count(shape) : 0;
     (void)ga_check(length < UINT32_MAX, AF_ERR_SIZE, "the index is u32, which cannot count %lld elements",
                    length);
-    *index = reduction(op, x, axes, true, true);
-    return reduction(op, x, axes, true, false);
+    *index = reduction(op, x, (ga_reducing){axes, .search = true, .index = true});
+    return reduction(op, x, (ga_reducing){axes, .search = true});
 }

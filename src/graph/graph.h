@@ -1,7 +1,7 @@
 // Builds leaves, element-wise operations and reductions.
 #pragma once
 
-#include "graph/node.h"
+#include "graph/tracking.h"
 
 // An array whose elements are yet to be given, by updates or as a call's output.
 ga_array *ga_new(af_dtype type, ga_shape shape);

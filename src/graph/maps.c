@@ -34,7 +34,7 @@ ga_array *ga_map(ga_array *x, ga_shape shape, const ga_coordinate map[GA_RANK]) 
     if (!result->count) return result;
     memcpy(result->map, map, x->rank * sizeof *map);
     result->op = moved ? GA_MOVES : 0;
-    return result;
+    return ga_entered(result);
 }
 
 ga_array *ga_broadcast(ga_array *x, ga_shape shape) {
@@ -71,16 +71,19 @@ ga_region ga_selected_region(const ga_region *whole, const ga_selection *selecti
     return region;
 }
 
-ga_array *ga_twin(ga_array *x) {
-    size_t mark = ga_scope();
-    const ga_view *view = ga_pin(x);
-    return ga_scope_end(mark, view ? ga_beside(x, view, x->type, &view->region, view->part) : x);
+ga_array *ga_twin(ga_array *x) { return x->view ? ga_differentiated_as(ga_untracked_alias(x), x) : x; }
+
+// For a view y of an evaluated x, which stands for a node of this kind. `selection` may be null.
+static ga_array *as_node(ga_kind kind, ga_array *y, ga_array *x, const ga_selection *selection) {
+    if (!ga_is_tracked(x)) return y;
+    return ga_result_of(
+        y, &(ga_operation){NULL, 1, &x, selection, selection ? sizeof *selection : 0, .kind = kind});
 }
 
 static ga_array *selected(ga_kind kind, af_dtype type, ga_array *x, const ga_selection *selection) {
     ga_array *result = ga_node(kind, type, &selection->shape, 1, &x, sizeof *selection);
     if (result->count) *result->selection = *selection;
-    return result;
+    return ga_entered(result);
 }
 
 ga_array *ga_slice(ga_array *x, ga_shape shape, const dim_t begin[GA_RANK], const dim_t steps[GA_RANK]) {
@@ -96,7 +99,8 @@ ga_array *ga_slice(ga_array *x, ga_shape shape, const dim_t begin[GA_RANK], cons
     const ga_view *view = is_view ? ga_pin(x) : NULL;
     if (view) {
         ga_region region = ga_selected_region(&view->region, &selection, view->region.size);
-        return ga_scope_end(mark, ga_beside(x, view, x->type, &region, true));
+        return ga_scope_end(mark,
+                            as_node(GA_SLICE, ga_beside(x, view, x->type, &region, true), x, &selection));
     }
     ga_array *result = selected(GA_SLICE, x->type, x, &selection);
     if (!result->count || !is_view) return result;
@@ -114,11 +118,11 @@ ga_array *ga_reshape(ga_array *x, ga_shape shape) {
     const ga_view *view = ga_pin(x);
     if (!view || !ga_is_packed(&view->region)) {
         ga_scope_end(mark, NULL);
-        return ga_list_alias(ga_node(GA_RESHAPE, x->type, &shape, 1, &x, 0));
+        return ga_list_alias(ga_entered(ga_node(GA_RESHAPE, x->type, &shape, 1, &x, 0)));
     }
     ga_region region = ga_packed_region(x->type, shape);
     region.offset = view->region.offset;
-    return ga_scope_end(mark, ga_beside(x, view, x->type, &region, view->part));
+    return ga_scope_end(mark, as_node(GA_RESHAPE, ga_beside(x, view, x->type, &region, view->part), x, NULL));
 }
 
 ga_array *ga_strided(ga_array *x, dim_t offset, ga_shape shape, const dim_t strides[GA_RANK]) {
@@ -148,7 +152,7 @@ ga_array *ga_laid_out(ga_array *x, ga_demand demand) {
     if (suits || (x->kind == GA_LAID_OUT && x->op >= (int)demand)) return x;
     ga_array *result = ga_node(GA_LAID_OUT, x->type, &x->shape, 1, &x, 0);
     if (result->count) result->op = (int)demand;
-    return result;
+    return ga_entered(result);
 }
 
 ga_array *ga_enclosing(ga_array *x, dim_t *first, dim_t strides[GA_RANK]) {
@@ -160,7 +164,7 @@ ga_array *ga_enclosing(ga_array *x, dim_t *first, dim_t strides[GA_RANK]) {
         ga_region whole = ga_packed_region(x->type, parent->shape);
         region = ga_selected_region(&whole, x->selection, whole.size);
         x = parent;
-    } else if (view && !ga_is_packed(&view->region)) {
+    } else if (view && !ga_is_packed(&view->region) && !ga_is_tracked(x)) {
         region = view->region;
         ga_interval bytes = ga_interval_of(&region);
         ga_region span = ga_packed_region(x->type, GA_SHAPE((bytes.end - bytes.begin) / region.size));

@@ -30,8 +30,6 @@ ga_array *ga_strided(ga_array *x, dim_t offset, ga_shape shape, const dim_t stri
 // The bytes of x as a column of another type. x is stored.
 ga_array *ga_reinterpret(ga_array *x, af_dtype type);
 
-// What an opaque call may ask of an input's layout. An aligned one is packed, from the start of its buffer.
-typedef enum { GA_IN_COLUMNS, GA_PACKED, GA_ALIGNED } ga_demand;
 // x itself if it will lie so once it is stored, and else a copy.
 ga_array *ga_laid_out(ga_array *x, ga_demand demand);
 static inline ga_array *ga_packed(ga_array *x) { return ga_laid_out(x, GA_PACKED); }

@@ -119,6 +119,7 @@ void ga_array_destroy(ga_object *object) {
         if (x->kind == GA_CUSTOM) ga_release(x->custom);
         if (x->kind == GA_OPAQUE) ga_release(x->opaque->kept);
         ga_release(x->reserved);
+        ga_release(x->history);
         free_block(ga_own_tally, x);
     }
 }
@@ -281,7 +282,7 @@ void ga_publish(ga_array *x, ga_view *view) {
 
 ga_array *ga_peek_input(ga_array *x, int k) {
     ga_lock(&x->object.lock);
-    ga_array *input = x->view || k >= x->input_count ? NULL : x->inputs[k];
+    ga_array *input = x->view || x->sealed || k >= x->input_count ? NULL : x->inputs[k];
     if (input) {
         input->peeked = true;
         input->object.refs++; // as in ga_pin()

@@ -76,6 +76,17 @@ typedef struct {
     uint32_t oldest, newest;
 } ga_checks;
 
+typedef struct {
+    unsigned axes; // a bit for each
+    bool search;   // finds the place of the extreme too, or keeps a product in range
+    bool index;    // gives that place, not the value
+    bool shrunk;   // see ga_shrunk_sum()
+    bool product;  // of matrices, which the user may time: see ga_waits_for_sync()
+} ga_reducing;
+
+// What an opaque call may ask of an input's layout. An aligned one is packed, from the start of its buffer.
+typedef enum { GA_IN_COLUMNS, GA_PACKED, GA_ALIGNED } ga_demand;
+
 // What a schedule leaves open of a node, so that it may differ from run to run.
 typedef union {
     ga_value value;
@@ -107,13 +118,7 @@ struct ga_array {
         ga_value value;
         ga_draw draw;
         struct ga_custom *custom; // a reference
-        struct {
-            unsigned axes; // a bit for each
-            bool search;   // finds the place of the extreme too, or keeps a product in range
-            bool index;    // gives that place, not the value
-            bool shrunk;   // see ga_shrunk_sum()
-            bool product;  // of matrices, which the user may time: see ga_waits_for_sync()
-        } reduce;
+        ga_reducing reduce;
         // These lie in the node's own block.
         void *detail;
         ga_coordinate *map;
@@ -123,6 +128,11 @@ struct ga_array {
     ga_buffer *_Atomic reserved; // for its values: see ga_reserve_buffer()
     unsigned char block_steps;   // its size, if the block can be used again
     bool workspace; // its buffer is left out of af_device_mem_info(), so it must not reach the user
+
+    // For gradients: see graph/tracking.h.
+    bool sealed;                // its entry is not that of its own node, so nothing may look at its inputs
+    int entry;                  // in the history,
+    struct ga_history *history; // a reference, or null
 
     // From its pending inputs, and theirs. All but `checks` mean nothing once it is evaluated.
     bool exposed;             // it reads memory that the user may write
@@ -193,7 +203,7 @@ bool ga_is_exposed_array(ga_array *x);
 void ga_publish(ga_array *x, ga_view *view);
 // Sets what a pending node has from its pending inputs, which the caller keeps alive.
 void ga_refresh(ga_array *x, int count, ga_array *const *inputs);
-// Lends input k of a pending node; NULL if the node has been evaluated, or is about to be.
+// Lends input k of a pending node; NULL if the node is sealed, has been evaluated, or is about to be.
 ga_array *ga_peek_input(ga_array *x, int k);
 
 // Enters a new slice or reshape in its input's list, and returns it.

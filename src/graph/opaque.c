@@ -1,5 +1,7 @@
 #include "graph/opaque.h"
 
+#include "graph/tracking.h"
+
 // A call that takes longer than moving this many bytes starts at once, so that it overlaps the host's work.
 // That is some microseconds on a GPU, which has time for so many operations beside each byte.
 enum { URGENT_BYTES = 16 << 20, OPERATIONS_PER_BYTE = 16 };
@@ -54,5 +56,7 @@ ga_opaque *ga_invoke(ga_opaque_call call, ga_array **arrays) {
         if (output->input_bytes < ga_bytes(output)) output->input_bytes = ga_bytes(output);
         if (output != x) x->opaque->ports[i].node = output;
     }
+    if (ga_any_tracked(count, inputs))
+        ga_enter_operation(&(ga_operation){.rule = &ga_missing_rule, count, inputs}, call.outputs, arrays);
     return x->count ? x->opaque : NULL;
 }

@@ -21,7 +21,7 @@ ga_array *ga_update(ga_array *base, const ga_selection *selection, ga_array *val
     *x->selection = *selection;
     x->workspace = base->workspace;
     if (x->input_bytes < ga_bytes(x)) x->input_bytes = ga_bytes(x);
-    return x;
+    return ga_entered(x);
 }
 
 bool ga_can_combine(af_dtype type) {
@@ -40,7 +40,7 @@ ga_array *ga_scatter(int op, ga_array *base, ga_array *places, ga_array *values)
     x->op = op;
     x->workspace = base->workspace;
     if (x->input_bytes < ga_bytes(x)) x->input_bytes = ga_bytes(x);
-    return x;
+    return ga_entered(x);
 }
 
 ga_array *ga_concatenate(int axis, int count, ga_array *const *parts) {
@@ -49,5 +49,5 @@ ga_array *ga_concatenate(int axis, int count, ga_array *const *parts) {
         shape.dims[axis] += parts[i]->dims[axis];
     ga_array *x = ga_node(GA_JOIN, parts[0]->type, &shape, count, parts, 0);
     if (x->count) x->op = axis;
-    return x;
+    return ga_entered(x);
 }

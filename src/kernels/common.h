@@ -11,6 +11,8 @@ GA_FN T OP(min)(T a, T b) { return OP(lt)(b, a) | OP(is_nan)(a) ? b : a; }
 GA_FN T OP(max)(T a, T b) { return OP(lt)(a, b) | OP(is_nan)(a) ? b : a; }
 GA_FN T OP(at_least)(T a, T b) { return OP(lt)(a, b) | OP(is_nan)(b) ? b : a; }
 GA_FN T OP(at_most)(T a, T b) { return OP(lt)(b, a) | OP(is_nan)(b) ? b : a; }
+GA_FN T OP(times_or_zero)(T a, T b) { return OP(select)(OP(both)(a, b), OP(mul)(a, b), OP(zero)()); }
+GA_FN T OP(over_or_zero)(T a, T b) { return OP(select)(OP(is_zero)(a), OP(zero)(), OP(div)(a, b)); }
 
 // A search keeps the last of equal minima and the first of equal maxima. NaN never wins.
 typedef struct {

@@ -29,6 +29,48 @@ inline std::exception_ptr &thrownByBody() {
     return thrown;
 }
 
+template <typename Call> af_err catching(Call call) {
+    try {
+        call();
+        return AF_SUCCESS;
+    } catch (...) {
+        thrownByBody() = std::current_exception();
+        return AF_ERR_RUNTIME;
+    }
+}
+
+inline void checkBody(af_err error) {
+    std::exception_ptr thrown;
+    if (error) std::swap(thrown, thrownByBody());
+    if (thrown) std::rethrow_exception(thrown);
+    af::detail::check(error);
+}
+
+// A gradient may run rules and bodies whose objects have gone by then. The outermost of these keeps them.
+class Keeping {
+  public:
+    Keeping() {
+        if (!outermost()) outermost() = this;
+    }
+    Keeping(const Keeping &) = delete;
+    Keeping &operator=(const Keeping &) = delete;
+    ~Keeping() {
+        if (outermost() == this) outermost() = nullptr;
+    }
+
+    static void keep(const std::shared_ptr<void> &object) {
+        if (outermost()) outermost()->kept.push_back(object);
+    }
+
+  private:
+    mutable std::vector<std::shared_ptr<void>> kept;
+
+    static const Keeping *&outermost() {
+        static thread_local const Keeping *one;
+        return one;
+    }
+};
+
 // A body returns nothing, or one array.
 template <typename Result> struct Returning;
 template <> struct Returning<void> {
@@ -67,12 +109,15 @@ template <typename Result, typename... Parameters> class function<Result(Paramet
         std::array<af_array, Returning::count + inputs> out = {};
         for (size_t i = 0, next = Returning::count; i != inputs; i++)
             if (changed()[i]) out[next++] = in[i];
-        af_err error = afx_call(shared->handle, out.data(), inputs, in.data());
-        std::exception_ptr thrown;
-        if (error) std::swap(thrown, detail::thrownByBody());
-        if (thrown) std::rethrow_exception(thrown);
-        af::detail::check(error);
+        detail::Keeping::keep(shared);
+        detail::checkBody(afx_call(shared->handle, out.data(), inputs, in.data()));
         return Returning::take(out.data());
+    }
+
+    /** As afx_set_recomputed(). */
+    const function &recomputed(bool on = true) const {
+        af::detail::check(afx_set_recomputed(shared->handle, on));
+        return *this;
     }
 
   private:
@@ -94,18 +139,14 @@ template <typename Result, typename... Parameters> class function<Result(Paramet
     }
 
     static af_err run(af_array *out, const af_array *in, void *state) {
-        try {
+        return detail::catching([&] {
             std::vector<af::array> arrays;
             for (size_t i = 0; i != inputs; i++) arrays.emplace_back(af::detail::ask(af_retain_array, in[i]));
             Returning::give(
                 out, [&] { return apply(*static_cast<State *>(state), arrays, detail::Count<inputs>()); });
             for (size_t i = 0, next = Returning::count; i != inputs; i++)
                 if (changed()[i]) out[next++] = af::detail::ask(af_retain_array, arrays[i].get());
-            return AF_SUCCESS;
-        } catch (...) {
-            detail::thrownByBody() = std::current_exception();
-            return AF_ERR_RUNTIME;
-        }
+        });
     }
 };
 

@@ -242,8 +242,8 @@ static afx_solution refine(problem *p, method *run, af_array b) {
     return s;
 }
 
-static afx_solution solve(const char *name, method *run, afx_operator A, af_array b,
-                          const afx_solver_options *options) {
+static afx_solution untracked_solve(const char *name, method *run, afx_operator A, af_array b,
+                                    const afx_solver_options *options) {
     problem p = {name, A, .options = options ? *options : (afx_solver_options){0}};
     afx_solution failed = {NULL, AFX_SOLVER_FAILED, 0, NAN};
     if (!read_problem(&p, b)) return failed;
@@ -254,6 +254,12 @@ static afx_solution solve(const char *name, method *run, afx_operator A, af_arra
     ga_fp_restore(p.callers_env);
     if (!p.callback_failed) afx_blame(name);
     return s.x ? s : failed;
+}
+
+// The steps depend on numbers that the host reads, so a gradient through them would be wrong.
+static afx_solution solve(const char *name, method *run, afx_operator A, af_array b,
+                          const afx_solver_options *options) {
+    return GA_UNTRACKED(untracked_solve(name, run, A, b, options));
 }
 
 afx_solution afx_cg(afx_operator A, af_array b, const afx_solver_options *options) {

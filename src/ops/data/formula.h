@@ -10,6 +10,16 @@ static inline ga_array *ga_sub(ga_array *a, ga_array *b) { return ga_binary(ga_o
 static inline ga_array *ga_mul(ga_array *a, ga_array *b) { return ga_binary(ga_op_mul, a, b); }
 static inline ga_array *ga_div(ga_array *a, ga_array *b) { return ga_binary(ga_op_div, a, b); }
 static inline ga_array *ga_square(ga_array *x) { return ga_mul(x, x); }
+static inline ga_array *ga_conjugate(ga_array *x) {
+    return ga_is_complex(x->type) ? ga_unary(ga_op_conj, x) : x;
+}
+
+// The sum over the axes whose bits are set. If there is anything to add, halves are widened first.
+static inline ga_array *ga_sum_over(ga_array *x, unsigned axes) {
+    bool adds = false;
+    for (int d = 0; d < x->rank; d++) adds |= axes >> d & 1 && x->dims[d] != 1;
+    return adds ? ga_reduce(ga_op_add, ga_cast(x, ga_types[x->type].compute), axes) : x;
+}
 
 // x op number, where the number takes x's type.
 static inline ga_array *ga_with(ga_op op, ga_array *x, double number) {

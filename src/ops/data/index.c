@@ -158,20 +158,11 @@ ga_array *ga_index(ga_array *x, const ga_keys *keys) {
                                                           keys->pairing ? GA_GETTING : GA_INDEXING)));
 }
 
-ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value) {
-    if (!x->count || !ga_count(ga_picked_shape(keys))) return x;
-    ga_selection selection;
-    if (ga_as_selection(&selection, keys)) {
-        // A vector has the same places either way, and may have gaps.
-        selection.flat &= x->rank > 1;
-        return ga_update(x, &selection, value);
-    }
+ga_array *ga_assigned_places(const ga_array *x, const ga_keys *keys) {
     ga_shape shape = keys->flat ? GA_SHAPE(x->count) : x->shape;
     dim_t strides[GA_RANK];
     ga_packed_strides(strides, shape);
-    return ga_scatter(GA_REPLACE, x,
-                      places_of(keys, shape, x, 0, strides, keys->pairing ? GA_SETTING : GA_ASSIGNING),
-                      value);
+    return places_of(keys, shape, x, 0, strides, keys->pairing ? GA_SETTING : GA_ASSIGNING);
 }
 
 // Where slices of this shape lie in `storage`. If any is outside the axis all are, so one number is checked.

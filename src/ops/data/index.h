@@ -35,10 +35,10 @@ bool ga_as_selection(ga_selection *selection, const ga_keys *keys);
 ga_array *ga_checked_positions(ga_array *positions, dim_t length, ga_checker checker);
 
 ga_array *ga_index(ga_array *x, const ga_keys *keys);
-// x with `value`, cast and broadcast, in the picked places. Positions out of range are skipped.
-ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value);
+// For ga_assign(): where the picked elements lie in x, read flat, with -1 for those out of range.
+ga_array *ga_assigned_places(const ga_array *x, const ga_keys *keys);
 
-// The same two for consecutive slices along one axis, from the position that `start` holds.
+// These read and replace consecutive slices along one axis, from the position that `start` holds.
 ga_array *ga_slice_at(ga_array *x, int axis, ga_array *start, dim_t length);
 ga_array *ga_assign_at(ga_array *x, int axis, ga_array *start, ga_array *values);
 

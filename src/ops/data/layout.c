@@ -119,9 +119,7 @@ ga_array *ga_shift(ga_array *x, const dim_t by[GA_RANK]) {
     return ga_map(x, x->shape, map);
 }
 
-ga_array *ga_pad(ga_array *x, ga_shape shape, const dim_t before[GA_RANK], ga_boundary boundary) {
-    if (!x->count) return ga_zeros(x->type, shape);
-    if (ga_same_shape(shape, x->shape)) return x;
+static ga_array *padded(ga_array *x, ga_shape shape, const dim_t before[GA_RANK], ga_boundary boundary) {
     ga_coordinate map[GA_RANK];
     ga_identity_map(map);
     ga_array *inside = NULL;
@@ -139,6 +137,31 @@ ga_array *ga_pad(ga_array *x, ga_shape shape, const dim_t before[GA_RANK], ga_bo
     }
     ga_array *spread = ga_map(x, shape, map);
     return inside ? ga_select(inside, spread, ga_number(x->type, 0)) : spread;
+}
+
+static void pull_padding(const ga_pullback *p) {
+    const dim_t *before = p->parameters;
+    ga_array *g = p->cotangents[0];
+    ga_selection inside = ga_select_all(p->shapes[0]);
+    for (int d = 0; d < GA_RANK; d++) inside.begin[d] = g->dims[d] == inside.dims[d] ? 0 : before[d];
+    p->gradients[0] = ga_slice(g, inside.shape, inside.begin, inside.steps);
+}
+
+ga_array *ga_pad(ga_array *x, ga_shape shape, const dim_t before[GA_RANK], ga_boundary boundary) {
+    static const ga_rule rule = {.pull = pull_padding};
+    if (!x->count) return ga_zeros(x->type, shape);
+    if (ga_same_shape(shape, x->shape)) return x;
+    if (boundary != GA_STRAIGHT || !ga_is_tracked(x)) return padded(x, shape, before, boundary);
+    return ga_result_of(GA_UNTRACKED(padded(x, shape, before, boundary)),
+                        &(ga_operation){.rule = &rule, 1, &x, before, GA_RANK * sizeof *before});
+}
+
+ga_array *ga_stretch(ga_array *x, int axis, dim_t begin, dim_t length) {
+    ga_shape shape = ga_shape_with(x->shape, axis, length);
+    dim_t first = ga_max(begin, 0), end = ga_min(begin + length, x->dims[axis]), before[GA_RANK] = {0};
+    before[axis] = first - begin;
+    return end > first ? ga_pad(ga_part(x, axis, first, end - first), shape, before, GA_STRAIGHT)
+                       : ga_zeros(x->type, shape);
 }
 
 // One kernel for all the parts, since one for each would write a little of every cache line.

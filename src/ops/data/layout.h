@@ -15,6 +15,8 @@ ga_array *ga_flat(ga_array *x);
 ga_array *ga_along(ga_array *x, int axis);
 // `length` positions from `begin` along one axis.
 ga_array *ga_part(ga_array *x, int axis, dim_t begin, dim_t length);
+// The same for any positions, with zeros at those outside x.
+ga_array *ga_stretch(ga_array *x, int axis, dim_t begin, dim_t length);
 // x with `value`, cast and broadcast, at those positions.
 ga_array *ga_with_part(ga_array *x, int axis, dim_t begin, dim_t length, ga_array *value);
 // The last element of a column, or none if it is empty.

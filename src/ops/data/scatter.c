@@ -8,7 +8,6 @@
 #include "graph/gather.h"
 #include "graph/updates.h"
 #include "ops/data/formula.h"
-#include "ops/data/index.h"
 #include "ops/reduce/scan.h"
 #include "ops/reduce/sort.h"
 
@@ -128,7 +127,7 @@ static ga_array *combine_sorted(int op, ga_array *base, route r, ga_array *value
 
 static ga_array *replace(ga_array *base, route r, ga_array *values) {
     bool alike = r.axis == GA_FLAT ? values->count == 1 : values->dims[r.axis] == 1;
-    if (alike) return ga_scatter(GA_REPLACE, base, places_in(base, &r), values);
+    if (alike && !ga_is_tracked(values)) return ga_scatter(GA_REPLACE, base, places_in(base, &r), values);
     // Lines that share their positions share their winners too.
     route own = {r.positions, r.positions->shape, r.axis};
     ga_array *ordinals = ordinals_of(&r);
@@ -174,6 +173,17 @@ static ga_array *combine(ga_op op, ga_array *base, const route *r, ga_array *val
     return combine_sorted(op, base, *r, values);
 }
 
+static ga_array *scatter(ga_array *base, const route *r, ga_array *values, ga_scattering how) {
+    if (how.op == GA_REPLACE) return replace(base, *r, values);
+    // A sum of truths is true if any is.
+    ga_op op = base->type == b8 && how.op == ga_op_add ? ga_op_max : how.op;
+    ga_array *y = GA_UNTRACKED(combine(op, base, r, values, how.any_order));
+    if (!GA_ANY_TRACKED(base, values)) return y;
+    ga_array *places = ga_broadcast(places_in(base, r), r->shape);
+    return ga_result_of(
+        y, &(ga_operation){NULL, GA_ARRAYS_OF(base, places, values), .kind = GA_SCATTER, .op = op});
+}
+
 ga_shape ga_scattered_shape(const ga_array *base, const ga_array *positions, const ga_array *values,
                             int axis) {
     if (axis == GA_FLAT) return positions->shape;
@@ -195,8 +205,26 @@ ga_array *ga_scatter_at(ga_array *base, ga_array *positions, ga_array *values, g
         r.positions = ga_broadcast(r.positions, ga_shape_with(positions->shape, r.axis, most_terms(&r)));
     if (ga_is_constant(values)) values = ga_constant(values->type, GA_SHAPE(1), values->value);
     if (ga_failed()) return ga_scope_end(mark, ga_none());
-    if (how.op == GA_REPLACE) return ga_scope_end(mark, replace(base, r, values));
-    // A sum of truths is true if any is.
-    ga_op op = base->type == b8 && how.op == ga_op_add ? ga_op_max : how.op;
-    return ga_scope_end(mark, combine(op, base, &r, values, how.any_order));
+    return ga_scope_end(mark, scatter(base, &r, values, how));
+}
+
+ga_array *ga_scatter_in_order(int op, ga_array *base, ga_array *places, ga_array *values) {
+    if (ga_failed() || !base->count || !places->count) return base;
+    size_t mark = ga_scope();
+    route r = {ga_cast(places, places->type == s32 ? s32 : s64), places->shape, GA_FLAT};
+    return ga_scope_end(mark,
+                        scatter(base, &r, ga_cast(values, base->type), (ga_scattering){op, GA_FLAT, false}));
+}
+
+ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value) {
+    if (!x->count || !ga_count(ga_picked_shape(keys))) return x;
+    ga_selection selection;
+    if (ga_as_selection(&selection, keys)) {
+        // A vector has the same places either way, and may have gaps.
+        selection.flat &= x->rank > 1;
+        return ga_update(x, &selection, value);
+    }
+    // A gradient must know which of the values for one place has stayed.
+    return (ga_is_tracked(value) ? ga_scatter_in_order : ga_scatter)(GA_REPLACE, x,
+                                                                     ga_assigned_places(x, keys), value);
 }

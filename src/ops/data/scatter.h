@@ -1,7 +1,7 @@
 // Combines values into an array at positions that may repeat.
 #pragma once
 
-#include "graph/graph.h"
+#include "ops/data/index.h"
 
 // In place of an axis: positions count through the whole array.
 enum { GA_FLAT = -1 };
@@ -19,3 +19,8 @@ ga_shape ga_scattered_shape(const ga_array *base, const ga_array *positions, con
 // `base`, with each value, of its type, combined into the element at its position. Positions are as in a key
 // of ops/data/index.h.
 ga_array *ga_scatter_at(ga_array *base, ga_array *positions, ga_array *values, ga_scattering how);
+// As ga_scatter(), for any type. A sum repeats to the bit, and of the values for one place the last stays.
+ga_array *ga_scatter_in_order(int op, ga_array *base, ga_array *places, ga_array *values);
+
+// x with `value`, cast and broadcast, in the picked places. Positions out of range are skipped.
+ga_array *ga_assign(ga_array *x, const ga_keys *keys, ga_array *value);

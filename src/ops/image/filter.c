@@ -141,7 +141,7 @@ static ga_array *sobel(ga_array *x, int axis, bool may_overflow) {
 void ga_sobel(ga_array *along[2], ga_array *x) {
     // On a GPU the second sum hides behind the loads. On a CPU its nodes would double the time.
     if ((x->type == f32 || x->type == f64) && !ga_this_device()->coalesces && x->dims[0] >= LONG_COLUMN &&
-        x->dims[1] > 1) {
+        x->dims[1] > 1 && !ga_is_tracked(x)) {
         ga_array *arrays[] = {ga_new(x->type, x->shape), ga_new(x->type, x->shape), x};
         ga_call_item(&ga_item_sobel_column, x->type, x->count / x->dims[0], arrays, x->dims);
         along[0] = arrays[0], along[1] = arrays[1];

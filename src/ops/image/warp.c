@@ -14,15 +14,13 @@ enum { LONG_SIDE = 1 << 14 };
 #define LEAST_SLACK 1e-4
 #define MOST_SLACK 1e-2
 
-static bool blends(af_interp_type method) { return method != AF_INTERP_NEAREST && method != AF_INTERP_LOWER; }
-
 static dim_t longest_side(const ga_array *x, dim_t rows, dim_t columns) {
     return ga_max(ga_max(rows, columns), ga_max(x->dims[0], x->dims[1]));
 }
 
 // Values are blended in this type too. An f32 position would put a blend of 16-bit integers some levels out.
 static af_dtype position_type(const ga_array *x, dim_t rows, dim_t columns, af_interp_type method) {
-    bool precise = blends(method) && (ga_exceeds_f32(x->type) || x->type == s16 || x->type == u16);
+    bool precise = ga_blends(method) && (ga_exceeds_f32(x->type) || x->type == s16 || x->type == u16);
     return precise || longest_side(x, rows, columns) > LONG_SIDE ? ga_widest_real() : f32;
 }
 
@@ -32,10 +30,10 @@ static ga_array *coordinate(af_dtype type, int axis, dim_t length) {
 
 static ga_array *sample(ga_array *x, ga_array *const at[2], af_interp_type method) {
     // Programs for ArrayFire keep whole bytes in b8.
-    if (x->type == b8 && blends(method)) return ga_bits_as(sample(ga_bits_as(x, u8), at, method), b8);
+    if (x->type == b8 && ga_blends(method)) return ga_bits_as(sample(ga_bits_as(x, u8), at, method), b8);
     const int axes[] = {0, 1};
     af_dtype type = at[0]->type;
-    if (!blends(method) || ga_is_floating(x->type) || ga_size(x->type) < ga_size(type))
+    if (!ga_blends(method) || ga_is_floating(x->type) || ga_size(x->type) < ga_size(type))
         return ga_rounded_to(ga_interpolate(x, 2, axes, at, method), x->type);
     // Floats would round these integers, so they give only the change from the nearest pixel.
     ga_array *floats = ga_stored(ga_cast(ga_without_offset(x), type));
@@ -62,7 +60,7 @@ static ga_array *picked(ga_array *x, const dim_t lengths[2], bool nearest) {
 
 ga_array *ga_resize(ga_array *x, dim_t rows, dim_t columns, af_interp_type method) {
     const dim_t lengths[] = {rows, columns};
-    if (!blends(method)) return picked(x, lengths, method == AF_INTERP_NEAREST);
+    if (!ga_blends(method)) return picked(x, lengths, method == AF_INTERP_NEAREST);
     ga_array *at[2];
     for (int d = 0; d < 2; d++) {
         ga_array *i = coordinate(position_type(x, rows, columns, method), d, lengths[d]);
@@ -87,7 +85,7 @@ static ga_array *sample_inside(ga_array *x, ga_array *const positions[2], af_int
         ga_array *here = ga_binary(ga_op_both, ga_with(ga_op_ge, positions[d], first),
                                    ga_binary(ga_op_lt, raised, ends[d]));
         inside = d ? ga_binary(ga_op_both, inside, here) : here;
-        at[d] = blends(method) ? positions[d] : raised;
+        at[d] = ga_blends(method) ? positions[d] : raised;
     }
     if (!x->count) return ga_only(inside, ga_zeros(x->type, GA_SHAPE(1, 1, x->dims[2], x->dims[3])));
     return ga_only(inside, sample(x, at, method));

@@ -252,8 +252,50 @@ static ga_array *wide_product(ga_value alpha, ga_factor a, ga_factor b) {
     return ga_times(ga_cast(long_s8_product(a, b), f32), alpha.f32);
 }
 
+// Gradients.
+
+static ga_array *under(af_mat_prop op, ga_array *x) {
+    return op == AF_MAT_NONE ? x : ga_conjugate_if(op == AF_MAT_CTRANS, ga_swap_axes(x, 0, 1));
+}
+
+// The gradient of a factor with this shape and op, if that of op(factor) is left right^H.
+static ga_array *factor_gradient(ga_shape shape, af_mat_prop op, ga_array *left, ga_array *right) {
+    // One matrix for a whole batch gets a sum of products, which is one product of all the columns.
+    if (ga_rank(shape) <= 2 && left->rank > 2 && !ga_failed()) {
+        left = ga_reshape(left, GA_SHAPE(left->dims[0], left->count / left->dims[0]));
+        right = ga_reshape(right, GA_SHAPE(right->dims[0], right->count / right->dims[0]));
+    }
+    bool turned = op != AF_MAT_NONE;
+    return ga_conjugate_if(op == AF_MAT_TRANS,
+                           ga_times_adjoint(turned ? right : left, turned ? left : right));
+}
+
+static void pull_product(const ga_pullback *p) {
+    const product_call *call = p->parameters;
+    ga_array *g = p->cotangents[0];
+    double scale[2];
+    ga_value_parts(g->type, call->alpha, scale);
+    if (scale[0] != 1 || scale[1] != 0)
+        g = ga_mul(g, ga_constant(g->type, GA_SHAPE(1), ga_value_from(g->type, scale[0], -scale[1])));
+    if (p->wanted[0])
+        p->gradients[0] = factor_gradient(p->shapes[0], call->ops[0], g, under(call->ops[1], p->inputs[1]));
+    if (p->wanted[1])
+        p->gradients[1] =
+            factor_gradient(p->shapes[1], call->ops[1],
+                            under(AF_MAT_CTRANS, under(call->ops[0], p->inputs[0])), under(AF_MAT_CTRANS, g));
+}
+
 ga_array *ga_product(ga_value alpha, ga_factor a, ga_factor b) {
-    return ga_cast(wide_product(alpha, a, b), ga_product_type(a.x->type));
+    static const ga_rule rule = {.pull = pull_product, {2, 1}};
+    // Else a gradient would be transposed twice.
+    if (GA_ANY_TRACKED(a.x, b.x)) a = without_transposes(a), b = without_transposes(b);
+    product_call call = {{a.op, b.op}, .alpha = alpha};
+    return GA_RULED(ga_cast(wide_product(alpha, a, b), ga_product_type(a.x->type)), rule, call, a.x, b.x);
+}
+
+ga_array *ga_times_adjoint(ga_array *a, ga_array *b) {
+    return ga_product(ga_value_from(a->type, 1, 0), (ga_factor){a, AF_MAT_NONE},
+                      (ga_factor){b, AF_MAT_CTRANS});
 }
 
 static bool lies_in_columns(ga_array *x) {

@@ -22,14 +22,14 @@ static ga_array *solve_small(ga_small_lu lu, ga_array *b, ga_array **info) {
     return arrays[0];
 }
 
-ga_array *ga_solve_lu(ga_array *factors, ga_array *swaps, ga_array *b, ga_array **info) {
+static ga_array *solve_lu(ga_array *factors, ga_array *swaps, ga_array *b, ga_array **info) {
     if (ga_is_small(factors))
         return solve_small((ga_small_lu){factors, swaps, ga_none(), ga_none()}, b, info);
     *info = ga_first_bad_pivot(factors);
     return ga_substitute(&(ga_factors){factors, swaps}, b, false);
 }
 
-ga_array *ga_solve_triangle(ga_array *a, ga_array *b, bool upper, bool unit_diagonal, ga_array **info) {
+static ga_array *solve_triangle(ga_array *a, ga_array *b, bool upper, bool unit_diagonal, ga_array **info) {
     ga_factor stored = ga_for_blas((ga_factor){a, AF_MAT_NONE});
     ga_lapack_shape shape = {.routine = GA_TRSM,
                              .op = stored.op,
@@ -110,12 +110,6 @@ static ga_array *solve(ga_array *a, ga_array *b, ga_array *peaks, ga_array **inf
     return ga_with_subset(suspects, x, again);
 }
 
-ga_array *ga_solve(ga_array *a, ga_array *b, ga_array **info) { return solve(a, b, b, info); }
-
-ga_array *ga_inverse(ga_array *a, ga_array **info) {
-    return solve(a, ga_eye(a->type, GA_SHAPE(a->dims[0], a->dims[0])), ga_number(a->type, 1), info);
-}
-
 static ga_array *pivot_products(ga_array *factors, ga_array *swaps, ga_array *suspects, ga_array *powers) {
     af_dtype type = ga_this_device()->doubles ? ga_promote(factors->type, f64) : factors->type;
     dim_t order = factors->dims[0];
@@ -135,7 +129,7 @@ static ga_array *determinants_of_suspects(ga_array *x) {
     return pivot_products(factors.packed, factors.column, each, both);
 }
 
-ga_array *ga_determinant(ga_array *x) {
+static ga_array *determinant(ga_array *x) {
     if (ga_is_small(x)) {
         ga_small_lu lu = ga_reviewed_small_lu(x);
         return pivot_products(lu.factors, lu.swaps, lu.suspects, lu.powers);
@@ -156,4 +150,110 @@ ga_array *ga_determinant(ga_array *x) {
     ga_subset suspects = ga_subset_where(flags);
     if (!suspects.count) return all;
     return ga_with_subset(suspects, all, determinants_of_suspects(ga_of_subset(suspects, x)));
+}
+
+// Gradients. Each rule solves with the adjoint.
+
+static ga_array *solution(ga_array *a, ga_array *b) { return ga_solve(a, b, &(ga_array *){NULL}); }
+
+static ga_array *minus_outer(ga_array *a, ga_array *b) { return ga_times_adjoint(ga_times(a, -1), b); }
+
+// If a is not square, a change in it also turns the space that the residual or the solution must lie in
+// (Golub and Pereyra, 1973).
+static void pull_solution(const ga_pullback *p) {
+    ga_array *a = p->inputs[0], *x = p->outputs[0], *g = p->cotangents[0];
+    ga_array *back = p->gradients[1] = solution(ga_adjoint(a), g);
+    if (!p->wanted[0]) return;
+    ga_array *share = minus_outer(back, x);
+    if (a->dims[0] > a->dims[1]) {
+        ga_array *residual = ga_add(p->inputs[1], minus_outer(a, ga_adjoint(x)));
+        share = ga_add(share, ga_times_adjoint(residual, solution(a, back)));
+    } else if (a->dims[0] < a->dims[1]) {
+        ga_array *unreached = ga_add(g, minus_outer(ga_adjoint(a), ga_adjoint(back)));
+        share = ga_add(share, ga_times_adjoint(solution(ga_adjoint(a), x), unreached));
+    }
+    p->gradients[0] = share;
+}
+
+ga_array *ga_solve(ga_array *a, ga_array *b, ga_array **info) {
+    static const ga_rule rule = {.pull = pull_solution, {GA_NEEDS_ALL, 1}};
+    return ga_result_of(GA_UNTRACKED(solve(a, b, b, info)),
+                        &(ga_operation){.rule = &rule, GA_ARRAYS_OF(a, b)});
+}
+
+static void pull_inverse(const ga_pullback *p) {
+    ga_array *y = p->outputs[0];
+    p->gradients[0] = minus_outer(ga_times_adjoint(ga_adjoint(y), ga_adjoint(p->cotangents[0])), y);
+}
+
+ga_array *ga_inverse(ga_array *a, ga_array **info) {
+    static const ga_rule rule = {.pull = pull_inverse, {GA_NEEDS_OUTPUTS}};
+    ga_array *identity = ga_eye(a->type, GA_SHAPE(a->dims[0], a->dims[0]));
+    return ga_result_of(GA_UNTRACKED(solve(a, identity, ga_number(a->type, 1), info)),
+                        &(ga_operation){.rule = &rule, 1, &a});
+}
+
+typedef struct {
+    bool upper, unit_diagonal;
+} triangle;
+
+static void pull_triangular_solution(const ga_pullback *p) {
+    const triangle *t = p->parameters;
+    ga_array *back = p->gradients[1] = ga_solve_triangle(ga_adjoint(p->inputs[0]), p->cotangents[0],
+                                                         !t->upper, t->unit_diagonal, &(ga_array *){NULL});
+    if (!p->wanted[0]) return;
+    ga_array *share = minus_outer(back, p->outputs[0]);
+    p->gradients[0] = t->unit_diagonal ? ga_sub(share, ga_triangle(share, !t->upper, false))
+                                       : ga_triangle(share, t->upper, false);
+}
+
+ga_array *ga_solve_triangle(ga_array *a, ga_array *b, bool upper, bool unit_diagonal, ga_array **info) {
+    static const ga_rule rule = {.pull = pull_triangular_solution, {1 | GA_NEEDS_OUTPUTS, 1}};
+    triangle t = {upper, unit_diagonal};
+    return GA_RULED(solve_triangle(a, b, upper, unit_diagonal, info), rule, t, a, b);
+}
+
+ga_array *ga_solve_lu(ga_array *factors, ga_array *swaps, ga_array *b, ga_array **info) {
+    ga_array *x = GA_UNTRACKED(solve_lu(factors, swaps, b, info)), *unused;
+    if (!GA_ANY_TRACKED(factors, b)) return x;
+    ga_array *half =
+        ga_solve_triangle(factors, rows_in(b, ga_row_order(swaps, b->dims[0])), false, true, &unused);
+    return ga_differentiated_as(x, ga_solve_triangle(factors, half, true, false, &unused));
+}
+
+// The inverse does not give that of a singular matrix, which is left NaN.
+static void pull_determinant(const ga_pullback *p) {
+    ga_array *info, *inverse = ga_inverse(p->inputs[0], &info);
+    ga_array *slope = ga_select(info, ga_number(inverse->type, NAN), ga_mul(p->outputs[0], inverse));
+    p->gradients[0] = ga_binary(ga_op_times_or_zero, p->cotangents[0], ga_adjoint(slope));
+}
+
+ga_array *ga_determinant(ga_array *x) {
+    static const ga_rule rule = {.pull = pull_determinant, {GA_NEEDS_ALL}};
+    return ga_result_of(GA_UNTRACKED(determinant(x)), &(ga_operation){.rule = &rule, 1, &x});
+}
+
+// The lower triangle, with half the diagonal.
+static ga_array *lower_half(ga_array *x) {
+    ga_array *diagonal = ga_eye(b8, GA_SHAPE(x->dims[0], x->dims[1]));
+    return ga_triangle(ga_select(diagonal, ga_times(x, 0.5), x), false, false);
+}
+
+// Murray (2016). The factors are of the one triangle that is read, and the other passes through.
+static void pull_cholesky(const ga_pullback *p) {
+    bool upper = *(const bool *)p->parameters;
+    ga_array *l = upper ? ga_adjoint(p->outputs[0]) : p->outputs[0], *unused;
+    ga_array *g = upper ? ga_adjoint(p->cotangents[0]) : p->cotangents[0],
+             *inside = ga_triangle(g, false, false);
+    ga_array *u = ga_adjoint(ga_triangle(l, false, false));
+    ga_array *s =
+        ga_solve_triangle(u, lower_half(ga_times_adjoint(u, ga_adjoint(inside))), true, false, &unused);
+    s = ga_solve_triangle(u, ga_adjoint(s), true, false, &unused);
+    ga_array *share = ga_add(lower_half(ga_add(s, ga_adjoint(s))), ga_sub(g, inside));
+    p->gradients[0] = upper ? ga_adjoint(share) : share;
+}
+
+ga_array *ga_cholesky(ga_array *x, bool upper, ga_array **info) {
+    static const ga_rule rule = {.pull = pull_cholesky, {GA_NEEDS_OUTPUTS}};
+    return GA_RULED(ga_factor_cholesky(x, upper, info), rule, upper, x);
 }

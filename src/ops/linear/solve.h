@@ -15,3 +15,6 @@ ga_array *ga_solve_triangle(ga_array *a, ga_array *b, bool upper, bool unit_diag
 
 // In double precision if the device has it. That of a singular matrix is 0.
 ga_array *ga_determinant(ga_array *x);
+
+// ga_factor_cholesky(), with a gradient.
+ga_array *ga_cholesky(ga_array *x, bool upper, ga_array **info);

@@ -29,7 +29,9 @@ ga_array *ga_interpolate_between(ga_array *x, ga_array *knots, ga_array *values)
     ga_array *x1 = ga_gather(knots, next), *y1 = ga_gather(values, next);
     ga_array *y = ga_add(y0, ga_mul(ga_sub(y1, y0), ga_div(ga_sub(x, x0), ga_sub(x1, x0))));
     ga_array *is_level = ga_binary(ga_op_either, ga_binary(ga_op_eq, y0, y1), ga_binary(ga_op_ge, x, x1));
+    ga_array *line = y;
     y = ga_select(ga_binary(ga_op_either, is_level, ga_binary(ga_op_le, x, x0)), y0, y);
+    if (ga_is_tracked(line)) y = ga_differentiated_as(y, ga_select(ga_binary(ga_op_lt, x0, x1), line, y0));
     return ga_select(ga_unary(ga_op_is_nan, x), ga_cast(x, type), y);
 }
 

@@ -31,7 +31,7 @@ static ga_array *reduce_pieces(ga_op op, ga_array **keys, ga_array *x, int axis)
     };
     dim_t length = x->dims[axis];
     if (ga_this_device()->coalesces || length < LEAST_LENGTH || ga_reduced_length(x, (1U << axis) - 1) > 1 ||
-        ga_is_complex(x->type) || (op == ga_op_mul && ga_is_floating(x->type)))
+        ga_is_complex(x->type) || ga_is_tracked(x) || (op == ga_op_mul && ga_is_floating(x->type)))
         return x;
     ga_array *within = ga_with(ga_op_bit_and, ga_steps(0, 1, length), LONGEST_PIECE - 1);
     ga_array *ends =

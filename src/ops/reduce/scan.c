@@ -7,7 +7,7 @@
 #include "core/lease.h"
 #include "exec/routine.h"
 #include "graph/opaque.h"
-#include "ops/data/layout.h"
+#include "ops/data/formula.h"
 
 enum { HOST_SLABS = 64, ACROSS_ITEMS = 16, BOARD_LANES = 32, BOARD_GROUP_SIZE = 256 };
 
@@ -202,7 +202,7 @@ static ga_array *with_worst_first(ga_op op, ga_array *scanned, ga_array *heads, 
     return heads->count ? ga_select(heads, worst, scanned) : scanned;
 }
 
-ga_array *ga_segmented_scan(ga_op op, ga_array *x, ga_array *heads, int axis, bool inclusive) {
+static ga_array *scan(ga_op op, ga_array *x, ga_array *heads, int axis, bool inclusive) {
     static const ga_callee callee = {"a scan", prepare_scan, run_scan, .strided = false};
     af_dtype type = ga_types[x->type].compute;
     if (!x->count) return ga_new(type, x->shape);
@@ -215,6 +215,68 @@ ga_array *ga_segmented_scan(ga_op op, ga_array *x, ga_array *heads, int axis, bo
     ga_invoke((ga_opaque_call){&callee, &call, sizeof call, .outputs = 1, .inputs = 2}, arrays);
     bool from_nan = !inclusive && ga_is_floating(type) && (op == ga_op_min || op == ga_op_max);
     return ga_scope_end(mark, from_nan ? with_worst_first(op, arrays[0], heads, axis) : arrays[0]);
+}
+
+// Gradients.
+
+typedef struct {
+    ga_op op;
+    int axis;
+    bool inclusive;
+} scanning;
+
+// Each element's neighbour so far ahead along an axis, or 0.
+static ga_array *ahead(ga_array *x, int axis, dim_t distance) {
+    return ga_stretch(x, axis, distance, x->dims[axis]);
+}
+
+// The r with r[i] = g[i] + link[i] r[i + 1], by doubling. It divides by nothing, so zeros are no trouble.
+static ga_array *carried_back(ga_array *g, ga_array *link, int axis) {
+    for (dim_t reach = 1; reach < g->dims[axis] && !ga_failed(); reach *= 2) {
+        g = ga_stored(ga_add(g, ga_binary(ga_op_times_or_zero, link, ahead(g, axis, reach))));
+        link = ga_stored(ga_binary(ga_op_times_or_zero, link, ahead(link, axis, reach)));
+    }
+    return g;
+}
+
+// Each element's sum with those after it, up to the next head.
+static ga_array *summed_back(ga_array *g, ga_array *heads, int axis) {
+    ga_array *tails = heads ? ga_flip(ahead(heads, axis, 1), axis) : NULL;
+    return ga_flip(ga_segmented_scan(ga_op_add, ga_flip(g, axis), tails, axis, true), axis);
+}
+
+static ga_array *unless(ga_array *heads, ga_array *x) {
+    return heads ? ga_select(heads, ga_number(x->type, 0), x) : x;
+}
+
+static void pull_scan(const ga_pullback *p) {
+    const scanning *s = p->parameters;
+    ga_array *g = p->cotangents[0], *x = p->inputs[0];
+    ga_array *heads = p->count > 1 ? ga_broadcast(p->inputs[1], g->shape) : NULL;
+    if (!s->inclusive) g = ahead(unless(heads, g), s->axis, 1);
+    if (s->op == ga_op_add) {
+        p->gradients[0] = summed_back(g, heads, s->axis);
+    } else if (s->op == ga_op_mul) {
+        x = ga_conjugate(ga_cast(x, g->type));
+        p->gradients[0] =
+            ga_binary(ga_op_times_or_zero, carried_back(g, ahead(unless(heads, x), s->axis, 1), s->axis),
+                      ga_segmented_scan(ga_op_mul, x, heads, s->axis, false));
+    } else {
+        // Each result is the latest element so far that was a running extreme itself.
+        ga_array *leads = ga_binary(ga_op_eq, x, GA_UNTRACKED(scan(s->op, x, heads, s->axis, true)));
+        p->gradients[0] =
+            ga_only(leads, summed_back(g, heads ? ga_binary(ga_op_either, leads, heads) : leads, s->axis));
+    }
+}
+
+ga_array *ga_segmented_scan(ga_op op, ga_array *x, ga_array *heads, int axis, bool inclusive) {
+    static const ga_rule sum = {.pull = pull_scan, {2}}, other = {.pull = pull_scan, {1 | 2}};
+    ga_array *y = GA_UNTRACKED(scan(op, x, heads, axis, inclusive));
+    if (!ga_is_tracked(x)) return y;
+    ga_array *inputs[] = {x, heads ? ga_cast(heads, b8) : NULL};
+    scanning s = {op, axis, inclusive};
+    return ga_result_of(
+        y, &(ga_operation){.rule = op == ga_op_add ? &sum : &other, heads ? 2 : 1, inputs, &s, sizeof s});
 }
 
 ga_array *ga_scan(ga_op op, ga_array *x, int axis, bool inclusive) {

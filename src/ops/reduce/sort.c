@@ -159,11 +159,15 @@ static ga_array *sort(ga_array *x, int axis, bool ascending, ga_array **index) {
     return ga_swap_axes(arrays[0], front, axis);
 }
 
-ga_array *ga_sort(ga_array *x, int axis, bool ascending) { return sort(x, axis, ascending, NULL); }
+ga_array *ga_sort(ga_array *x, int axis, bool ascending) {
+    ga_array *index;
+    return ga_is_tracked(x) ? ga_sort_index(x, axis, ascending, &index) : sort(x, axis, ascending, NULL);
+}
 
 ga_array *ga_sort_index(ga_array *x, int axis, bool ascending, ga_array **index) {
     ga_fits_u32(x->dims[axis] - 1);
-    return sort(x, axis, ascending, index);
+    ga_array *sorted = GA_UNTRACKED(sort(x, axis, ascending, index));
+    return ga_is_tracked(x) ? ga_differentiated_as(sorted, ga_take_along(x, axis, *index)) : sorted;
 }
 
 ga_array *ga_sort_by_key(ga_array *keys, ga_array **values, int axis, bool ascending) {

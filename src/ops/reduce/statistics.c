@@ -131,7 +131,7 @@ static ga_array *real_statistic(ga_statistic kind, ga_array *x, ga_array *first,
     return ga_scaled(result, kind == GA_DEVIATION ? d.exponent : ga_times(d.exponent, 2));
 }
 
-ga_array *ga_statistic_of(ga_statistic kind, ga_array *x, ga_array *weights, unsigned axes, bool sample) {
+static ga_array *statistic(ga_statistic kind, ga_array *x, ga_array *weights, unsigned axes, bool sample) {
     population p = population_of(x, weights, axes);
     ga_array *first = kind == GA_MEAN ? NULL : first_of(x, &p);
     if (!ga_is_complex(x->type)) return real_statistic(kind, x, first, &p, sample);
@@ -141,6 +141,28 @@ ga_array *ga_statistic_of(ga_statistic kind, ga_array *x, ga_array *weights, uns
         real_statistic(kind, ga_unary(ga_op_imag, x), first ? ga_unary(ga_op_imag, first) : NULL, &p, sample);
     return kind == GA_MEAN ? ga_binary(ga_op_complex, re, im)
                            : ga_cast(ga_add(re, im), ga_promote(p.type, c32));
+}
+
+// The textbook formula, whose derivative needs none of the care above.
+static ga_array *plain_statistic(ga_statistic kind, ga_array *x, ga_array *weights, unsigned axes,
+                                 bool sample) {
+    x = ga_cast(x, kind == GA_DEVIATION ? ga_promote(x->type, ga_widest_real()) : ga_statistic_type(x->type));
+    af_dtype part = ga_types[x->type].part;
+    ga_array *total = weights ? ga_sum_over(ga_broadcast(ga_cast(weights, part), x->shape), axes)
+                              : ga_number(part, (double)ga_reduced_length(x, axes));
+    if (kind != GA_MEAN) {
+        ga_array *distance = ga_sub(x, ga_mean(x, weights, axes));
+        x = ga_mul(distance, ga_conjugate(distance));
+    }
+    ga_array *result = ga_div(ga_sum_over(weights ? ga_mul(x, weights) : x, axes),
+                              sample && kind != GA_MEAN ? ga_plus(total, -1) : total);
+    return kind == GA_DEVIATION ? ga_unary(ga_op_sqrt, result) : result;
+}
+
+ga_array *ga_statistic_of(ga_statistic kind, ga_array *x, ga_array *weights, unsigned axes, bool sample) {
+    ga_array *y = GA_UNTRACKED(statistic(kind, x, weights, axes, sample));
+    if (!ga_is_tracked(x) && !(weights && ga_is_tracked(weights))) return y;
+    return ga_differentiated_as(y, plain_statistic(kind, x, weights, axes, sample));
 }
 
 ga_array *ga_mean(ga_array *x, ga_array *weights, unsigned axes) {

@@ -99,7 +99,7 @@ static ga_array *apply_method(const void *data, ga_array *const *operands, bool 
     return m->by_fft ? ga_convolve_by_fft(&c, !finite) : ga_convolve_by_sums(&c);
 }
 
-static ga_array *in_type(ga_convolution c, af_conv_domain domain) {
+static ga_array *convolved(ga_convolution c, af_conv_domain domain) {
     ga_convolution least = ga_trimmed(c);
     if (ga_failed()) return ga_none();
     method m = {c, domain == AF_CONV_AUTO ? prefers_fft(&least) : domain == AF_CONV_FREQ};
@@ -110,6 +110,82 @@ static ga_array *in_type(ga_convolution c, af_conv_domain domain) {
                                                  ga_volume(least.filter->shape, least.rank),
                                                  m.by_fft ? GA_FFT_LOST_BITS : 0});
 }
+
+// Gradients.
+
+typedef struct {
+    ga_convolution c; // of which the operands mean nothing
+    af_conv_domain domain;
+} request;
+
+static void pull_convolution(const ga_pullback *p);
+
+static ga_array *in_type(ga_convolution c, af_conv_domain domain) {
+    static const ga_rule rule = {.pull = pull_convolution, {2, 1}};
+    request r = {c, domain};
+    return GA_RULED(convolved(c, domain), rule, r, c.x, c.filter);
+}
+
+static ga_array *reversed(ga_array *x, int rank) {
+    for (int d = 0; d < rank; d++) x = ga_flip(x, d);
+    return x;
+}
+
+// For each of a few taps, the sum of g times the elements that the tap meets. Their windows lie along the
+// axes after the fourth, last tap first.
+static ga_array *gradient_by_taps(const ga_convolution *c, ga_array *g, ga_array *other, ga_shape own) {
+    ga_shape windows = other->shape;
+    for (int d = 0; d < c->rank; d++) {
+        other = ga_stretch(other, d, c->first[d] - (own.dims[d] - 1), g->dims[d] + own.dims[d] - 1);
+        windows.dims[d] = g->dims[d], windows.dims[AF_MAX_DIMS + d] = own.dims[d];
+    }
+    dim_t strides[GA_RANK];
+    ga_packed_strides(strides, other->shape);
+    int to[GA_RANK] = {0, 1, 2, 3};
+    unsigned axes = 0;
+    for (int d = 0; d < AF_MAX_DIMS; d++) {
+        if (d < c->rank) strides[AF_MAX_DIMS + d] = strides[d], to[AF_MAX_DIMS + d] = d;
+        if (d < c->rank || own.dims[d] == 1) axes |= 1U << d;
+    }
+    ga_array *sums = ga_sum_over(ga_mul(g, ga_strided(other, 0, windows, strides)), axes);
+    return reversed(ga_move_axes(sums, to), c->rank);
+}
+
+// That of the operand with the shape `own`: the correlation of g with the other.
+static ga_array *operand_gradient(const request *r, ga_array *g, ga_array *other, ga_shape own) {
+    enum { FEW_TAPS = 64 }; // each of which reads g and the other operand once more
+    const ga_convolution *c = &r->c;
+    g = ga_floats(g);
+    other = ga_conjugate(ga_cast(other, ga_is_complex(other->type) ? g->type : ga_types[g->type].part));
+    dim_t taps = ga_volume(own, c->rank);
+    if (taps <= FEW_TAPS && taps < ga_volume(other->shape, c->rank))
+        return gradient_by_taps(c, g, other, own);
+    ga_convolution back = convolution_of(g, reversed(other, c->rank), c->rank, true);
+    dim_t before[GA_RANK] = {0};
+    ga_shape shape = back.shape;
+    // Elements that reach no result lie outside the whole of this convolution.
+    for (int d = 0; d < c->rank; d++) {
+        dim_t first = other->dims[d] - 1 - c->first[d];
+        back.first[d] = ga_max(first, 0);
+        before[d] = back.first[d] - first;
+        back.dims[d] = ga_min(first + own.dims[d], back.dims[d]) - back.first[d];
+        shape.dims[d] = own.dims[d];
+    }
+    af_conv_domain domain = taps < ga_volume(other->shape, c->rank) ? AF_CONV_AUTO : r->domain;
+    return ga_pad(in_type(back, domain), shape, before, GA_STRAIGHT);
+}
+
+static void pull_convolution(const ga_pullback *p) {
+    for (int k = 0; k < 2; k++)
+        if (p->wanted[k])
+            p->gradients[k] = operand_gradient(p->parameters, p->cotangents[0], p->inputs[!k], p->shapes[k]);
+}
+
+ga_array *ga_fir_filter_gradient(ga_array *g, ga_array *x, ga_shape filter) {
+    return operand_gradient(&(request){{.rank = 1}, AF_CONV_AUTO}, g, x, filter);
+}
+
+// The kinds of convolution.
 
 ga_array *ga_convolve(ga_array *x, ga_array *filter, int rank, bool expand) {
     return ga_convolve_in_type(ga_floats(x), filter, rank, expand, AF_CONV_SPATIAL);

@@ -18,3 +18,5 @@ ga_array *ga_convolve_in_type(ga_array *x, ga_array *filter, int rank, bool expa
 ga_array *ga_convolve_separable_in_type(ga_array *x, ga_array *down, ga_array *across, bool expand);
 // A causal filter down the columns, which starts at rest.
 ga_array *ga_fir(ga_array *x, ga_array *filter);
+// The gradient of such a filter, of this shape, from the cotangent g. Its batches may be yet to be summed.
+ga_array *ga_fir_filter_gradient(ga_array *g, ga_array *x, ga_shape filter);

@@ -64,26 +64,49 @@ static ga_array *transform(ga_fft_shape shape, ga_array *x, ga_array *out) {
 
 static af_dtype complex_type(const ga_array *x) { return ga_promote(x->type, c32); }
 
+// What a rule needs to know. The adjoint of a transform is the one that goes the other way.
+typedef struct {
+    int rank;
+    bool inverse;
+} direction;
+
+static void pull_transform(const ga_pullback *p) {
+    const direction *d = p->parameters;
+    p->gradients[0] = ga_fft(p->cotangents[0], d->rank, !d->inverse);
+}
+
 ga_array *ga_fft(ga_array *x, int rank, bool inverse) {
+    static const ga_rule rule = {.pull = pull_transform};
+    direction d = {rank, inverse};
     ga_fft_shape shape = shape_of(inverse ? GA_INVERSE : GA_FORWARD, rank, x->shape);
     x = ga_cast(x, complex_type(x));
-    return x->count && shape.rank ? transform(shape, x, ga_new(x->type, x->shape)) : x;
+    return x->count && shape.rank ? GA_RULED(transform(shape, x, ga_new(x->type, x->shape)), rule, d, x) : x;
+}
+
+// A missing row is the conjugate of one that is there, so it adds as much to the real part as that one does.
+// This says which of x's rows have such an image.
+static ga_array *has_image(const ga_array *x, dim_t rows) {
+    ga_array *row = ga_steps(0, 0, x->dims[0]);
+    return ga_binary(ga_op_both, row, ga_binary(ga_op_lt, row, ga_integer(row->type, (rows + 1) / 2)));
+}
+
+static ga_array *doubled(ga_array *x, dim_t rows) { return ga_select(has_image(x, rows), ga_add(x, x), x); }
+
+static void pull_from_real(const ga_pullback *p) {
+    ga_array *g = p->cotangents[0];
+    dim_t rows = p->shapes[0].dims[0];
+    g = ga_select(has_image(g, rows), ga_times(g, 0.5), g);
+    p->gradients[0] = ga_fft_to_real_part(g, *(const int *)p->parameters, rows);
 }
 
 ga_array *ga_fft_from_real(ga_array *x, int rank) {
+    static const ga_rule rule = {.pull = pull_from_real};
     if (!x->count) return ga_cast(x, complex_type(x));
     ga_shape half = ga_shape_with(x->shape, 0, x->dims[0] / 2 + 1);
     if (x->dims[0] == 1) return ga_fft(x, rank, false);
     if (!ga_this_libraries()->real_fft) return ga_copy(ga_part(ga_fft(x, rank, false), 0, 0, half.dims[0]));
-    return transform(shape_of(GA_FROM_REAL, rank, x->shape), x, ga_new(complex_type(x), half));
-}
-
-// A missing row is the conjugate of one that is there, so it adds as much to the real part as that one does.
-static ga_array *doubled_and_padded(ga_array *x, dim_t rows) {
-    ga_array *row = ga_steps(0, 0, x->dims[0]);
-    ga_array *mirrored =
-        ga_binary(ga_op_both, row, ga_binary(ga_op_lt, row, ga_integer(row->type, (rows + 1) / 2)));
-    return ga_fft_resize(ga_select(mirrored, ga_binary(ga_op_add, x, x), x), 1, &rows);
+    return GA_RULED(transform(shape_of(GA_FROM_REAL, rank, x->shape), x, ga_new(complex_type(x), half)), rule,
+                    rank, x);
 }
 
 // The first of `rows`, and the middle one of an even number, are their own mirror images, and should be
@@ -96,14 +119,21 @@ static ga_array *made_symmetric(ga_array *x, int rank, dim_t rows) {
     return ga_update(x, &picked, ga_add(ga_times(lines, 0.5), ga_times(ga_unary(ga_op_conj, mirrored), 0.5)));
 }
 
+static void pull_to_real(const ga_pullback *p) {
+    ga_array *g = p->cotangents[0];
+    p->gradients[0] = doubled(ga_fft_from_real(g, *(const int *)p->parameters), g->dims[0]);
+}
+
 static ga_array *to_real(ga_array *x, int rank, dim_t rows, bool symmetric) {
+    static const ga_rule rule = {.pull = pull_to_real};
     af_dtype type = ga_types[x->type].part;
     ga_shape shape = ga_shape_with(x->shape, 0, rows);
     if (!ga_count(shape)) return ga_new(type, shape);
     if (rows == 1 || !ga_this_libraries()->real_fft)
-        return ga_unary(ga_op_real, ga_fft(doubled_and_padded(x, rows), rank, true));
-    if (!symmetric) x = made_symmetric(x, rank, rows);
-    return transform(shape_of(GA_TO_REAL, rank, shape), x, ga_new(type, shape));
+        return ga_unary(ga_op_real, ga_fft(ga_fft_resize(doubled(x, rows), 1, &rows), rank, true));
+    return GA_RULED(transform(shape_of(GA_TO_REAL, rank, shape),
+                              symmetric ? x : made_symmetric(x, rank, rows), ga_new(type, shape)),
+                    rule, rank, x);
 }
 
 ga_array *ga_fft_to_real(ga_array *x, int rank, dim_t rows) { return to_real(x, rank, rows, true); }

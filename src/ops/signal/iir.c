@@ -109,7 +109,7 @@ static ga_array *by_superposition(ga_array *x, ga_array *back) {
     return arrays[0];
 }
 
-static ga_array *fed_back(ga_array *x, ga_array *back) {
+static ga_array *by_best_method(ga_array *x, ga_array *back) {
     dim_t length = x->dims[0], taps = back->dims[0];
     if (!ga_this_device()->coalesces && taps <= MOST_GUESSED_TAPS && length / GA_GUESSES >= LEAST_STRETCH)
         return by_guessing(x, back);
@@ -117,6 +117,22 @@ static ga_array *fed_back(ga_array *x, ga_array *back) {
         columns_of(x) <= MOST_SHARED_COLUMNS)
         return by_superposition(x, back);
     return column_by_column(x, back);
+}
+
+static ga_array *fed_back(ga_array *x, ga_array *back);
+
+// The adjoint runs backwards in time. To change the taps is to take their change's output off the input.
+static void pull_feedback(const ga_pullback *p) {
+    ga_array *back = p->inputs[1];
+    ga_array *g = p->gradients[0] = ga_flip(fed_back(ga_flip(p->cotangents[0], 0), ga_conjugate(back)), 0);
+    if (p->wanted[1]) p->gradients[1] = ga_times(ga_fir_filter_gradient(g, p->outputs[0], back->shape), -1);
+}
+
+// There are taps for each column, of which the first is 1.
+static ga_array *fed_back(ga_array *x, ga_array *back) {
+    static const ga_rule rule = {.pull = pull_feedback, {2, 2 | GA_NEEDS_OUTPUTS}};
+    return ga_result_of(GA_UNTRACKED(by_best_method(x, back)),
+                        &(ga_operation){.rule = &rule, GA_ARRAYS_OF(x, back)});
 }
 
 ga_array *ga_iir(ga_array *x, ga_array *forward, ga_array *back) {

@@ -45,15 +45,18 @@ static taps cubic_taps(ga_array *offset, ga_array *step, ga_array *t, ga_array *
                   {outer[0], ga_add(u, ga_sub(lean, left)), ga_sub(t, ga_add(lean, right)), outer[1]}};
 }
 
-// The positions are inside x, whose elements lie `gap` apart along the axis.
-static taps taps_along(const ga_array *x, int axis, dim_t gap, ga_array *position, af_interp_type method) {
+// The positions are inside x, whose elements lie `gap` apart along the axis. `smooth` taps take no shortcut
+// at a whole position, so they have its slope.
+static taps taps_along(const ga_array *x, int axis, dim_t gap, ga_array *position, af_interp_type method,
+                       bool smooth) {
     af_dtype type = x->count <= INT32_MAX / 2 ? s32 : s64;
     ga_array *whole = ga_unary(method == AF_INTERP_NEAREST ? ga_op_round : ga_op_floor, position);
+    if (smooth) whole = ga_between(whole, 0, (double)ga_max(x->dims[axis] - 2, 0));
     ga_array *at = ga_cast(whole, type), *stride = ga_integer(type, gap);
     ga_array *offset = axis ? ga_mul(at, stride) : at;
-    if (method == AF_INTERP_NEAREST || method == AF_INTERP_LOWER) return (taps){1, {offset}, {NULL}};
+    if (!ga_blends(method)) return (taps){1, {offset}, {NULL}};
 
-    ga_array *t = ga_sub(position, whole), *step = ga_only(t, stride);
+    ga_array *t = ga_sub(position, whole), *step = smooth && x->dims[axis] > 1 ? stride : ga_only(t, stride);
     if (ga_is_floating(x->type)) t = ga_cast(t, ga_promote(ga_types[x->type].part, f32));
     // Through two elements the spline is a line.
     if (is_cubic(method) && x->dims[axis] > 2)
@@ -63,7 +66,7 @@ static taps taps_along(const ga_array *x, int axis, dim_t gap, ga_array *positio
     return (taps){2, {offset, ga_add(offset, step)}, {one_minus(t), t}};
 }
 
-// Unlike a sum of differences, it takes infinities and the largest numbers.
+// Unlike a sum of differences, it takes infinities and the largest numbers. A tracked one is only a model.
 static ga_array *weighted_sum(const taps *k, ga_array *const *values) {
     ga_array *sum = NULL, *equal = NULL;
     if (ga_is_complex(values[0]->type)) {
@@ -81,7 +84,7 @@ static ga_array *weighted_sum(const taps *k, ga_array *const *values) {
         ga_array *same = ga_binary(ga_op_eq, values[0], values[i]);
         equal = equal ? ga_binary(ga_op_both, equal, same) : same;
     }
-    return ga_select(equal, values[0], sum);
+    return ga_is_tracked(sum) ? sum : ga_select(equal, values[0], sum);
 }
 
 // Along the axes up to `k`, from a place that may be null.
@@ -102,15 +105,15 @@ static void store_taps(const taps *k) {
     for (int i = 0; i < k->count; i++) ga_stored(k->offsets[i]), ga_stored(k->weights[i]);
 }
 
-static ga_array *inside_at(ga_array *x, int count, const int *axes, ga_array *const *positions,
-                           af_interp_type method) {
+static ga_array *blended(ga_array *x, int count, const int *axes, ga_array *const *positions,
+                         af_interp_type method, bool smooth) {
     x = ga_packed(x);
     dim_t strides[GA_RANK];
     ga_packed_strides(strides, x->shape);
     ga_shape others = x->shape;
     taps k[MOST_AXES] = {0};
     for (int i = 0; i < count; i++) {
-        k[i] = taps_along(x, axes[i], strides[axes[i]], positions[i], method);
+        k[i] = taps_along(x, axes[i], strides[axes[i]], positions[i], method, smooth);
         others.dims[axes[i]] = 1;
     }
     // The planner already moves the later axes' taps out of its inner loop.
@@ -121,11 +124,21 @@ static ga_array *inside_at(ga_array *x, int count, const int *axes, ga_array *co
     return blend(x, k, &k[count - 1], ga_count(others) > 1 ? ga_position(others, 0, strides) : NULL);
 }
 
+static ga_array *inside_at(ga_array *x, int count, const int *axes, ga_array *const *positions,
+                           af_interp_type method) {
+    if (!ga_blends(method) || !(ga_is_tracked(x) || ga_any_tracked(count, positions)))
+        return blended(x, count, axes, positions, method, false);
+    return ga_differentiated_as(GA_UNTRACKED(blended(x, count, axes, positions, method, false)),
+                                blended(x, count, axes, positions, method, true));
+}
+
 static ga_array *clamped(ga_array *position, dim_t length) {
     double last = (double)(length - 1);
     // On a long axis, the nearest f32 may lie past the end.
     if (position->type == f32 && (float)last > last) last = nextafterf((float)last, 0);
-    return ga_between(position, 0, last);
+    ga_array *inside = GA_UNTRACKED(ga_between(position, 0, last));
+    if (!ga_is_tracked(position)) return inside;
+    return ga_differentiated_as(inside, ga_only(ga_binary(ga_op_eq, inside, position), position));
 }
 
 ga_array *ga_interpolate(ga_array *x, int count, const int *axes, ga_array *const *positions,
@@ -156,17 +169,18 @@ ga_array *ga_grid_positions(ga_array *coordinates, double start, double step, di
     // In f32 the start is taken off in two parts.
     double leading = wide->type == f64 ? start : (float)start;
     ga_array *distance = ga_plus(wide, -leading);
-    ga_array *position = ga_over(leading == start ? distance : ga_plus(distance, leading - start), step);
+    ga_array *exact = ga_over(leading == start ? distance : ga_plus(distance, leading - start), step);
 
     // start + i * step has four roundings in the coordinates' type: of start, step, the product and the sum.
     ga_array *slack = ga_times(ga_plus(ga_unary(ga_op_abs, wide), fabs(start)),
                                2 * epsilon_of(coordinates->type) / fabs(step));
-    ga_array *whole = ga_unary(ga_op_floor, ga_plus(position, 0.5));
-    ga_array *miss = ga_unary(ga_op_abs, ga_sub(position, whole));
-    position = ga_select(ga_binary(ga_op_le, miss, ga_with(ga_op_min, slack, LONGEST_SNAP)), whole, position);
+    ga_array *whole = ga_unary(ga_op_floor, ga_plus(exact, 0.5));
+    ga_array *miss = ga_unary(ga_op_abs, ga_sub(exact, whole));
+    ga_array *position =
+        ga_select(ga_binary(ga_op_le, miss, ga_with(ga_op_min, slack, LONGEST_SNAP)), whole, exact);
 
     // An end is on the grid even where the nearest coordinate to it lies well outside.
     ga_array *end = ga_binary(ga_op_either, ga_with(ga_op_eq, coordinates, start),
                               ga_with(ga_op_eq, coordinates, start + (double)(length - 1) * step));
-    return ga_select(end, clamped(position, length), position);
+    return ga_differentiated_as(ga_select(end, clamped(position, length), position), exact);
 }

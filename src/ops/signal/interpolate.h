@@ -3,6 +3,10 @@
 
 #include "graph/graph.h"
 
+static inline bool ga_blends(af_interp_type method) {
+    return method != AF_INTERP_NEAREST && method != AF_INTERP_LOWER;
+}
+
 // x at `positions`, counted in elements, along `count` different axes (1 or 2). Positions are f32 or f64 and
 // broadcast with each other and with x's other axes; the result has that shape. x has elements. A position
 // outside x counts as the nearest one inside, and NaN as 0.

@@ -141,5 +141,7 @@ ga_array *ga_median_filter(ga_array *x, dim_t height, dim_t width, af_border_typ
     af_dtype type = x->type;
     if (ga_size(type) == 1 && height * width > INT8_MAX) type = s16;
     if (ga_size(type) == 2 && height * width > INT16_MAX) type = ga_types[type].compute;
-    return ga_cast(medians(ga_cast(x, type), height, width, border), x->type);
+    // The medians pass through integers, whose gradient would seem to be 0.
+    return ga_result_of(ga_cast(medians(ga_cast(x, type), height, width, border), x->type),
+                        &(ga_operation){.rule = &ga_missing_rule, 1, &x});
 }

@@ -5,6 +5,7 @@
 #include "exec/item.h"
 #include "exec/trim.h"
 #include "ops/data/layout.h"
+#include "ops/data/scatter.h"
 #include "ops/linear/product.h"
 #include "ops/reduce/where.h"
 #include "ops/sparse/kernels/items.def"
@@ -123,7 +124,7 @@ ga_sparse *ga_sparse_convert(ga_sparse *x, af_storage storage) {
     return matrix_of(storage, x->shape, rows_of(x, by_columns(storage)), x->sparsity->tidy);
 }
 
-ga_array *ga_sparse_to_dense(ga_sparse *x) {
+static ga_array *spread(ga_sparse *x) {
     bool transpose = ga_has_rows(x, true);
     dim_t height = x->dims[transpose];
     ga_rows rows = rows_of(x, transpose);
@@ -131,6 +132,15 @@ ga_array *ga_sparse_to_dense(ga_sparse *x) {
                           rows.columns};
     if (x->entries) ga_call_item(&ga_item_csr_spread, x->type, height, arrays, &height);
     return transpose ? ga_swap_axes(arrays[0], 0, 1) : arrays[0];
+}
+
+ga_array *ga_sparse_to_dense(ga_sparse *x) {
+    ga_array *dense = GA_UNTRACKED(spread(x));
+    if (ga_failed() || !ga_is_tracked(x->values)) return dense;
+    ga_entries e = ga_entries_of(x);
+    ga_array *places = ga_places_of(e, x->dims[0], x->dims[1]);
+    return ga_differentiated_as(
+        dense, ga_scatter_in_order(ga_op_add, ga_zeros(x->type, x->shape), places, e.values));
 }
 
 // What adding or subtracting these values adds.

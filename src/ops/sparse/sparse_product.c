@@ -11,7 +11,7 @@
 #include "exec/routine.h"
 #include "graph/gather.h"
 #include "ops/data/formula.h"
-#include "ops/data/layout.h"
+#include "ops/data/index.h"
 #include "ops/linear/product.h"
 #include "ops/sparse/kernels/items.def"
 #include "ops/sparse/rows.h"
@@ -285,7 +285,7 @@ static ga_array *multiply_unsorted(ga_sparse *a, bool transpose, ga_array *b) {
     return arrays[0];
 }
 
-ga_array *ga_sparse_product(ga_sparse *a, af_mat_prop op, ga_array *b) {
+static ga_array *product(ga_sparse *a, af_mat_prop op, ga_array *b) {
     bool transpose = op != AF_MAT_NONE, conjugate = op == AF_MAT_CTRANS;
     ga_shape shape = ga_shape_with(b->shape, 0, a->dims[transpose]);
     if (!a->entries || !b->count) return ga_zeros(b->type, shape);
@@ -299,4 +299,42 @@ ga_array *ga_sparse_product(ga_sparse *a, af_mat_prop op, ga_array *b) {
     ga_array *values = p->order ? sorted_values(a, transpose, p->order) : ga_sparse_part(a, GA_VALUES);
     ga_array *out = ga_new(b->type, shape);
     return ga_failed() ? ga_none() : ga_conjugate_if(conjugate, multiply(out, p, values, dense));
+}
+
+// Gradients. The entry keeps the matrix.
+
+typedef struct {
+    af_mat_prop op;
+    unsigned rewrites; // of the matrix's values, by then
+} sparse_factor;
+
+// Each entry of op(a) gets the product of its row of g and its column's row of b.
+static ga_array *values_gradient(ga_sparse *a, af_mat_prop op, ga_array *g, ga_array *b) {
+    ga_entries e = GA_UNTRACKED(ga_entries_of(a));
+    if (op != AF_MAT_NONE) e = ga_entries_transposed(e);
+    ga_array *terms = ga_mul(ga_lookup(g, 0, e.rows), ga_conjugate(ga_lookup(b, 0, e.columns)));
+    return ga_conjugate_if(op == AF_MAT_CTRANS, ga_sum_over(terms, GA_ALL_AXES & ~1U));
+}
+
+static void pull_product(const ga_pullback *p) {
+    const sparse_factor *factor = p->parameters;
+    ga_sparse *a = p->kept;
+    ga_array *g = p->cotangents[0];
+    if (p->wanted[0]) p->gradients[0] = values_gradient(a, factor->op, g, p->inputs[1]);
+    if (!p->wanted[1]) return;
+    if (a->values->rewrites != factor->rewrites) a = ga_sparse_with_values(a, p->inputs[0]);
+    bool conjugates = factor->op == AF_MAT_TRANS;
+    g = ga_sparse_product(a, factor->op == AF_MAT_NONE ? AF_MAT_CTRANS : AF_MAT_NONE,
+                          ga_conjugate_if(conjugates, g));
+    p->gradients[1] = ga_conjugate_if(conjugates, g);
+}
+
+ga_array *ga_sparse_product(ga_sparse *a, af_mat_prop op, ga_array *b) {
+    static const ga_rule rule = {.pull = pull_product, {2, 1}};
+    ga_array *y = GA_UNTRACKED(product(a, op, b));
+    if (ga_failed() || !GA_ANY_TRACKED(a->values, b) || !a->entries) return y;
+    sparse_factor factor = {op, a->values->rewrites};
+    ga_array *values = ga_sparse_part(a, GA_VALUES);
+    return ga_result_of(y,
+                        &(ga_operation){.rule = &rule, GA_ARRAYS_OF(values, b), &factor, sizeof factor, a});
 }
