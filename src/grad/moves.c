@@ -8,7 +8,7 @@
 #include "ops/data/scatter.h"
 
 enum {
-    LARGE_SHARE = 4, // a part with at least this share of the elements is padded, which fuses
+    LARGE_SHARE = 4, // a large part has at least one in so many of the elements
     FEW_PERIODS = 3, // those of padding on both sides, which are added up without a reduction
 };
 
@@ -22,20 +22,30 @@ static ga_array *selected(ga_array *x, const ga_selection *part) {
     return ga_gather(x, ga_position(part->shape, part->begin[0], part->steps));
 }
 
-// Adds g to a part of the first input's total. A small part costs what it writes, so that a loop over the
-// columns of an array takes linear time.
+// Whether a part of an array is a box that is so large that a formula for all the elements, which fuses, costs
+// less than an update. A small part costs what it writes, so a loop over an array's columns takes linear time.
+static bool is_large_box(const ga_selection *part, ga_shape whole) {
+    bool large = !part->flat && ga_count(part->shape) * LARGE_SHARE >= ga_count(whole);
+    for (int d = 0; d < GA_RANK; d++) large &= part->dims[d] == 1 || llabs(part->steps[d]) == 1;
+    return large;
+}
+
+// An array with x in such a box, and zeros around it.
+static ga_array *boxed(ga_array *x, ga_selection part, ga_shape whole) {
+    for (int d = 0; d < x->rank; d++)
+        if (part.steps[d] < 0) x = ga_flip(x, d), part.begin[d] -= x->dims[d] - 1;
+    return ga_pad(x, whole, part.begin, GA_STRAIGHT);
+}
+
+// Adds g to a part of the first input's total.
 static void add_to_part(const ga_pullback *p, ga_array *g, ga_selection part) {
-    bool pads = g->count * LARGE_SHARE >= ga_count(p->shapes[0]);
-    for (int d = 0; d < GA_RANK; d++) pads &= g->dims[d] == 1 || llabs(part.steps[d]) == 1;
-    if (!pads) {
-        if (p->total) g = ga_add(selected(p->total, &part), g);
-        p->gradients[0] = ga_update(total_or_zeros(p, g->type), &part, g);
+    if (is_large_box(&part, p->shapes[0])) {
+        g = boxed(g, part, p->shapes[0]);
+        p->gradients[0] = p->total ? ga_add(p->total, g) : g;
         return;
     }
-    for (int d = 0; d < g->rank; d++)
-        if (part.steps[d] < 0) g = ga_flip(g, d), part.begin[d] -= g->dims[d] - 1;
-    g = ga_pad(g, p->shapes[0], part.begin, GA_STRAIGHT);
-    p->gradients[0] = p->total ? ga_add(p->total, g) : g;
+    if (p->total) g = ga_add(selected(p->total, &part), g);
+    p->gradients[0] = ga_update(total_or_zeros(p, g->type), &part, g);
 }
 
 static void add_at_places(const ga_pullback *p, ga_array *g, ga_array *places) {
@@ -145,8 +155,11 @@ static void pull_update(const ga_pullback *p) {
     const ga_selection *part = p->parameters;
     ga_array *g = p->cotangents[0];
     if (p->wanted[1]) p->gradients[1] = selected(g, part);
-    if (p->wanted[0] && ga_count(part->shape) < g->count)
-        p->gradients[0] = ga_update(g, part, ga_number(g->type, 0));
+    if (!p->wanted[0] || ga_count(part->shape) == g->count) return;
+    ga_array *zero = ga_number(g->type, 0);
+    p->gradients[0] = is_large_box(part, g->shape)
+                          ? ga_select(boxed(ga_broadcast(ga_number(b8, 1), part->shape), *part, g->shape), zero, g)
+                          : ga_update(g, part, zero);
 }
 
 // For each of a scatter's places, x's element there, or 0 if it is skipped.
