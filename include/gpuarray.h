@@ -1,6 +1,7 @@
 /** @file Everything: ArrayFire's C API (af_) and this library's additions (afx_). */
 #pragma once
 
+#include <af/attention.h>
 #include <af/dlpack.h>
 #include <af/expr.h>
 #include <af/extensions.h>

@@ -147,6 +147,13 @@ foreach(source IN LISTS tests)
     target_sources(${program} PRIVATE ${source})
 endforeach()
 
+# Attention's gradients are inside the library, and have kernels for each backend.
+set_property(TEST attention APPEND PROPERTY ENVIRONMENT AF_DEFAULT_BACKEND=cpu)
+foreach(backend opencl cuda)
+    gpuarray_add_test(attention.${backend} BACKEND ${backend} COMMAND attention_test)
+endforeach()
+set_property(TEST attention.opencl APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+
 # PoCL's compiler leaks, whenever these do not find their kernels in its cache.
 set_property(TEST gpu_libraries handwritten machines APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 

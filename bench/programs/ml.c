@@ -51,10 +51,6 @@ static af_array softmax(af_array x) {
     af_array e = afx_exp(afx_sub(x, afx_max(x, 0)));
     return afx_div(e, afx_sum(e, 0));
 }
-static af_array causal(af_array s, dim_t keys, dim_t queries) {
-    af_array k = afx_range(afx_dims(keys, queries), 0, s32), q = afx_range(afx_dims(keys, queries), 1, s32);
-    return afx_select(afx_le(k, afx_add(q, (int)(keys - queries))), s, -INFINITY);
-}
 
 /* ---- GPT-2: activations are features x tokens ---- */
 static struct {
@@ -89,6 +85,13 @@ static af_array cached(af_array cache, af_array new, dim_t pos, dim_t T) {
     afx_assign_seq(cache, afx_seqs(af_span, span(pos, T), af_span), new);
     return afx_index(cache, afx_seqs(af_span, span(0, pos + T), af_span));
 }
+/* As in ml_torch.py, a prompt takes the fused call and one token the formula. */
+static af_array attend(af_array q, af_array K, af_array V, dim_t T) {
+    if (T > 1) return afx_attention(q, K, V, NULL, true, 0);
+    af_array s = afx_mul(afx_matmul(K, q, T_, N), 1 / sqrt((double)g.D / g.H));
+    if (position) s = afx_select(afx_le(afx_range(afx_dims(g.ctx), 0, s32), position), s, -INFINITY);
+    return afx_matmul(V, softmax(s), N, N);
+}
 static af_array gpt2(af_array tokens, dim_t pos, dim_t T) { /* the last token's logits */
     afx_begin();
     af_array x = afx_add(afx_lookup(g.wte, tokens, 1), places(g.wpe, pos, T));
@@ -96,10 +99,8 @@ static af_array gpt2(af_array tokens, dim_t pos, dim_t T) { /* the last token's 
         __typeof__(&g.l[0]) l = &g.l[i];
         af_array qkv = linear(l->wqkv, l->bqkv, layer_norm(x, l->g1, l->b1));
         af_array K = cached(l->K, heads(qkv, 1, T), pos, T), V = cached(l->V, heads(qkv, 2, T), pos, T);
-        af_array s = afx_mul(afx_matmul(K, heads(qkv, 0, T), T_, N), 1 / sqrt((double)g.D / g.H));
-        if (T > 1) s = causal(s, pos + T, T);
-        if (position) s = afx_select(afx_le(afx_range(afx_dims(g.ctx), 0, s32), position), s, -INFINITY);
-        af_array y = afx_moddims(afx_reorder(afx_matmul(V, softmax(s), N, N), 0, 2, 1, 3), afx_dims(g.D, T));
+        af_array y =
+            afx_moddims(afx_reorder(attend(heads(qkv, 0, T), K, V, T), 0, 2, 1, 3), afx_dims(g.D, T));
         x = afx_add(x, linear(l->wo, l->bo, y));
         x = afx_add(x, linear(l->wpr, l->bpr, gelu(linear(l->wfc, l->bfc, layer_norm(x, l->g2, l->b2)))));
         afx_carry(x);
@@ -179,19 +180,13 @@ static void prefill_step(void) { /* fills the cache; logits and argmax of the la
 
 /* ---- causal attention in f16 ---- */
 static af_array aq, ak, av;
-static dim_t an;
 static void attention_setup(void) {
-    dim_t H = small ? 4 : 16;
-    an = small ? 128 : 4096;
+    dim_t H = small ? 4 : 16, an = small ? 128 : 4096;
     aq = afx_eval(afx_cast(rnd(0, 1, 64, an, H, 1), f16));
     ak = afx_eval(afx_cast(rnd(0, 1, 64, an, H, 1), f16));
     av = afx_eval(afx_cast(rnd(0, 1, 64, an, H, 1), f16));
 }
-static void attention_step(void) {
-    af_array s = causal(afx_mul(afx_matmul(ak, aq, T_, N), 0.125), an, an);
-    af_array p = afx_cast(softmax(afx_cast(s, f32)), f16); /* in f32 inside, as PyTorch's is */
-    hold(&result, afx_eval(afx_matmul(av, p, N, N)));
-}
+static void attention_step(void) { hold(&result, afx_eval(afx_attention(aq, ak, av, NULL, true, 0))); }
 
 /* ---- an MLP's training step ---- */
 static af_array P[6], M[6], S[6], mx, my;

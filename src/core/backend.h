@@ -31,6 +31,7 @@ typedef struct {
     int operations_per_byte; // plain ones, that take as long as moving it
     bool gpu, doubles;
     bool bfloats;           // it multiplies matrices of bf16
+    bool tensor_cores;      // that its kernels reach as kernels/attention/fragments.h does
     bool wide_atomics;      // a scatter can combine elements of 64 bits
     bool scatters_in_order; // so its sums repeat to the bit
     bool coalesces;   // neighbouring threads should take neighbouring elements; else each a run of its own

@@ -1,5 +1,6 @@
-// The cooperative primitives, for a backend that runs host loops instead of src/kernels/{scan,sort}.
-// Operands are packed and do not overlap. One that is not needed has no memory.
+// The cooperative primitives, for a backend that runs host loops instead of
+// src/kernels/{scan,sort,attention}. Operands are packed and do not overlap. One that is not needed has no
+// memory.
 #pragma once
 
 #include "core/backend.h"
@@ -43,9 +44,17 @@ typedef struct {
     ga_operand positions, spare_positions; // u32: where each element of `out` was in its run
 } ga_sort_job;
 
+// One pass of attention, in f32 or f64: see kernels/attention/pass.h. Its inputs have strides.
+typedef struct {
+    int pass, mask_kind;
+    const struct ga_attention_sizes *sizes;
+    ga_operand out, out_log_sums, own, other, own_second, other_second, mask, log_sums, means;
+} ga_attention_job;
+
 typedef struct ga_host_primitives {
     void (*scan)(const ga_scan_job *job);
     void (*sort)(const ga_sort_job *job);
+    void (*attend)(const ga_attention_job *job);
 } ga_host_primitives;
 
 extern const ga_host_primitives ga_cpu_primitives;

@@ -202,7 +202,7 @@ static void check_gpu(int gpu, const ga_nvrtc *nvrtc, const char *compiler, cons
 }
 
 TEST(Cuda, SaysWhatBecomesOfAGpuThatNvrtcDoesNotKnow) {
-    check_gpu(90, &cuda_13_0, "NVRTC 13000 sm_90 ", NULL);
+    check_gpu(90, &cuda_13_0, "NVRTC 13000 sm_90a ", NULL);
     check_gpu(120, &cuda_12_4, "NVRTC 12040 compute_90 ", "does not know GPU 120");
     check_gpu(70, &cuda_13_0, NULL, "is 7.0, and this NVRTC needs 7.5; build gpuarray with CUDA 12");
     check_gpu(37, &cuda_12_4, NULL, "needs 5.0; use OpenCL");

@@ -60,7 +60,8 @@ typedef struct {
     const ga_source_loops *sources;
     // Copies bytes, and writes whole cache lines past the caches: see ga_end_streaming().
     void (*stream)(void *to, const void *from, size_t bytes);
-    const struct ga_key_loops *const *sort; // see sort.h
+    const struct ga_key_loops *const *sort;            // see sort.h
+    const struct ga_attention_loops *const *attention; // see attention.h
 } ga_loops;
 
 // Fills the rest of the last group, whose stale bytes could be subnormal, and slow. It may write a group

@@ -54,8 +54,8 @@ static void open_builtins(void) {
 
 static nvrtcResult build(nvrtcProgram *program, const ga_cuda_device *device, const char *source) {
     char target[40];
-    snprintf(target, sizeof target, "--gpu-architecture=%s_%d", ga_cuda_prefix(device->target),
-             device->target.architecture);
+    snprintf(target, sizeof target, "--gpu-architecture=%s_%d%s", ga_cuda_prefix(device->target),
+             device->target.architecture, ga_cuda_suffix(device->target));
     const char *options[] = {OPTIONS, target, NULL, NULL};
     int count = GA_LENGTH(options) - 2;
     // Leaves out texture functions and the device runtime, whose declarations take time to parse.

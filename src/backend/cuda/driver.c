@@ -80,6 +80,7 @@ const ga_device ga_cuda_offline_device = {
     .compiler = "NVRTC for sm_90, with no GPU",
     .memory = (size_t)80 << 30,
     .units = 132,
+    .tensor_cores = true,
     .driver = &(ga_cuda_device){.target.architecture = 90},
 };
 
@@ -112,6 +113,7 @@ bool ga_cuda_describe(ga_device *device, ga_cuda_device *own, int number, const 
     }
     device->bfloats = gpu >= FIRST_WITH_BFLOATS;
     ga_cuda_target target = own->target = ga_cuda_target_for(gpu, &nvrtc->known);
+    device->tensor_cores = target.architecture >= FIRST_WITH_BFLOATS;
     if (!target.architecture) {
         ga_printf(report, "%s is left out: its compute capability is %s, and this NVRTC needs %d.%d; %s\n",
                   device->name, device->compute, oldest / 10, oldest % 10,
@@ -123,8 +125,8 @@ bool ga_cuda_describe(ga_device *device, ga_cuda_device *own, int number, const 
                   device->name, target.architecture);
     snprintf(device->toolkit, sizeof device->toolkit, "v%d.%d", nvrtc->version / 1000,
              nvrtc->version % 1000 / 10);
-    snprintf(device->compiler, sizeof device->compiler, "NVRTC %d %s_%d %s", nvrtc->version,
-             ga_cuda_prefix(target), target.architecture, ga_nvrtc_options);
+    snprintf(device->compiler, sizeof device->compiler, "NVRTC %d %s_%d%s %s", nvrtc->version,
+             ga_cuda_prefix(target), target.architecture, ga_cuda_suffix(target), ga_nvrtc_options);
     return true;
 }
 

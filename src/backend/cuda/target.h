@@ -19,3 +19,8 @@ typedef struct {
 ga_cuda_target ga_cuda_target_for(int gpu, const ga_cuda_architectures *known);
 // NVRTC's name for it, before the number.
 static inline const char *ga_cuda_prefix(ga_cuda_target target) { return target.ptx ? "compute" : "sm"; }
+// And after it. Hopper's own products need this, and its cubins run on no other GPU anyway.
+static inline const char *ga_cuda_suffix(ga_cuda_target target) {
+    enum { HOPPER = 90 };
+    return target.architecture == HOPPER && !target.ptx ? "a" : "";
+}

@@ -23,6 +23,7 @@ enum { VECTOR_BYTES = 16 };
 #define FOR_THIS_ISA(name) GA_JOIN(name##_, GA_ISA)
 extern const ga_reduction_loops *const FOR_THIS_ISA(ga_reduction_loops)[GA_TYPES];
 extern const ga_memory_loops *const FOR_THIS_ISA(ga_memory_loops)[GA_TYPES];
+extern const struct ga_attention_loops *const FOR_THIS_ISA(ga_attention_loops)[GA_TYPES];
 extern const ga_source_loops FOR_THIS_ISA(ga_source_loops);
 void FOR_THIS_ISA(ga_stream)(void *to, const void *from, size_t bytes);
 

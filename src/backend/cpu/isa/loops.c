@@ -124,4 +124,5 @@ const ga_loops FOR_THIS_ISA(ga_loops) = {
     .sources = &FOR_THIS_ISA(ga_source_loops),
     .stream = FOR_THIS_ISA(ga_stream),
     .sort = FOR_THIS_ISA(ga_key_loops),
+    .attention = FOR_THIS_ISA(ga_attention_loops),
 };
