@@ -54,6 +54,19 @@ typedef struct {
     bool upper, unit_diagonal, vectors;
 } ga_lapack_shape;
 
+// A convolutional layer has three arrays, and any two give the third: the results, or the gradient by the
+// images or by the filters. ops/signal/windows.h has their axes. The one that is `wanted` is `out`, and each
+// of the others is at its own number in in[]. All are packed.
+typedef enum { GA_LAYER_IMAGES, GA_LAYER_FILTERS, GA_LAYER_RESULTS, GA_LAYER_ARRAYS } ga_layer_array;
+
+// It has no padding bytes. The filters are not flipped.
+typedef struct {
+    ga_layer_array wanted;
+    af_dtype type; // real and floating
+    dim_t dims[GA_LAYER_ARRAYS][AF_MAX_DIMS], stride[2], padding[2], dilation[2];
+    dim_t math_mode; // as for a product
+} ga_layer_shape;
+
 typedef struct {
     ga_operand out, in[4];
     ga_operand more[4]; // further outputs, which the caller of ga_run_routine() fills in
@@ -63,6 +76,10 @@ typedef struct {
         ga_gemm_shape gemm;
         ga_fft_shape fft;
         ga_lapack_shape lapack;
+        struct {
+            ga_layer_shape layer;
+            bool *planned;
+        };
     };
 } ga_job;
 
@@ -75,7 +92,10 @@ struct ga_libraries {
     // Optional. out = A in[3], all packed, where in[0..2] are the values, row starts and columns of a CSR
     // matrix, and in[3] is one column. A has entries, and no more of them than elements.
     ga_routine csr_product;
-    void (*drop_plans)(void *stream); // on a GPU, those of the stream's FFTs
+    // Optional. `plan_layer` has no operands, and sets *planned to whether `layer` can run a job of that
+    // shape. The answer is the same on every stream, and a missing library is no error.
+    ga_routine plan_layer, layer;
+    void (*drop_plans)(void *stream); // on a GPU, those of the stream's FFTs and layers
     int lapack_batch;                 // the most matrices for one job, or 0
     bool lu_stops;                    // at a zero pivot, if the job has several matrices
     bool half_gemm; // takes f16 too, and bf16 where the device has `bfloats`, and accumulates in f32

@@ -32,6 +32,7 @@ static void read_settings(void) {
         .memory_debug = is_on("AF_MEM_DEBUG"),
         .verify_schedules = is_on("AF_VERIFY_SCHEDULES"),
         .check_recordings = is_on("AF_CHECK_RECORDINGS"),
+        .without_cudnn = is_on("AF_CUDA_NO_CUDNN"),
         .max_buffers = ga_env_number("AF_MAX_BUFFERS", 1, 1000),
         .max_kernels = ga_env_number("AF_JIT_MAX_KERNELS", 1, 2048),
     };

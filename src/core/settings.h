@@ -12,6 +12,7 @@ typedef struct {
     bool memory_debug;     // AF_MEM_DEBUG
     bool verify_schedules; // AF_VERIFY_SCHEDULES
     bool check_recordings; // AF_CHECK_RECORDINGS
+    bool without_cudnn;    // AF_CUDA_NO_CUDNN
     long max_buffers;      // AF_MAX_BUFFERS
     long max_kernels;      // AF_JIT_MAX_KERNELS
     unsigned trace;        // AF_TRACE

@@ -48,20 +48,21 @@ static ga_fft_plan *destroyed;
 static void destroy(void *plan) { destroyed = plan; }
 
 TEST(Plans, EvictTheLeastRecentlyUsed) {
-    ga_fft_plan *cache = NULL, plans[3];
+    ga_plan *cache = NULL;
+    ga_fft_plan plans[3];
     for (int i = 0; i < 3; i++)
         plans[i] = (ga_fft_plan){.shape = {.rank = 1, .lengths = {2 + i}, .batch = 1}};
     ga_set_plan_limit(2);
-    ga_plan_put(&cache, &plans[0], destroy);
-    ga_plan_put(&cache, &plans[1], destroy);
-    CHECK(ga_plan_take(&cache, &plans[0]) == &plans[0]);
-    CHECK(ga_plan_take(&cache, &plans[0]) == NULL);
-    ga_plan_put(&cache, &plans[0], destroy);
+    ga_fft_plan_put(&cache, &plans[0], destroy);
+    ga_fft_plan_put(&cache, &plans[1], destroy);
+    CHECK(ga_fft_plan_take(&cache, &plans[0]) == &plans[0]);
+    CHECK(ga_fft_plan_take(&cache, &plans[0]) == NULL);
+    ga_fft_plan_put(&cache, &plans[0], destroy);
     CHECK(destroyed == NULL);
-    ga_plan_put(&cache, &plans[2], destroy);
+    ga_fft_plan_put(&cache, &plans[2], destroy);
     CHECK(destroyed == &plans[1]);
     ga_set_plan_limit(0);
-    ga_plan_put(&cache, &plans[1], destroy);
+    ga_fft_plan_put(&cache, &plans[1], destroy);
     CHECK(cache == NULL);
 }
 

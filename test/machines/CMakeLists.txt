@@ -1,4 +1,4 @@
-# Other people's machines: two toolkits, old and new GPUs, small devices, and the tool that reports on them.
+# Other people's machines: two toolkits, cuDNN or none, old and new GPUs, small devices, and the tool that reports on them.
 
 foreach(release 1 2)
     foreach(part companion solver)
@@ -22,6 +22,17 @@ foreach(case TheSystemsWinsIfItServes OneThatServesComesWithItsCompanions IfNone
     set_property(TEST toolkits.${case} PROPERTY ENVIRONMENT_MODIFICATION
         LD_LIBRARY_PATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR}/toolkit_1)
 endforeach()
+
+gpuarray_add_test(signal.cuda.no_cudnn BACKEND cuda COMMAND signal_test --gtest_filter=Layer.*)
+set_property(TEST signal.cuda.no_cudnn APPEND PROPERTY ENVIRONMENT AF_CUDA_NO_CUDNN=1)
+
+# Compiling this is the test.
+find_path(GPUARRAY_CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${GPUARRAY_CUDA_INCLUDE_DIR})
+if(GPUARRAY_WITH_CUDA AND GPUARRAY_CUDNN_INCLUDE_DIR)
+    add_library(cudnn_declarations OBJECT cudnn_declarations.c)
+    target_include_directories(cudnn_declarations PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(cudnn_declarations SYSTEM PRIVATE ${GPUARRAY_CUDNN_INCLUDE_DIR} ${GPUARRAY_CUDA_INCLUDE_DIR})
+endif()
 
 if(GPUARRAY_SANITIZE)
     return()

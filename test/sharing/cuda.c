@@ -80,15 +80,32 @@ static double product_with_small_bit(void) {
     return excess;
 }
 
-TEST(Cuda, ProductsAreTrueF32UnlessAsked) {
+// Each result has one term that is not zero: the filters pass each channel on through their middle tap.
+static double layer_with_small_bit(void) {
+    afx_begin();
+    af_array x = afx_constant(1 + 0x1p-14, afx_dims(32, 32, 64, 16), f32);
+    af_array middle = afx_eq(afx_iota(afx_dims(3, 3), afx_dims(1), s32), 4);
+    af_array filters =
+        afx_mul(afx_moddims(afx_identity(afx_dims(64, 64), f32), afx_dims(1, 1, 64, 64)), middle);
+    double excess =
+        afx_max_all(afx_convolve2_nn(x, filters, afx_dims(1, 1), afx_dims(1, 1), afx_dims(1, 1))) - 1;
+    END_SCOPE();
+    return excess;
+}
+
+static bool keep_small_bit(double expected) {
+    return product_with_small_bit() == expected && layer_with_small_bit() == expected;
+}
+
+TEST(Cuda, ProductsAndLayersAreTrueF32UnlessAsked) {
     char name[64], platform[64], toolkit[64], compute[10];
-    CHECK(product_with_small_bit() == 0x1p-14);
+    CHECK(keep_small_bit(0x1p-14));
     OK(af_device_info(name, platform, toolkit, compute));
     if (compute[0] < '8' && compute[1] == '.') SKIP("this card has no TF32");
     OK(afcu_cublasSetMathMode(CUBLAS_TF32_TENSOR_OP_MATH));
-    CHECK(product_with_small_bit() == 0);
+    CHECK(keep_small_bit(0));
     OK(afcu_cublasSetMathMode(CUBLAS_DEFAULT_MATH));
-    CHECK(product_with_small_bit() == 0x1p-14);
+    CHECK(keep_small_bit(0x1p-14));
     GIVES(AF_ERR_ARG, "mode", afcu_cublasSetMathMode(7));
 }
 

@@ -78,6 +78,9 @@ static void use_libraries(void) {
     CHECK(afx_min_all(afx_matmul(ones, ones, AF_MAT_NONE, AF_MAT_NONE)) == 64);
     CHECK(afx_min_all(afx_matmul(csr, afx_constant(1, afx_dims(64), f32), AF_MAT_NONE, AF_MAT_NONE)) == 64);
     CHECK(afx_max_all(afx_inverse(twos, AF_MAT_NONE)) == 0.5);
+    af_array images = afx_moddims(ones, afx_dims(4, 4, 4, 64));
+    CHECK(afx_min_all(afx_convolve2_nn(images, images, afx_dims(1, 1), afx_dims(0, 0), afx_dims(1, 1))) ==
+          64);
     END_SCOPE();
 }
 

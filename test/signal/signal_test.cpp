@@ -1,5 +1,6 @@
 // Convolution, filters, interpolation and sliding windows, against their defining sums.
 #include "support/images.h"
+#include "support/recorded.h"
 
 namespace {
 
@@ -716,10 +717,23 @@ TEST(Windows, WrappingNoneGivesZeros) {
     EXPECT_SAME(y, Tensor(f32, {2, 4}));
 }
 
+// From the images, the filters and the incoming gradient, to the result and those gradients.
+Operation layer_and_gradients(const Windows &w, const std::vector<af_conv_gradient_type> &gradients) {
+    return [=](af_array *out, const af_array *in) {
+        af_err error = af_convolve2_nn(out, in[0], in[1], 2, w.stride, 2, w.padding, 2, w.dilation);
+        af_array *next = out;
+        for (af_conv_gradient_type by : gradients)
+            if (!error)
+                error = af_convolve2_gradient_nn(++next, in[2], in[0], in[1], *out, 2, w.stride, 2, w.padding,
+                                                 2, w.dilation, by);
+        return error;
+    };
+}
+
 // The result is a sum of products x f, so each gradient is the sum of the incoming one times the other
 // factor.
-void check_layer(Form form, af_dtype type, Dims dims, const Windows &w) {
-    const dim_t filters = 2, taps = w.size[0] * w.size[1], area = dims[0] * dims[1];
+void check_layer(Form form, af_dtype type, Dims dims, const Windows &w, dim_t filters = 2) {
+    const dim_t taps = w.size[0] * w.size[1], area = dims[0] * dims[1];
     const dim_t count = w.count(dims, 0) * w.count(dims, 1);
     Tensor x = random_integers(type, dims, 1, -1, 1),
            f = random_integers(type, {w.size[0], w.size[1], dims[2], filters}, 2, -1, 1);
@@ -736,16 +750,7 @@ void check_layer(Form form, af_dtype type, Dims dims, const Windows &w) {
             }
     });
     check(form, {x, f, g},
-          [&](af_array *out, const af_array *in) {
-              af_err error = af_convolve2_nn(out, in[0], in[1], 2, w.stride, 2, w.padding, 2, w.dilation);
-              af_array *next = out;
-              for (af_conv_gradient_type by :
-                   {AF_CONV_GRADIENT_DATA, AF_CONV_GRADIENT_FILTER, AF_CONV_GRADIENT_BIAS})
-                  if (!error)
-                      error = af_convolve2_gradient_nn(++next, in[2], in[0], in[1], *out, 2, w.stride, 2,
-                                                       w.padding, 2, w.dilation, by);
-              return error;
-          },
+          layer_and_gradients(w, {AF_CONV_GRADIENT_DATA, AF_CONV_GRADIENT_FILTER, AF_CONV_GRADIENT_BIAS}),
           {y, by_x, by_f, by_bias});
 }
 
@@ -753,6 +758,41 @@ TEST(Layer, ConvolvesAndGivesItsGradients) {
     for (const Windows &w : some(windows))
         sweep_images({f32, f64, f16}, {{7, 6, 3, 2}},
                      [&](af_dtype type, Dims dims, Form form) { check_layer(form, type, dims, w); });
+}
+
+// A library would take transforms for such a layer, tensor cores, or atomic sums.
+const Windows usual = {{3, 3}, {1, 1}, {1, 1}, {1, 1}};
+const Dims usual_images = {12, 12, 16, 4}, usual_filters = {3, 3, 16, 16};
+
+TEST(Layer, IsExactForWholeNumbers) { check_layer(Form::packed, f32, usual_images, usual, usual_filters[3]); }
+
+TEST(Layer, KeepsANanToItsWindows) {
+    Tensor x(f32, usual_images), y = x;
+    x.at({5, 6, 2, 1}) = NAN;
+    for (dim_t i = 0; i < 9 * usual_filters[3]; i++) y.at({4 + i % 3, 5 + i / 3 % 3, i / 9, 1}) = NAN;
+    Array got;
+    ASSERT_OK(af_convolve2_nn(got.out(), Array(x), Array(random_tensor(f32, usual_filters)), 2, usual.stride,
+                              2, usual.padding, 2, usual.dilation));
+    EXPECT_SAME(got, y);
+}
+
+TEST(Layer, GivesTheSameBitsInAnyFormAndWhenRecorded) {
+    const Tensors inputs = {random_tensor(f32, usual_images, 1), random_tensor(f32, usual_filters, 2),
+                            random_tensor(f32, usual_images, 3)};
+    Operation layer = layer_and_gradients(usual, {AF_CONV_GRADIENT_DATA, AF_CONV_GRADIENT_FILTER});
+    const Array x(inputs[0]), f(inputs[1]), g(inputs[2]);
+    const af_array in[] = {x, f, g};
+    af_array out[3] = {};
+    ASSERT_OK(layer(out, in));
+    Tensors first;
+    for (af_array each : out) first.push_back(download(Array(each)));
+    check(inputs, layer, first);
+    // The later calls are played from a tape.
+    Recorded recorded(3, 3, layer);
+    for (int round = 0; round < 4; round++)
+        check(
+            Form::packed, inputs,
+            [&](af_array *to, const af_array *from) { return afx_call(recorded, to, 3, from); }, first);
 }
 
 // With so many taps, a piece has the least number of windows.

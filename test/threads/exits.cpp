@@ -194,6 +194,7 @@ const struct {
     {"planning", leave_workers<PLAN_FFT>},
     {"multiplying", leave_workers<MULTIPLY>},
     {"factoring", leave_workers<FACTOR>},
+    {"convolving", leave_workers<CONVOLVE>},
     {"first-call", first_call},
     {"first-compile", first_compile},
     {"first-library", first_library},

@@ -52,12 +52,14 @@ static void use_everything(void) {
     afx_begin();
     af_array ones = afx_constant(1, afx_dims(64, 64), f32);
     af_array csr = afx_create_sparse_array_from_dense(ones, AF_STORAGE_CSR);
-    float dense = 0, sparse = 0;
+    float dense = 0, sparse = 0, layer = 0;
     af_cfloat transform = {0, 0};
     afx_get_scalar(&dense, afx_matmul(ones, ones, AF_MAT_NONE, AF_MAT_NONE));
     afx_get_scalar(&sparse, afx_matmul(csr, ones, AF_MAT_NONE, AF_MAT_NONE));
     afx_get_scalar(&transform, afx_fft(ones, 1, 0));
-    if (END_SCOPE()) CHECK(dense == 64 && sparse == 64 && transform.real == 64);
+    af_array images = afx_moddims(ones, afx_dims(4, 4, 4, 64));
+    afx_get_scalar(&layer, afx_convolve2_nn(images, images, afx_dims(1, 1), afx_dims(0, 0), afx_dims(1, 1)));
+    if (END_SCOPE()) CHECK(dense == 64 && sparse == 64 && transform.real == 64 && layer == 64);
 }
 
 TEST(Provoke, AnotherAllocatorHoldsMostOfTheCard) {

@@ -8,9 +8,9 @@
 extern "C" {
 #endif
 
-typedef enum { COMPILE, LAUNCH, PLAN_FFT, MULTIPLY, FACTOR } work_kind;
+typedef enum { COMPILE, LAUNCH, PLAN_FFT, MULTIPLY, FACTOR, CONVOLVE } work_kind;
 
-// One piece of work, checked. A new number compiles a new kernel, or plans a new length.
+// One piece of work, checked. A new number compiles a new kernel, or plans a new shape.
 af_err work(work_kind kind, unsigned number);
 // Whether it needs a GPU's libraries, which stop at exit, and whether NVRTC is one of them.
 bool work_needs_gpu(void);

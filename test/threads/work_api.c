@@ -32,6 +32,13 @@ static bool factors(void) {
     return first == 1;
 }
 
+static bool convolves(dim_t images) {
+    af_array ones = afx_constant(1, afx_dims(8, 8, 4, images), f32);
+    float first = 0;
+    afx_get_scalar(&first, afx_convolve2_nn(ones, ones, afx_dims(1, 1), afx_dims(0, 0), afx_dims(1, 1)));
+    return first == 256;
+}
+
 static af_err increment(af_array *out, const af_array *in, void *user) {
     (void)user;
     out[0] = afx_add(afx_flip(in[0], 0), 1);
@@ -64,6 +71,7 @@ af_err work(work_kind kind, unsigned number) {
     case LAUNCH: return finish(launches());
     case PLAN_FFT: return finish(transforms(100 + number % 3000));
     case FACTOR: return finish(factors());
+    case CONVOLVE: return finish(convolves(2 + number % 100));
     default: return finish(multiplies());
     }
 }

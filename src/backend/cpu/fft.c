@@ -47,7 +47,7 @@ typedef struct {
 
 // For the cache, and for the planner's settings.
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static ga_fft_plan *plans;
+static ga_plan *plans;
 
 // Calls one of FFTW's functions in the precision of a type.
 #define FFTW(type, name, ...)                                                                                \
@@ -213,7 +213,7 @@ static host_plan *take_plan(const host_job *job) {
         job->alone << 17 | job->strip << 16 | fftwf_alignment_of(job->in) << 8 | fftwf_alignment_of(job->out);
     ga_fft_plan key = {.shape = job->shape, .type = job->type, .variant = variant};
     pthread_mutex_lock(&mutex);
-    host_plan *plan = ga_plan_take(&plans, &key);
+    host_plan *plan = ga_fft_plan_take(&plans, &key);
     if (!plan) plan = make_plan(job, &key);
     pthread_mutex_unlock(&mutex);
     return plan;
@@ -221,7 +221,7 @@ static host_plan *take_plan(const host_job *job) {
 
 static void put_plan(host_plan *plan) {
     pthread_mutex_lock(&mutex);
-    ga_plan_put(&plans, &plan->key, destroy);
+    ga_fft_plan_put(&plans, &plan->key, destroy);
     pthread_mutex_unlock(&mutex);
 }
 

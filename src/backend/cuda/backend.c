@@ -149,6 +149,15 @@ static size_t fft(void *stream, const ga_job *job) { return in_library(ga_cufft_
 static size_t csr_product(void *stream, const ga_job *job) {
     return in_library(ga_cusparse_product, stream, job);
 }
+static size_t plan_layer(void *stream, const ga_job *job) {
+    return in_library(ga_cudnn_plan_layer, stream, job);
+}
+static size_t layer(void *stream, const ga_job *job) { return in_library(ga_cudnn_layer, stream, job); }
+
+static void drop_plans(void *stream) {
+    ga_cufft_drop_plans(stream);
+    ga_cudnn_drop_plans(stream);
+}
 
 static void *load(void *context, const void *binary, size_t bytes, const char *name) {
     (void)context, (void)bytes;
@@ -186,7 +195,9 @@ static const struct ga_libraries libraries = {
     .lapack = lapack,
     .lapack_batch = 1 << 15, // the batched routines refuse longer batches
     .csr_product = csr_product,
-    .drop_plans = ga_cufft_drop_plans,
+    .plan_layer = plan_layer,
+    .layer = layer,
+    .drop_plans = drop_plans,
     .lu_stops = true,
     .half_gemm = true,
     .real_fft = true,

@@ -91,7 +91,8 @@ typedef struct {
     struct cusolverDnContext *solver;
     struct cusolverDnParams *solver_options;
     struct cusparseContext *sparse;
-    ga_fft_plan *plans;
+    struct cudnnContext *dnn;
+    ga_plan *plans, *layer_plans;
     CUstream spare; // on which jobs are captured for a graph
     bool capturing;
     CUdeviceptr graph_workspace; // cuBLAS's, in this stream's graphs
@@ -134,3 +135,6 @@ size_t ga_cusolver_lapack(void *stream, const ga_job *job);
 void ga_cufft_drop_plans(void *stream);
 size_t ga_cufft_transform(void *stream, const ga_job *job);
 size_t ga_cusparse_product(void *stream, const ga_job *job);
+void ga_cudnn_drop_plans(void *stream);
+size_t ga_cudnn_plan_layer(void *stream, const ga_job *job);
+size_t ga_cudnn_layer(void *stream, const ga_job *job);

@@ -89,14 +89,14 @@ static size_t execute(ga_cuda_stream *stream, cuda_plan *plan, const ga_job *job
         check(stream, fft.cufftXtExec(plan->handle, ga_address(&job->in[0]), ga_address(&job->out),
                                       forward ? CUFFT_FORWARD : CUFFT_INVERSE));
     plan->warm = plan->warm || !wanted;
-    ga_plan_put(&stream->plans, &plan->key, destroy);
+    ga_fft_plan_put(&stream->plans, &plan->key, destroy);
     return wanted;
 }
 
 static size_t transform(void *opaque, const ga_job *job) {
     ga_cuda_stream *stream = opaque;
     ga_fft_plan key = ga_plan_key(job, 0);
-    cuda_plan *plan = ga_plan_take(&stream->plans, &key);
+    cuda_plan *plan = ga_fft_plan_take(&stream->plans, &key);
     if (plan && plan->warm) return execute(stream, plan, job);
     pthread_mutex_lock(&loading);
     if (!plan) plan = make_plan(stream, &key);

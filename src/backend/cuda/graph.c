@@ -51,7 +51,8 @@ static void *make(void *stream, const ga_tape_entry *entries, int count) {
     return whole ? made : NULL;
 }
 
-// An FFT's plan may be dropped while a graph still needs it, and cuSOLVER waits for the device.
+// The plan of an FFT or a layer may be dropped while a graph still needs it, and cuSOLVER waits for the
+// device.
 static bool takes(ga_routine routine) {
     return routine == ga_cuda_backend.libraries->gemm || routine == ga_cuda_backend.libraries->csr_product;
 }

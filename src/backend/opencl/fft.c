@@ -62,7 +62,7 @@ static opencl_plan *make_plan(ga_opencl_context *context, const ga_fft_plan *key
 static void transform(ga_opencl_stream *stream, const ga_job *job) {
     size_t size = ga_size(job->out.type), bytes = ga_count(job->out.shape) * size;
     ga_fft_plan key = ga_plan_key(job, 0);
-    opencl_plan *plan = ga_plan_take(&stream->plans, &key);
+    opencl_plan *plan = ga_fft_plan_take(&stream->plans, &key);
     if (!plan) plan = make_plan(stream->context, &key, bytes);
     if (!plan) return;
     plan->buffer = job->out.memory;
@@ -71,7 +71,7 @@ static void transform(ga_opencl_stream *stream, const ga_job *job) {
               0, bytes, 0, NULL, NULL))
         check(VkFFTAppend(&plan->application, job->fft.kind == GA_FORWARD ? -1 : 1, &launch));
     ga_opencl_watch(stream);
-    ga_plan_put(&stream->plans, &plan->key, destroy);
+    ga_fft_plan_put(&stream->plans, &plan->key, destroy);
 }
 
 size_t ga_vkfft_transform(void *opaque, const ga_job *job) {
