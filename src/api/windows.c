@@ -125,6 +125,12 @@ static ga_array *by_signal(const void *data, ga_array *const *operands, bool fin
     return ga_layer_data_gradient(operands[0], l->signal_shape, operands[1], &l->windows);
 }
 
+// A layer takes halves as they are, and adds them up in f32.
+static ga_array *layer_sums(const ga_multilinear *f) {
+    bool halves = f->count == 2 && f->operands[0]->type == f16 && f->operands[1]->type == f16;
+    return halves ? f->apply(f->data, f->operands, false) : ga_sums_of_products(f);
+}
+
 af_err af_convolve2_nn(af_array *out, af_array signal, af_array filter, unsigned stride_dims,
                        const dim_t *strides, unsigned padding_dims, const dim_t *paddings,
                        unsigned dilation_dims, const dim_t *dilations) {
@@ -132,11 +138,8 @@ af_err af_convolve2_nn(af_array *out, af_array signal, af_array filter, unsigned
     ga_array *x = ga_in(signal), *f = ga_in(filter);
     ga_windows w = layer_windows(stride_dims, strides, padding_dims, paddings, dilation_dims, dilations);
     if (!ga_given(out) || !check_layer(x, f, &w)) return ga_end();
-    // One matrix product gives each result, and that adds in f32.
-    if (x->type == f16 && f->type == f16) return ga_return(out, ga_convolve_layer(x, f, &w));
     layer l = {w, x->shape};
-    return ga_return(
-        out, ga_sums_of_products(&(ga_multilinear){forward, &l, 2, {x, f}, f->count / f->dims[3], 0}));
+    return ga_return(out, layer_sums(&(ga_multilinear){forward, &l, 2, {x, f}, f->count / f->dims[3], 0}));
 }
 
 af_err af_convolve2_gradient_nn(af_array *out, af_array incoming_gradient, af_array original_signal,
@@ -165,5 +168,5 @@ af_err af_convolve2_gradient_nn(af_array *out, af_array incoming_gradient, af_ar
         gradient = (ga_multilinear){by_bias, &l, 1, {incoming}, for_each_filter, 0};
     if (grad_type == AF_CONV_GRADIENT_FILTER)
         gradient = (ga_multilinear){by_filter, &l, 2, {incoming, x}, for_each_filter, 0};
-    return ga_return(out, ga_sums_of_products(&gradient));
+    return ga_return(out, layer_sums(&gradient));
 }

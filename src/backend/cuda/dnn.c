@@ -59,12 +59,19 @@ static void destroy(void *opaque) {
     free(plan);
 }
 
-// False on failure, and with no error if cuDNN does not support the device.
+// Of a cuDNN that is incomplete, or does not support the device or the driver.
+static bool means_unfit(ga_dnn_enum status) {
+    return status == DNN_STATUS_SUBLIBRARY_VERSION_MISMATCH ||
+           status == DNN_STATUS_SUBLIBRARY_LOADING_FAILED ||
+           (status >= DNN_STATUS_NOT_SUPPORTED && status < DNN_STATUS_INTERNAL_ERROR);
+}
+
+// False on failure, and with no error if cuDNN is unfit.
 static bool has_handle(ga_cuda_stream *stream) {
     if (stream->dnn) return true;
     struct cudnnContext *handle = NULL;
     ga_dnn_enum status = ga_dnn.cudnnCreate(&handle);
-    if (status == DNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH || !check(stream, status)) return false;
+    if (means_unfit(status) || !check(stream, status)) return false;
     stream->dnn = handle;
     return true;
 }

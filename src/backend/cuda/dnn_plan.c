@@ -7,14 +7,17 @@
 #include "core/settings.h"
 
 enum {
-    MOST_CANDIDATES = 64, // of one heuristic, which lists the best first
-    MOST_NOTES = 32,      // each is a bit
+    MOST_CANDIDATES = 128, // of one heuristic, which lists the best first
+    MOST_NOTES = 32,       // each is a bit
     // The most that is held at once: the tensors, the convolution, the operation, the graph, and a heuristic
     // with its candidates, an engine and a plan.
     MOST_DESCRIPTORS = GA_LAYER_ARRAYS + MOST_CANDIDATES + 6,
     // Beside room to lay the arrays out anew. It is what the matrix of windows may take without cuDNN.
     SPARE_WORKSPACE = 256 << 20,
 };
+
+// Where plain_engines_pay() draws its lines, from times on an H100.
+enum { FEW_FILTERS = 128, LEAST_CHANNELS = 16 };
 
 // Descriptors under construction. After a step that fails, the rest do nothing.
 typedef struct {
@@ -167,13 +170,29 @@ static bool fits_an_int(const ga_layer_shape *layer) {
 
 #define NOTE(name) (1U << DNN_NUMERICAL_NOTE_##name)
 
-// What an engine must not do. Transforms, Winograd's included, round sums of small whole numbers, on which
-// the convolution of integers relies, and carry a NaN to windows that do not have it.
-static unsigned unwanted_notes(const ga_layer_shape *layer) {
+static bool is_true_f32(const ga_layer_shape *layer) {
     int mode = (int)layer->math_mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
-    bool true_f32 = layer->type == f32 && mode != CUBLAS_TF32_TENSOR_OP_MATH;
-    return NOTE(NONDETERMINISTIC) | NOTE(DOWN_CONVERT_INPUTS) | NOTE(REDUCED_PRECISION_REDUCTION) |
-           NOTE(FFT) | NOTE(WINOGRAD) | (true_f32 ? NOTE(TENSOR_CORE) : 0);
+    return layer->type == f32 && mode != CUBLAS_TF32_TENSOR_OP_MATH;
+}
+
+// Whether an engine without tensor cores is faster than cuBLAS on a matrix of the windows. It spares making
+// that matrix, which matters only beside little arithmetic. Those that repeat to the bit are slow for the
+// gradient by the filters, and for that by the images if it has strides or few channels.
+static bool plain_engines_pay(const ga_layer_shape *layer) {
+    const dim_t *filters = layer->dims[GA_LAYER_FILTERS];
+    bool light = filters[3] <= FEW_FILTERS || filters[0] * filters[1] == 1;
+    bool dense = layer->stride[0] == 1 && layer->stride[1] == 1 && filters[2] >= LEAST_CHANNELS;
+    return layer->type != f64 && light &&
+           (layer->wanted == GA_LAYER_RESULTS || (layer->wanted == GA_LAYER_IMAGES && dense));
+}
+
+// Transforms, Winograd's included, round sums of small whole numbers, on which the convolution of integers
+// relies, and carry a NaN to windows that do not have it.
+static bool notes_suit(const ga_layer_shape *layer, unsigned notes) {
+    unsigned unwanted = NOTE(NONDETERMINISTIC) | NOTE(DOWN_CONVERT_INPUTS) |
+                        NOTE(REDUCED_PRECISION_REDUCTION) | NOTE(FFT) | NOTE(WINOGRAD);
+    return !(notes & unwanted) &&
+           (notes & NOTE(TENSOR_CORE) ? !is_true_f32(layer) : plain_engines_pay(layer));
 }
 
 static unsigned notes_of(builder *b, void *engine) {
@@ -184,8 +203,10 @@ static unsigned notes_of(builder *b, void *engine) {
     return all;
 }
 
-static size_t most_workspace(const ga_layer_shape *layer) {
-    size_t bytes = SPARE_WORKSPACE;
+// cuDNN 9.19 has engines that transform, with no note of it. They need more room than the arrays take, which
+// the others without tensor cores do not.
+static size_t most_workspace(const ga_layer_shape *layer, unsigned notes) {
+    size_t bytes = notes & NOTE(TENSOR_CORE) ? SPARE_WORKSPACE : 0;
     for (int i = 0; i < GA_LAYER_ARRAYS; i++) bytes += ga_layer_bytes(layer, i);
     return bytes;
 }
@@ -197,13 +218,14 @@ static void try_candidate(ga_dnn_plan *plan, builder *b, struct cudnnContext *ha
     int64_t number = 0, bytes = 0;
     get(b, candidate, DNN_ATTR_ENGINECFG_ENGINE, DNN_TYPE_BACKEND_DESCRIPTOR, 1, &engine);
     get(b, engine, DNN_ATTR_ENGINE_GLOBAL_INDEX, DNN_TYPE_INT64, 1, &number);
-    if (notes_of(b, engine) & unwanted_notes(layer)) return;
+    unsigned notes = notes_of(b, engine);
+    if (!notes_suit(layer, notes)) return;
 
     create(b, DNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
     set(b, DNN_ATTR_EXECUTION_PLAN_HANDLE, DNN_TYPE_HANDLE, 1, &handle);
     set_part(b, DNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, candidate);
     get(b, finish(b), DNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, DNN_TYPE_INT64, 1, &bytes);
-    if (b->status || (size_t)bytes > most_workspace(layer)) return;
+    if (b->status || (size_t)bytes > most_workspace(layer, notes)) return;
     *plan = (ga_dnn_plan){b->made[--b->count], (size_t)bytes};
     ga_trace(GA_TRACE_JIT, "cuDNN's engine %lld takes a layer, with a workspace of %zu bytes",
              (long long)number, plan->workspace_bytes);
@@ -225,10 +247,12 @@ static void try_heuristic(ga_dnn_plan *plan, builder *b, struct cudnnContext *ha
 }
 
 ga_dnn_enum ga_dnn_make_plan(ga_dnn_plan *plan, struct cudnnContext *handle, const ga_layer_shape *layer) {
-    static const ga_dnn_enum modes[] = {DNN_HEUR_MODE_A, DNN_HEUR_MODE_FALLBACK};
+    // The first predicts better.
+    static const ga_dnn_enum modes[] = {DNN_HEUR_MODE_B, DNN_HEUR_MODE_A};
     builder b = {0};
     *plan = (ga_dnn_plan){0};
-    void *graph = fits_an_int(layer) ? graph_of(&b, handle, layer) : NULL;
+    bool hopeful = fits_an_int(layer) && (!is_true_f32(layer) || plain_engines_pay(layer));
+    void *graph = hopeful ? graph_of(&b, handle, layer) : NULL;
     for (int i = 0, made = b.count; graph && i < GA_LENGTH(modes) && !plan->descriptor; i++) {
         try_heuristic(plan, &b, handle, layer, graph, modes[i]);
         undo(&b, made);

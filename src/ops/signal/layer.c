@@ -159,6 +159,9 @@ ga_array *ga_convolve_layer(ga_array *x, ga_array *filters, const ga_windows *w)
     return y;
 }
 
+// A gradient adds up several products, which must not be rounded to halves first.
+static ga_array *widened(ga_array *x) { return ga_cast(x, ga_types[x->type].compute); }
+
 // A row for each window of each image, and a column for each filter.
 static ga_array *by_filter(ga_array *incoming, const piece *p) {
     return matrix_of(ga_swap_axes(part_of(incoming, &p->results), 2, 3), 3);
@@ -168,16 +171,17 @@ ga_array *ga_layer_filter_gradient(ga_array *incoming, ga_array *x, const ga_win
     cutting c = cutting_of(x->shape, w, incoming->dims[2]);
     ga_layer_shape layer = layer_of(GA_LAYER_FILTERS, x->type, x->shape, c.results, w);
     if (library_takes(&layer)) return flipped(call_library(&layer, x, incoming));
+    if (ga_is_half(x->type))
+        return ga_cast(ga_layer_filter_gradient(widened(incoming), widened(x), w), x->type);
     ga_array *total = ga_none();
     size_t mark = ga_scope();
     for (dim_t i = 0; i < c.count && !ga_failed(); i++) {
         piece p = piece_of(&c, i);
         ga_array *product = times(windows_of(x, &p), AF_MAT_TRANS, by_filter(incoming, &p), AF_MAT_NONE);
-        product = ga_cast(product, ga_types[x->type].compute);
         total = ga_scope_end(mark, i ? ga_stored(ga_add(total, product)) : product);
     }
     total = ga_reshape(total, GA_SHAPE(w->size[0], w->size[1], x->dims[2], incoming->dims[2]));
-    return ga_cast(flipped(total), x->type);
+    return flipped(total);
 }
 
 ga_array *ga_layer_data_gradient(ga_array *incoming, ga_shape x_shape, ga_array *filters,
@@ -185,9 +189,12 @@ ga_array *ga_layer_data_gradient(ga_array *incoming, ga_shape x_shape, ga_array 
     cutting c = cutting_of(x_shape, w, incoming->dims[2]);
     ga_layer_shape layer = layer_of(GA_LAYER_IMAGES, incoming->type, x_shape, c.results, w);
     if (library_takes(&layer)) return call_library(&layer, flipped(filters), incoming);
+    if (ga_is_half(incoming->type))
+        return ga_cast(ga_layer_data_gradient(widened(incoming), x_shape, widened(filters), w),
+                       incoming->type);
     // Pieces of one image share pixels, or leave some out.
     bool whole_images = c.most.dims[0] == c.results.dims[0] && c.most.dims[1] == c.results.dims[1];
-    ga_array *y = (whole_images ? ga_new : ga_zeros)(ga_types[incoming->type].compute, x_shape);
+    ga_array *y = (whole_images ? ga_new : ga_zeros)(incoming->type, x_shape);
     ga_array *weights = matrix_of(flipped(filters), 3);
     size_t mark = ga_scope();
     for (dim_t i = 0; i < c.count && !ga_failed(); i++) {
@@ -197,5 +204,5 @@ ga_array *ga_layer_data_gradient(ga_array *incoming, ga_shape x_shape, ga_array 
         ga_array *sums = ga_add_up_windows(windows, p.pixels.shape, &p.grid, GA_AS_ONE_MATRIX);
         y = with_part(mark, y, &p.pixels, whole_images ? sums : ga_add(part_of(y, &p.pixels), sums));
     }
-    return ga_cast(y, incoming->type);
+    return y;
 }
