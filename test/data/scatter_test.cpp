@@ -190,8 +190,11 @@ TEST(Scatter, SumsKeepZerosSignsAndHugeTerms) {
                                                  {-INF, HUGE_F32, HUGE_F32},
                                                  {0x1p-126L, -TINY_F32},
                                                  {-0x1p30L, 0x1p30L, 1}};
-    Tensor expected, actual = combine_rows(rows, dim_t(rows.size()), ADD, &expected);
-    EXPECT_EQ(actual.bytes(), expected.bytes());
+    // The terms of a large base are sorted.
+    for (dim_t length : {dim_t(rows.size()), LARGE}) {
+        Tensor expected, actual = combine_rows(rows, length, ADD, &expected);
+        EXPECT_TRUE(actual.bytes() == expected.bytes()) << "length " << length;
+    }
 }
 
 TEST(Scatter, TheOrderOfZerosDoesNotChangeAMinimumOrMaximum) {

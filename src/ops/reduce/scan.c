@@ -78,6 +78,13 @@ static dim_t chunk_of(const pass *p) {
     return items_of(p->op, p->in.type, contiguous, p->of_totals) * (contiguous ? device->group_size : 1);
 }
 
+// Only -0 leaves every float as it is in a sum. But an exclusive scan shows its start, and a sum of none is
+// 0.
+static ga_value start_of(const pass *p) {
+    bool signed_zero = p->op == ga_op_add && ga_is_floating(p->in.type) && p->output != GA_SCAN_EXCLUSIVE;
+    return signed_zero ? ga_value_from(p->in.type, -0.0, -0.0) : ga_identity(p->op, p->in.type);
+}
+
 static void run_on_host(const pass *p) {
     static const ga_scan_op ops[GA_OPS] = {[ga_op_add] = GA_SCAN_ADD,
                                            [ga_op_mul] = GA_SCAN_MUL,
@@ -85,7 +92,7 @@ static void run_on_host(const pass *p) {
                                            [ga_op_max] = GA_SCAN_MAX};
     ga_this_device()->primitives->scan(&(ga_scan_job){.op = ops[p->op],
                                                       .output = p->output,
-                                                      .identity = ga_identity(p->op, p->in.type),
+                                                      .identity = start_of(p),
                                                       .lines = p->lines,
                                                       .chunk = chunk_of(p),
                                                       .of_totals = p->of_totals,
@@ -103,7 +110,7 @@ static void run_on_device(const pass *p) {
     union {
         ga_value value;
         dim_t words[2];
-    } identity = {ga_identity(p->op, p->in.type)};
+    } identity = {start_of(p)};
     ga_primitive kernel = ga_scan_kernel(p->op, p->in.type, lines.width == 1, has_heads(p), p->of_totals);
     ga_operand operands[] = {p->out, p->out_heads, p->board, p->in, p->heads, p->carries};
     dim_t numbers[] = {lines.width, lines.length,      lines.count,      p->period,
