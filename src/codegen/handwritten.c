@@ -162,6 +162,15 @@ static void list_arguments(arguments *to, const ga_operand *operands, int count,
     for (int i = 0; i < number_count; i++) add_number(to, numbers[i]);
 }
 
+// Where all threads have one address, llvmpipe loads from it even in a loop of no rounds. So a user's kernel,
+// which has lengths to tell that an array is empty, gets another array's memory in place of null.
+static void stand_in_for_empty(arguments *given, int arrays) {
+    void *other = NULL;
+    for (int i = 0; i < 2 * arrays && !other; i += 2) other = given->list[i].memory;
+    for (int i = 0; i < 2 * arrays; i += 2)
+        if (!given->list[i].memory) given->list[i].memory = other;
+}
+
 void ga_launch_item(const ga_item *item, af_dtype type, dim_t count, const ga_operand *operands,
                     const dim_t *numbers) {
     const ga_context *context = ga_current();
@@ -176,6 +185,7 @@ void ga_launch_item(const ga_item *item, af_dtype type, dim_t count, const ga_op
     }
     arguments given;
     list_arguments(&given, operands, arrays, true, numbers, item->numbers);
+    if (item->custom) stand_in_for_empty(&given, arrays);
     add_number(&given, count);
     ga_launch(item_kernel(item, type), ga_div_up(count, context->device->group_size), given.list,
               given.count);

@@ -31,7 +31,8 @@ typedef struct {
     int operations_per_byte; // plain ones, that take as long as moving it
     bool gpu, doubles;
     bool bfloats;           // it multiplies matrices of bf16
-    bool wide_atomics;      // a scatter can combine elements of 64 bits
+    bool wide_atomics;      // a scatter can combine elements of 64 bits, at least by adding integers
+    bool wide_swaps;        // and in every other way
     bool scatters_in_order; // so its sums repeat to the bit
     bool coalesces;   // neighbouring threads should take neighbouring elements; else each a run of its own
     bool addressable; // memory is a pointer, not an opaque object

@@ -12,9 +12,18 @@
 #else
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define GA_ATOMIC_64(name) atom_##name
+#else
+#define GA_ATOMIC_64(name) ga_halves_##name
+// A sum needs no wide atomics, as nobody reads it meanwhile: whoever makes the low half wrap takes the carry.
+GA_FN void ga_halves_add(GA_GLOBAL ga_u64 *place, ga_u64 term) {
+    GA_GLOBAL ga_u32 *halves = (GA_GLOBAL ga_u32 *)place;
+    ga_u32 low = (ga_u32)term, before = atomic_add(halves, low);
+    ga_u32 high = (ga_u32)(term >> 32) + (before + low < low);
+    if (high) atomic_add(halves + 1, high);
+}
 #endif
 #define GA_ATOMIC_32(name) atomic_##name
-#define GA_ATOMIC_64(name) atom_##name
 #define GA_SWAP_IF(bits, place, expected, word) GA_JOIN(GA_ATOMIC_, bits)(cmpxchg)(place, expected, word)
 #define GA_FETCH_ADD(bits, place, word) GA_JOIN(GA_ATOMIC_, bits)(add)(place, word)
 #define GA_FETCH_min atomic_min

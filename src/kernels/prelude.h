@@ -19,7 +19,7 @@ typedef unsigned long ga_u64;
 #define GA_LOCAL __local  // qualifies a pointer to a group's memory
 #define GA_SHARED __local // declares a group's memory, at the top of the kernel
 #define GA_THREAD ((int)get_local_id(0))
-#define GA_GROUP ((ga_s64)get_group_id(0))
+#define GA_GROUP ga_group()
 #define GA_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define GA_UNROLL _Pragma("unroll")
 #define GA_ANY_POINTER(pointer) ((__global void *)(pointer))
@@ -32,6 +32,17 @@ typedef unsigned long ga_u64;
 #define GA_ATOMIC_LOAD(place) (*(volatile __global const unsigned *)(place))
 #define GA_ATOMIC_STORE(place, x) (*(volatile __global unsigned *)(place) = (x))
 #define GA_LEADING_ZEROS(x) ((int)clz((unsigned)(x)))
+// Every kernel calls this. A driver that goes through SPIR-V hears of FP_CONTRACT OFF only for a kernel that
+// adds to a product, and in the others Mesa also drops roundings and reorders sums. The unused line costs
+// nothing once it is optimised.
+GA_FN ga_s64 ga_group(void) {
+    float unused = 1;
+    unused = unused * unused + unused;
+    return (ga_s64)get_group_id(0);
+}
+#ifdef GA_MEND_DOUBLES
+#include "kernels/mended.cl"
+#endif
 
 #elif defined(__CUDACC__)
 typedef long long ga_s64;

@@ -85,6 +85,7 @@ GA_FN T OP(tgamma)(T x) { return MATH(tgamma)(x); }
 // The libraries miss factorials that the type holds. With a 2 taken out of each even factor, those fit 64
 // bits.
 GA_FN T OP(tgamma)(T x) {
+    if (x == 0) return 1 / x; // libclc's misses the sign
     if (!(x >= 1 && x <= GA_EXACT_GAMMAS && x == MATH(floor)(x))) return MATH(tgamma)(x);
     int last = (int)x - 1;
     ga_u64 product = 1;

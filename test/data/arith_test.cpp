@@ -1,5 +1,6 @@
 // Element-wise functions against long double arithmetic.
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <map>
 
@@ -226,6 +227,31 @@ TEST(Arithmetic, RealFunctionsOfTwo) {
         x.real("atan2", af_atan2, atan2l, {6});
         x.real("hypot", af_hypot, hypotl, {4});
         x.real("pow", af_pow, powl, {16});
+        x.compare();
+    });
+}
+
+// Each edge meets each other, and then come any bits. Some drivers get our own functions for these.
+TEST(Arithmetic, RoundsAndDividesDoublesExactlyOverTheirRange) {
+    const std::vector<Real> edges = {0,          -0.0L,      0.5,          -1.5,         2,
+                                     -3,         0.1,        0x1p30 + 0.5, 0.5 - 0x1p52, 0.5 - 0x1p-54,
+                                     0x1p-1074L, 0x3p-1074L, -0x1p-1022L,  0x1p1023L,    DBL_MAX,
+                                     INFINITY,   NAN};
+    const dim_t n = dim_t(edges.size());
+    sweep({f64}, {4 * n * n}, [&](af_dtype type, Dims dims, Form form) {
+        Tensor a = random_bits(type, dims, 1), b = random_bits(type, dims, 2);
+        for (dim_t i = 0; i < n * n; i++) a[i] = edges[i % n], b[i] = edges[i / n];
+        Operands x(a, b, form);
+        x.real("mod", af_mod, fmodl);
+        x.real("rem", af_rem, remainderl);
+        using Rounding = std::tuple<const char *, Unary, Real (*)(Real)>;
+        for (const Rounding &r : {Rounding{"round", af_round, roundl},
+                                  {"trunc", af_trunc, truncl},
+                                  {"floor", af_floor, floorl},
+                                  {"ceil", af_ceil, ceill}}) {
+            Tensor whole = each(type, a, [&](Value v) { return std::get<2>(r)(v.real()); });
+            ASSERT_OK(std::get<1>(r)(x.expect(std::get<0>(r), whole), x.lhs));
+        }
         x.compare();
     });
 }

@@ -66,6 +66,7 @@ static int probe(ga_device devices[GA_MAX_DEVICES], ga_text *report) {
         .operations_per_byte = 8,
         .doubles = true,
         .wide_atomics = true,
+        .wide_swaps = true,
         .scatters_in_order = true,
         .addressable = true,
         .host_memory = true,

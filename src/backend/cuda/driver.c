@@ -71,7 +71,8 @@ bool ga_cuda_library_failed(ga_cuda_stream *stream, const char *library, const c
     .platform = "CUDA", .group_size = GA_CUDA_GROUP_SIZE, .warp = 32, .argument_bytes = 4096,                \
     .cache_bytes = GA_GPU_CACHE_BYTES, .launch_bytes = GA_GPU_LAUNCH_BYTES,                                  \
     .operations_per_byte = GA_GPU_OPERATIONS_PER_BYTE, .gpu = true, .doubles = true, .wide_atomics = true,   \
-    .coalesces = true, .addressable = true, .forward_progress = true, .compiles_in_parallel = true
+    .wide_swaps = true, .coalesces = true, .addressable = true, .forward_progress = true,                    \
+    .compiles_in_parallel = true
 
 const ga_device ga_cuda_offline_device = {
     EVERY_DEVICE,

@@ -53,10 +53,17 @@ static int group_size_of(cl_device_id id, bool warps) {
     return ga_opencl_group_size((ga_group_limits){(size_t)threads, local_bytes, warps});
 }
 
+// -w, because PoCL prints a count of its warnings.
+static void set_options(ga_opencl_device *own, cl_device_fp_config singles, ga_opencl_verdict verdict) {
+    snprintf(own->options, sizeof own->options, "-cl-std=CL1.2 -w%s%s",
+             verdict == GA_DOUBLES_NEED_MENDING ? " -DGA_MEND_DOUBLES" : "",
+             singles & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
 // Returns why the device cannot be used, or NULL.
 static const char *describe(ga_device *device, ga_opencl_device *own) {
     char name[TEXT] = "", version[TEXT] = "", driver[TEXT] = "", platform[TEXT] = "";
-    cl_bool available = false, compiler = false;
+    cl_bool available = false, compiler = false, little_endian = false;
     cl_device_fp_config singles = 0, doubles = 0;
     cl_ulong memory = 0;
     cl_uint units = 0, warp = 0;
@@ -68,6 +75,7 @@ static const char *describe(ga_device *device, ga_opencl_device *own) {
     ASK(own->id, CL_DEVICE_TYPE, own->type);
     ASK(own->id, CL_DEVICE_AVAILABLE, available);
     ASK(own->id, CL_DEVICE_COMPILER_AVAILABLE, compiler);
+    ASK(own->id, CL_DEVICE_ENDIAN_LITTLE, little_endian);
     ASK(own->id, CL_DEVICE_SINGLE_FP_CONFIG, singles);
     ASK(own->id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
     ASK(own->id, CL_DEVICE_GLOBAL_MEM_SIZE, memory);
@@ -77,10 +85,7 @@ static const char *describe(ga_device *device, ga_opencl_device *own) {
     ASK(own->id, CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes);
 
     own->host_libraries = own->type & CL_DEVICE_TYPE_CPU;
-    // -w, because PoCL prints a count of its warnings.
-    own->options = singles & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
-                       ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-                       : "-cl-std=CL1.2 -w";
+    bool wide_swaps = has_extension(own->id, "cl_khr_int64_base_atomics");
     *device =
         (ga_device){.platform = "OpenCL",
                     .memory = memory,
@@ -91,7 +96,8 @@ static const char *describe(ga_device *device, ga_opencl_device *own) {
                     .launch_bytes = GA_GPU_LAUNCH_BYTES,
                     .operations_per_byte = GA_GPU_OPERATIONS_PER_BYTE,
                     .coalesces = true,
-                    .wide_atomics = has_extension(own->id, "cl_khr_int64_base_atomics"),
+                    .wide_atomics = wide_swaps || little_endian, // see kernels/atomic.h
+                    .wide_swaps = wide_swaps,
                     .compiles_in_parallel = strcmp(platform, "Oclgrind") != 0, // which would crash
                     .gpu = own->type & CL_DEVICE_TYPE_GPU,
                     .doubles = doubles != 0,
@@ -102,15 +108,19 @@ static const char *describe(ga_device *device, ga_opencl_device *own) {
     if (device->group_size < device->warp) device->warp = 0; // its kernels take warps to be whole
     snprintf(device->name, sizeof device->name, "%.63s", name);
     snprintf(device->toolkit, sizeof device->toolkit, "%.63s", platform);
-    snprintf(device->compiler, sizeof device->compiler, "%.72s|%.72s|%.48s|%.60s", name, version, driver,
-             own->options);
     sscanf(version, "OpenCL %9s", device->compute);
     if (!available || !compiler || strverscmp(device->compute, "1.2") < 0)
         return "it is not available with OpenCL 1.2 and a compiler";
     if (!device->group_size) return "its work-groups have too little local memory";
+    set_options(own, singles, GA_SOUND);
     // A trial costs a compile, so only the driver that is known to fail has one.
-    if (!strcmp(platform, "rusticl") && !ga_opencl_passes_trial(own))
+    ga_opencl_verdict verdict =
+        strcmp(platform, "rusticl") ? GA_SOUND : ga_opencl_trial(own, device->doubles);
+    if (verdict == GA_UNSOUND)
         return "its driver gets a trial kernel wrong, as Mesa 25.0 does; install a later Mesa, such as 26.1";
+    set_options(own, singles, verdict);
+    snprintf(device->compiler, sizeof device->compiler, "%.72s|%.72s|%.48s|%.60s", name, version, driver,
+             own->options);
     return NULL;
 }
 

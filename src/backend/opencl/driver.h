@@ -41,7 +41,7 @@ typedef struct {
     cl_device_id id;
     cl_device_type type;
     cl_ulong largest_buffer;  // in bytes
-    const char *options;      // for building programs
+    char options[80];         // for building programs
     bool host_libraries;      // OpenBLAS and FFTW stand in for CLBlast and VkFFT, which take long to compile
     cl_context users_context; // of a device that the user added
     cl_command_queue users_queue;
@@ -65,8 +65,9 @@ int ga_opencl_probe(ga_device devices[GA_MAX_DEVICES], ga_text *report);
 // Describes a device of the user's, having checked that the three belong together. `queue` may be null.
 bool ga_opencl_describe(ga_device *device, ga_opencl_device *own, cl_device_id id, cl_context context,
                         cl_command_queue queue);
-// Whether the device gets kernels/trial.cl right. It fails no call.
-bool ga_opencl_passes_trial(const ga_opencl_device *device);
+// What the device makes of kernels/trial.cl. It fails no call.
+typedef enum { GA_SOUND, GA_DOUBLES_NEED_MENDING, GA_UNSOUND } ga_opencl_verdict;
+ga_opencl_verdict ga_opencl_trial(const ga_opencl_device *device, bool doubles);
 
 void *ga_opencl_compile(const ga_device *device, void *context, const char *source, size_t *bytes);
 void *ga_opencl_load(void *context, const void *binary, size_t bytes, const char *name);

@@ -41,9 +41,9 @@ GA_FN REAL OP(size)(T x) {
 // Of a finite x that is not 0: the power of two at or below its size.
 GA_FN int OP(exponent)(T x) { return REAL_MATH(ilogb)(OP(size)(x)); }
 
-// x / 2^power.
+// x / 2^power. OpenCL lets ldexp() take subnormal numbers for 0, and Mesa's does even where products do not.
 GA_FN T OP(over_power)(T x, int power) {
     OP(split) both = {x};
-    for (int i = 0; i < PARTS; i++) both.parts[i] = REAL_MATH(ldexp)(both.parts[i], -power);
+    for (int i = 0; i < PARTS; i++) both.parts[i] = REAL_OP(scale)(both.parts[i], (REAL)-power);
     return both.whole;
 }
