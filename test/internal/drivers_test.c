@@ -48,7 +48,7 @@ static ga_fft_plan *destroyed;
 static void destroy(void *plan) { destroyed = plan; }
 
 TEST(Plans, EvictTheLeastRecentlyUsed) {
-    ga_plan *cache = NULL;
+    ga_cached_plan *cache = NULL;
     ga_fft_plan plans[3];
     for (int i = 0; i < 3; i++)
         plans[i] = (ga_fft_plan){.shape = {.rank = 1, .lengths = {2 + i}, .batch = 1}};

@@ -1,8 +1,11 @@
-// Compiles only if our declarations of cuDNN agree with its own: C refuses two prototypes that differ.
-#include "backend/cuda/dnn_api.h"
-
-// Second, so that no warning notes an enumeration in place of the integer type that it is compatible with.
+// Compiles only if our declarations of cuDNN agree with its own.
 #include <cudnn_graph.h>
 
-#define AGREES(name, value) _Static_assert((int)CUDNN_##name == (value), #name " has another value in cuDNN");
-GA_DNN_CONSTANTS(AGREES)
+#include "backend/cuda/dnn_api.h"
+
+#define SAME_VALUE(name, value) _Static_assert((int)CUDNN_##name == (value), #name " has another value");
+GA_DNN_CONSTANTS(SAME_VALUE)
+
+#define SAME_TYPE(name)                                                                                      \
+    _Static_assert(__builtin_types_compatible_p(ga_##name, __typeof__(name)), #name " has another type");
+GA_DNN_SYMBOLS(SAME_TYPE)

@@ -47,7 +47,7 @@ typedef struct {
 
 // For the cache, and for the planner's settings.
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static ga_plan *plans;
+static ga_cached_plan *plans;
 
 // Calls one of FFTW's functions in the precision of a type.
 #define FFTW(type, name, ...)                                                                                \

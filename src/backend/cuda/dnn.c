@@ -39,7 +39,7 @@ static bool check(ga_cuda_stream *stream, ga_dnn_enum status) {
 }
 
 typedef struct {
-    ga_plan link;
+    ga_cached_plan link;
     ga_layer_shape layer;
     ga_cuda_stream *stream;
     ga_dnn_plan made;

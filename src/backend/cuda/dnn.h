@@ -4,8 +4,9 @@
 #include "backend/cuda/dnn_api.h"
 #include "backend/cuda/driver.h"
 
+#define GA_DNN_FIELD(name) ga_##name *name;
 typedef struct {
-    GA_DNN_SYMBOLS(GA_SYMBOL_FIELD)
+    GA_DNN_SYMBOLS(GA_DNN_FIELD)
 } ga_dnn_api;
 extern ga_dnn_api ga_dnn;
 

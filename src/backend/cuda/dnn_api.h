@@ -64,16 +64,17 @@ typedef unsigned ga_dnn_enum;
 struct cudnnContext;
 struct CUstream_st;
 
-size_t cudnnGetVersion(void);
-size_t cudnnGetCudartVersion(void);
-const char *cudnnGetErrorString(ga_dnn_enum status);
-ga_dnn_enum cudnnCreate(struct cudnnContext **handle);
-ga_dnn_enum cudnnSetStream(struct cudnnContext *handle, struct CUstream_st *stream);
-ga_dnn_enum cudnnBackendCreateDescriptor(ga_dnn_enum kind, void **descriptor);
-ga_dnn_enum cudnnBackendDestroyDescriptor(void *descriptor);
-ga_dnn_enum cudnnBackendFinalize(void *descriptor);
-ga_dnn_enum cudnnBackendSetAttribute(void *descriptor, ga_dnn_enum name, ga_dnn_enum type, int64_t count,
-                                     const void *values);
-ga_dnn_enum cudnnBackendGetAttribute(void *descriptor, ga_dnn_enum name, ga_dnn_enum type, int64_t room,
-                                     int64_t *count, void *values);
-ga_dnn_enum cudnnBackendExecute(struct cudnnContext *handle, void *plan, void *variant_pack);
+// The type of each function, as ga_ and its name.
+typedef size_t ga_cudnnGetVersion(void);
+typedef size_t ga_cudnnGetCudartVersion(void);
+typedef const char *ga_cudnnGetErrorString(ga_dnn_enum status);
+typedef ga_dnn_enum ga_cudnnCreate(struct cudnnContext **handle);
+typedef ga_dnn_enum ga_cudnnSetStream(struct cudnnContext *handle, struct CUstream_st *stream);
+typedef ga_dnn_enum ga_cudnnBackendCreateDescriptor(ga_dnn_enum kind, void **descriptor);
+typedef ga_dnn_enum ga_cudnnBackendDestroyDescriptor(void *descriptor);
+typedef ga_dnn_enum ga_cudnnBackendFinalize(void *descriptor);
+typedef ga_dnn_enum ga_cudnnBackendSetAttribute(void *descriptor, ga_dnn_enum name, ga_dnn_enum type,
+                                                int64_t count, const void *values);
+typedef ga_dnn_enum ga_cudnnBackendGetAttribute(void *descriptor, ga_dnn_enum name, ga_dnn_enum type,
+                                                int64_t room, int64_t *count, void *values);
+typedef ga_dnn_enum ga_cudnnBackendExecute(struct cudnnContext *handle, void *plan, void *variant_pack);

@@ -92,7 +92,7 @@ typedef struct {
     struct cusolverDnParams *solver_options;
     struct cusparseContext *sparse;
     struct cudnnContext *dnn;
-    ga_plan *plans, *layer_plans;
+    ga_cached_plan *plans, *layer_plans;
     CUstream spare; // on which jobs are captured for a graph
     bool capturing;
     CUdeviceptr graph_workspace; // cuBLAS's, in this stream's graphs

@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     cl_command_queue queue;
     ga_opencl_context *context;
-    ga_plan *plans;
+    ga_cached_plan *plans;
 } ga_opencl_stream;
 
 int ga_opencl_probe(ga_device devices[GA_MAX_DEVICES], ga_text *report);
