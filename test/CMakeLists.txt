@@ -172,6 +172,7 @@ gpuarray_test_example(pagerank cpu "node 3: 0.35299747 node 1: 0.33156159 node 2
 gpuarray_test_example(spectral_filter cpu "kept 2 frequencies.* to [23][0-9] dB")
 gpuarray_test_example(spectrogram cpu "at 156[0-9] Hz.* wrote spectrogram.png")
 gpuarray_test_example(tomography cpu "error is 0.0[01][0-9] .* wrote tomography.png")
+gpuarray_test_example(phases cpu "step +64: .* error is 0.000[0-9] of white; wrote phases.png")
 gpuarray_test_example(regression cpu "area *9.604 .* age *-1.499 .* distance *-22.57 .* 395.9 .* 28 rows" ${PROJECT_SOURCE_DIR}/examples/flats.csv)
 gpuarray_test_example(edges cpu "wrote edges.png")
 gpuarray_test_example(matches cpu "wrote matches.png")
@@ -181,12 +182,14 @@ gpuarray_test_example(flow cpu "density is (0.99|1.00).* speed 1.[5-9][0-9] time
 # The system's first, since that is the one for which packages install NumPy.
 find_program(GPUARRAY_PYTHON python3 HINTS /usr/bin)
 
+gpuarray_add_test(example.gpt2 BACKEND cpu COMMAND ${GPUARRAY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/numpy/gpt2.py $<TARGET_FILE:gpt2>)
+
 # Each whole program's check must agree with NumPy's.
 if(NOT GPUARRAY_SANITIZE)
     set(options_programs JIT sync)
 endif()
 gpuarray_add_test(bench.programs BACKEND cpu ${options_programs} COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_programs.py
-    --bin $<TARGET_FILE_DIR:programs_sci> --size small --peers numpy --rounds 1)
+    --bin $<TARGET_FILE_DIR:programs_sci> --size small --peers numpy --rounds 1 sci kinds ml)
 if(NOT GPUARRAY_SANITIZE)
     gpuarray_add_test(bench.functions BACKEND cpu
         COMMAND ${GPUARRAY_PYTHON} -B ${PROJECT_SOURCE_DIR}/bench/run_functions.py --build ${PROJECT_BINARY_DIR} --check)

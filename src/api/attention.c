@@ -2,7 +2,7 @@
 #include <float.h>
 
 #include "api/expression.h"
-#include "ops/network/attention.h"
+#include "ops/network/attention_rule.h"
 
 static bool is_real_float(af_dtype type) { return ga_types[type].family == GA_REAL; }
 
@@ -48,5 +48,5 @@ af_array afx_attention(af_array q, af_array k, af_array v, af_array mask, bool c
              "scale is %g; expected a positive number in the range of %s, or 0 for 1 / sqrt(features)", scale,
              ga_types[ga_types[in.q->type].compute].name);
     if (scale == 0) in.scale = 1 / sqrt((double)in.q->dims[0]);
-    return GA_GIVE(ga_attention(&in, NULL));
+    return GA_GIVE(ga_tracked_attention(&in));
 }

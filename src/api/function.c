@@ -12,7 +12,6 @@
 #include "core/settings.h"
 #include "core/spin.h"
 #include "exec/replay.h"
-#include "grad/history.h"
 
 enum { MOST_RECORDINGS = 64 }; // of one function, the latest used first
 

@@ -47,9 +47,3 @@ void ga_end_level(const ga_level *level);
 ga_entry *ga_entry_at(const ga_level *level, int number);
 // Takes the level out of an operation's entry, and drops that unless an outer level needs it.
 void ga_leave_entry(const ga_level *level, int number);
-
-// Whether the thread is tracking; and whether for more than one level.
-static inline bool ga_is_tracking(void) { return ga_this_history && ga_this_history->open; }
-static inline bool ga_is_tracking_twice(void) {
-    return ga_this_history && __builtin_popcount(ga_this_history->open) > 1;
-}

@@ -70,6 +70,12 @@ typedef struct ga_history {
 // Null unless the thread is tracking.
 extern _Thread_local ga_history *ga_this_history;
 
+// Whether the thread is tracking; and whether for more than one level.
+static inline bool ga_is_tracking(void) { return ga_this_history && ga_this_history->open; }
+static inline bool ga_is_tracking_twice(void) {
+    return ga_this_history && __builtin_popcount(ga_this_history->open) > 1;
+}
+
 static inline unsigned ga_levels_of(const ga_array *x) {
     const ga_history *history = x->history;
     return history && history == ga_this_history ? history->levels.at[x->entry] & history->open : 0;

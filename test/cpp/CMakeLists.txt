@@ -4,7 +4,7 @@ if(NOT TARGET gpuarray_cpp)
     return()
 endif()
 
-add_executable(cpp_test arrays.cpp functions.cpp numpy.cpp)
+add_executable(cpp_test arrays.cpp functions.cpp gradients.cpp numpy.cpp)
 target_link_libraries(cpp_test PRIVATE gpuarray_harness gpuarray_cpp)
 foreach(backend cpu cuda)
     gpuarray_add_test(cpp.${backend} BACKEND ${backend} COMMAND cpp_test)

@@ -316,6 +316,19 @@ TEST_F(Rules, OfLayers) {
          real({3, 2, 2, 3}));
 }
 
+TEST_F(Rules, OfAttention) {
+    const af_array none = nullptr;
+    for (bool causal : {false, true}) {
+        CASE(afx_attention(x[0], x[1], x[2], none, causal, 0), real({4, 5, 4, 2}), real({4, 7, 2}),
+             real({3, 7, 2}));
+        // The first queries see no key.
+        CASE(afx_attention(x[0], x[1], x[1], afx_gt(scoped(random_tensor(f32, {3, 5})), 0), causal, 0.7),
+             real({2, 5}), real({2, 3}));
+        CASE(afx_attention(x[0], x[1], x[1], x[2], causal, 0), real({2, 4, 2}), real({2, 4, 2}),
+             real({4, 1, 2}));
+    }
+}
+
 TEST_F(Rules, OfInterpolation) {
     for (af_interp_type method :
          {AF_INTERP_NEAREST, AF_INTERP_LINEAR, AF_INTERP_LINEAR_COSINE, AF_INTERP_CUBIC}) {

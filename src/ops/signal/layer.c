@@ -143,7 +143,7 @@ static ga_array *windows_of(ga_array *x, const piece *p) {
     return matrix_of(ga_spread_windows(part_of(x, &p->pixels), &p->grid, GA_AS_ONE_MATRIX), 2);
 }
 
-ga_array *ga_convolve_layer(ga_array *x, ga_array *filters, const ga_windows *w) {
+static ga_array *results_of(ga_array *x, ga_array *filters, const ga_windows *w) {
     cutting c = cutting_of(x->shape, w, filters->dims[3]);
     ga_layer_shape layer = layer_of(GA_LAYER_RESULTS, x->type, x->shape, c.results, w);
     if (library_takes(&layer)) return call_library(&layer, x, flipped(filters));
@@ -167,7 +167,7 @@ static ga_array *by_filter(ga_array *incoming, const piece *p) {
     return matrix_of(ga_swap_axes(part_of(incoming, &p->results), 2, 3), 3);
 }
 
-ga_array *ga_layer_filter_gradient(ga_array *incoming, ga_array *x, const ga_windows *w) {
+static ga_array *filters_of(ga_array *incoming, ga_array *x, const ga_windows *w) {
     cutting c = cutting_of(x->shape, w, incoming->dims[2]);
     ga_layer_shape layer = layer_of(GA_LAYER_FILTERS, x->type, x->shape, c.results, w);
     if (library_takes(&layer)) return flipped(call_library(&layer, x, incoming));
@@ -184,8 +184,7 @@ ga_array *ga_layer_filter_gradient(ga_array *incoming, ga_array *x, const ga_win
     return flipped(total);
 }
 
-ga_array *ga_layer_data_gradient(ga_array *incoming, ga_shape x_shape, ga_array *filters,
-                                 const ga_windows *w) {
+static ga_array *images_of(ga_array *incoming, ga_shape x_shape, ga_array *filters, const ga_windows *w) {
     cutting c = cutting_of(x_shape, w, incoming->dims[2]);
     ga_layer_shape layer = layer_of(GA_LAYER_IMAGES, incoming->type, x_shape, c.results, w);
     if (library_takes(&layer)) return call_library(&layer, flipped(filters), incoming);
@@ -205,4 +204,56 @@ ga_array *ga_layer_data_gradient(ga_array *incoming, ga_shape x_shape, ga_array 
         y = with_part(mark, y, &p.pixels, whole_images ? sums : ga_add(part_of(y, &p.pixels), sums));
     }
     return y;
+}
+
+// Gradients. The sum of the results times their cotangents is linear in the images, the filters and those
+// cotangents. Each of the three functions is its derivative along one of them, so they are each other's
+// rules.
+
+typedef struct {
+    ga_layer_array wanted;
+    ga_shape images;
+    ga_windows windows;
+} request;
+
+// The role of input k.
+static ga_layer_array role_of(const request *r, int k) { return (r->wanted + 1 + k) % GA_LAYER_ARRAYS; }
+
+static void pull_layer(const ga_pullback *p);
+
+// The array that is wanted is null.
+static ga_array *compute(request r, ga_array *const of[GA_LAYER_ARRAYS]) {
+    static const ga_rule rule = {.pull = pull_layer, {2, 1}};
+    ga_array *x = of[GA_LAYER_IMAGES], *filters = of[GA_LAYER_FILTERS], *y = of[GA_LAYER_RESULTS];
+    return GA_RULED(r.wanted == GA_LAYER_RESULTS   ? results_of(x, filters, &r.windows)
+                    : r.wanted == GA_LAYER_FILTERS ? filters_of(y, x, &r.windows)
+                                                   : images_of(y, r.images, filters, &r.windows),
+                    rule, r, of[role_of(&r, 0)], of[role_of(&r, 1)]);
+}
+
+static void pull_layer(const ga_pullback *p) {
+    const request *r = p->parameters;
+    for (int k = 0; k < 2; k++) {
+        ga_array *of[GA_LAYER_ARRAYS] = {NULL};
+        of[r->wanted] = p->cotangents[0];
+        of[role_of(r, !k)] = p->inputs[!k];
+        if (p->wanted[k]) p->gradients[k] = compute((request){role_of(r, k), r->images, r->windows}, of);
+    }
+}
+
+ga_array *ga_convolve_layer(ga_array *x, ga_array *filters, const ga_windows *w) {
+    return compute((request){GA_LAYER_RESULTS, x->shape, *w},
+                   (ga_array *[GA_LAYER_ARRAYS]){[GA_LAYER_IMAGES] = x, [GA_LAYER_FILTERS] = filters});
+}
+
+ga_array *ga_layer_filter_gradient(ga_array *incoming, ga_array *x, const ga_windows *w) {
+    return compute((request){GA_LAYER_FILTERS, x->shape, *w},
+                   (ga_array *[GA_LAYER_ARRAYS]){[GA_LAYER_IMAGES] = x, [GA_LAYER_RESULTS] = incoming});
+}
+
+ga_array *ga_layer_data_gradient(ga_array *incoming, ga_shape x_shape, ga_array *filters,
+                                 const ga_windows *w) {
+    return compute(
+        (request){GA_LAYER_IMAGES, x_shape, *w},
+        (ga_array *[GA_LAYER_ARRAYS]){[GA_LAYER_FILTERS] = filters, [GA_LAYER_RESULTS] = incoming});
 }

@@ -113,13 +113,36 @@ ga_array *ga_add_up_windows(ga_array *x, ga_shape images, const ga_window_grid *
     return arrays[0];
 }
 
+// Unwrapping and wrapping are each other's transposes.
+typedef struct {
+    ga_windows windows;
+    bool as_columns;
+} wrapping;
+
+static void pull_unwrap(const ga_pullback *p) {
+    const wrapping *how = p->parameters;
+    const dim_t *dims = p->shapes[0].dims;
+    p->gradients[0] = ga_wrap_windows(p->cotangents[0], dims[0], dims[1], &how->windows, how->as_columns);
+}
+
+static void pull_wrap(const ga_pullback *p) {
+    const wrapping *how = p->parameters;
+    p->gradients[0] = ga_reshape(ga_unwrap(p->cotangents[0], &how->windows, how->as_columns), p->shapes[0]);
+}
+
 ga_array *ga_unwrap(ga_array *x, const ga_windows *w, bool as_columns) {
+    static const ga_rule rule = {.pull = pull_unwrap};
     ga_window_grid g = ga_grid_over(x->shape, w);
-    return ga_spread_windows(x, &g, as_columns ? GA_AS_COLUMNS : GA_AS_ROWS);
+    wrapping how = {*w, as_columns};
+    return GA_RULED(ga_spread_windows(x, &g, as_columns ? GA_AS_COLUMNS : GA_AS_ROWS), rule, how, x);
 }
 
 ga_array *ga_wrap_windows(ga_array *x, dim_t rows, dim_t columns, const ga_windows *w, bool as_columns) {
+    static const ga_rule rule = {.pull = pull_wrap};
     ga_shape images = GA_SHAPE(rows, columns, x->dims[2], x->dims[3]);
+    wrapping how = {*w, as_columns};
     ga_window_grid g = ga_grid_over(images, w);
-    return ga_cast(ga_add_up_windows(x, images, &g, as_columns ? GA_AS_COLUMNS : GA_AS_ROWS), x->type);
+    return GA_RULED(
+        ga_cast(ga_add_up_windows(x, images, &g, as_columns ? GA_AS_COLUMNS : GA_AS_ROWS), x->type), rule,
+        how, x);
 }
