@@ -36,7 +36,7 @@ SCI = [
     "cavity",
 ]
 KINDS = ["gray_scott", "wave", "sor", "multigrid", "lu", "thomas", "lorenz", "nbody", "rnn", "floyd"]
-ML = ["gpt2_decode", "mlp_train", "gpt2_prefill", "attention", "conv_layer"]
+ML = ["gpt2_decode", "mlp_train", "mlp_automatic", "gpt2_prefill", "attention", "conv_layer"]
 GRADIENTS = ["wave_gradient", "torus_gradient", "wave_recomputed"]
 # By the name of the source file. Each group has a table and means of its own.
 GROUPS = {"sci": SCI, "kinds": KINDS, "ml": ML, "gradients": GRADIENTS}
@@ -50,7 +50,7 @@ GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 # Other ways in which a peer's users would write a program. The peer's time is that of its fastest way.
 VARIANTS = {"kmeans_full": "kmeans_scatter", "attention": "attention_sdpa", "mlp_train": "mlp_train_manual"}
 # Other ways in which our users would write one. Each is set beside that program's peers, and is in no mean.
-OUR_VARIANTS = {"deposit_any_order": "deposit"}
+OUR_VARIANTS = {"deposit_any_order": "deposit", "mlp_automatic": "mlp_train"}
 
 # For each peer, the command that runs each group, where it has one.
 COMMANDS = {

@@ -191,7 +191,9 @@ static void attention_step(void) { hold(&result, afx_eval(afx_attention(aq, ak, 
 /* ---- an MLP's training step ---- */
 static af_array P[6], M[6], S[6], mx, my;
 static int steps, batch;
+static bool automatic; /* its gradients */
 static void mlp_setup(void) {
+    automatic = false;
     dim_t n[] = {784, small ? 64 : 1024, small ? 64 : 1024, 10};
     batch = small ? 32 : 256, steps = 0;
     for (int i = 0; i < 3; i++) {
@@ -210,17 +212,41 @@ static af_array unbiased(af_array moment, double decay) {
     if (step_count) return afx_div(moment, afx_cast(afx_sub(1, afx_pow(decay, step_count)), f32));
     return afx_div(moment, 1 - pow(decay, steps));
 }
-static void mlp_step(void) {
-    af_array h1 = afx_maxof(linear(P[0], P[1], mx), 0), h2 = afx_maxof(linear(P[2], P[3], h1), 0);
-    af_array z = linear(P[4], P[5], h2), hot = afx_eq(afx_range(afx_dims(10, batch), 0, s32), my);
+typedef struct {
+    af_array h1, h2, hot, logp, loss;
+} activations;
+static activations forward(const af_array *p) {
+    af_array h1 = afx_maxof(linear(p[0], p[1], mx), 0), h2 = afx_maxof(linear(p[2], p[3], h1), 0);
+    af_array z = linear(p[4], p[5], h2), hot = afx_eq(afx_range(afx_dims(10, batch), 0, s32), my);
     z = afx_sub(z, afx_max(z, 0));
     af_array logp = afx_sub(z, afx_log(afx_sum(afx_exp(z), 0)));
-    af_array loss = afx_div(afx_sum_all_array(afx_select(hot, logp, 0)), -batch);
-    af_array d3 = afx_div(afx_sub(afx_exp(logp), hot), batch);
-    af_array d2 = afx_select(afx_gt(h2, 0), afx_matmul(P[4], d3, T_, N), 0);
-    af_array d1 = afx_select(afx_gt(h1, 0), afx_matmul(P[2], d2, T_, N), 0);
-    af_array G[] = {afx_matmul(d1, mx, N, T_), afx_sum(d1, 1), afx_matmul(d2, h1, N, T_), afx_sum(d2, 1),
-                    afx_matmul(d3, h2, N, T_), afx_sum(d3, 1)};
+    return (activations){h1, h2, hot, logp, afx_div(afx_sum_all_array(afx_select(hot, logp, 0)), -batch)};
+}
+/* These two give the loss, and the parameters' gradients in G. */
+static af_array by_hand(af_array *G) {
+    activations a = forward(P);
+    af_array d3 = afx_div(afx_sub(afx_exp(a.logp), a.hot), batch);
+    af_array d2 = afx_select(afx_gt(a.h2, 0), afx_matmul(P[4], d3, T_, N), 0);
+    af_array d1 = afx_select(afx_gt(a.h1, 0), afx_matmul(P[2], d2, T_, N), 0);
+    af_array found[] = {afx_matmul(d1, mx, N, T_),   afx_sum(d1, 1),
+                        afx_matmul(d2, a.h1, N, T_), afx_sum(d2, 1),
+                        afx_matmul(d3, a.h2, N, T_), afx_sum(d3, 1)};
+    memcpy(G, found, sizeof found);
+    return a.loss;
+}
+static af_err loss_of(af_array *out, const af_array *in, void *user) {
+    (void)user;
+    *out = forward(in).loss;
+    return AF_SUCCESS;
+}
+static af_array automatically(af_array *G) {
+    af_array loss = NULL;
+    af_err error = afx_value_and_grad(&loss, G, loss_of, NULL, 6, P);
+    for (int i = 0; i < 6; i++) G[i] = afx_take(error, G + i);
+    return afx_take(error, &loss);
+}
+static void mlp_step(void) {
+    af_array G[6] = {NULL}, loss = (automatic ? automatically : by_hand)(G);
     steps++;
     for (int i = 0; i < 6; i++) {
         af_array m = afx_add(afx_mul(0.9, M[i]), afx_mul(0.1, G[i]));
@@ -249,6 +275,8 @@ static void recorded_mlp_setup(void) {
     for (int i = 0; i < 18; i++) state[2 + i] = afx_take(AF_SUCCESS, parameter(i)), *parameter(i) = NULL;
     record(mlp_body, 20);
 }
+static void automatic_setup(void) { mlp_setup(), automatic = true; }
+static void recorded_automatic_setup(void) { recorded_mlp_setup(), automatic = true; }
 
 /* ---- a convolution ---- */
 static af_array cx, cw;
@@ -331,11 +359,15 @@ int main(int argc, char **argv) {
                {"gpt2_prefill", .plain = {prefill_setup, prefill_step}},
                {"attention", .plain = {attention_setup, attention_step}},
                {"mlp_train", {mlp_setup, mlp_step}, {recorded_mlp_setup, replay}, {mlp_setup, mlp_step}},
+               {"mlp_automatic",
+                {automatic_setup, mlp_step},
+                {recorded_automatic_setup, replay},
+                {mlp_setup, mlp_step}},
                {"conv_layer", .plain = {conv_setup, conv_step}}};
     small = argc > 1 && !strcmp(argv[1], "small");
     bool records = argc > 1 && !strcmp(argv[argc - 1], "recorded");
     int from = 1 + (small || (argc > 1 && !strcmp(argv[1], "full"))), end = argc - records, failed = 0;
-    for (int i = 0; i < 5; i++) {
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
         struct form form = records ? all[i].recorded : all[i].plain;
         bool wanted = from >= end;
         for (int a = from; a < end; a++) wanted |= !strcmp(argv[a], all[i].name);
