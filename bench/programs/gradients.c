@@ -57,6 +57,7 @@ static af_err recomputed_misfit(af_array *out, const af_array *in, void *block) 
 
 static void differentiate(afx_body body, void *user) {
     af_array value = NULL, gradient = NULL;
+    put(s, fill(0, 1, 1)); // the last gradient has been used
     af_err error = afx_value_and_grad(&value, &gradient, body, user, 1, k + 2);
     afx_take(error, &value);
     put(s, afx_take(error, &gradient));

@@ -120,6 +120,7 @@ static bool are_still_all(separation *s, const ga_region *region, const ga_owner
 }
 
 static bool sees(const separation *s, af_array handle, const ga_array *x) {
+    if (ga_is_tracked(x)) return false; // its gradient would be that of other values
     if (handle == s->writer || s->sees == ALL_HANDLES) return true;
     ga_role role = settled_role(handle);
     bool copied = x == s->target || (role.retained && role.view);

@@ -160,16 +160,34 @@ static bool is_narrow(ga_window *window, long level) {
     return level >= FULL && window->handles - (level - FULL) / SLACK_STEP <= window->fewest_handles;
 }
 
-void ga_hold(af_array handle, ga_array *x, bool new_handle) {
+// Starts what should not wait. NULL on failure, or if no window holds such an array.
+static ga_window *window_for(ga_array *x) {
     ga_tally *tally = x->count && !x->recorder ? ga_this_tally() : NULL;
     ga_window *window = !tally ? NULL : tally->window ? tally->window : ga_this_window();
-    if (!window || x->context != ga_current()) return;
+    if (!window || x->context != ga_current()) return NULL;
     if (ga_is_pending(x) && x->urgent)
         ga_flush_graph(&(ga_request){GA_FOR_OWED, .offered_count = 1, .offered = &x});
     if (ga_is_pending(x) && x->height && ga_is_managed(x->context) && ga_manager_is_pressed(x->input_bytes))
         ga_eval(x);
-    if (ga_failed()) return;
+    return ga_failed() ? NULL : window;
+}
 
+void ga_hold_without_trim(af_array handle, ga_array *x) {
+    ga_window *window = window_for(x);
+    if (!window) return;
+    window->handles++;
+    if (ga_is_pending(x)) ga_add_to_window(window, handle, x);
+}
+
+void ga_trim(void) {
+    ga_window *window = ga_failed() ? NULL : ga_this_window();
+    if (window) trim(window, ga_this_tally(), false);
+}
+
+void ga_hold(af_array handle, ga_array *x, bool new_handle) {
+    ga_window *window = window_for(x);
+    if (!window) return;
+    ga_tally *tally = ga_own_tally;
     if (!new_handle && x->kind == GA_UPDATE) note_update(window, x);
     long level = fullness(window, tally, x);
     // A new handle is the first of the next round, and stays out of the trim.

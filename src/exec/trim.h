@@ -7,6 +7,9 @@
 // An entry point calls this for each array that it hands out, once its temporaries have gone. The handle is
 // new, unless it has been given another array.
 void ga_hold(af_array handle, ga_array *x, bool new_handle);
+// The same for a new handle, where the caller knows better when to call ga_trim().
+void ga_hold_without_trim(af_array handle, ga_array *x);
+void ga_trim(void);
 // Takes the reference of a handle that the user has given up.
 void ga_let_go(ga_array *x);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/handle.h"
-#include "grad/rules.h"
+#include "ops/data/formula.h"
 
 ga_backward ga_begin_backward(const ga_level *level) {
     ga_close_level(level);
@@ -22,26 +22,28 @@ static bool is_in_level(const ga_backward *pass, int number) {
 }
 
 // Lends an entry's cotangent, or NULL, and leaves it none.
-static ga_array *take_total(const ga_backward *pass, int number) {
+static ga_array *take_total(ga_backward *pass, int number) {
     af_array *handle = total_at(pass, number);
     ga_array *x = *handle ? ga_handle_take(*handle, ga_array_destroy) : NULL;
     *handle = NULL;
     if (!x) return NULL;
+    pass->held--;
     ga_retain(x);
     ga_let_go(x);
     return ga_defer(x);
 }
 
-static void add_to_total(const ga_backward *pass, int number, ga_array *share) {
+static void add_to_total(ga_backward *pass, int number, ga_array *share) {
     ga_array *total = take_total(pass, number);
     *total_at(pass, number) = ga_handle_new(total ? ga_add(total, share) : share);
+    pass->held++;
 }
 
 static void hold_total(const ga_backward *pass, int number) {
     af_array handle = *total_at(pass, number);
     ga_array *x = handle ? ga_handle_get(handle, ga_array_destroy) : NULL;
     ga_scope_end(ga_call.mark, NULL);
-    if (x) ga_hold(handle, x, true);
+    if (x) ga_hold_without_trim(handle, x);
 }
 
 // A rule's result as an array with its input's type and shape.
@@ -77,7 +79,7 @@ static bool lay_out_tables(tables *t, ga_backward *pass, const ga_entry *entry) 
     return true;
 }
 
-static void give(const ga_backward *pass, tables *t, int number, ga_array *share) {
+static void give(ga_backward *pass, tables *t, int number, ga_array *share) {
     add_to_total(pass, number, share);
     if (!t->changes || t->changed[t->changes - 1] != number) t->changed[t->changes++] = number;
 }
@@ -102,18 +104,31 @@ static bool is_reached(const ga_backward *pass, const ga_entry *entry, int numbe
     return false;
 }
 
+// As exec/trim.c does, this cuts a loop between its rounds, where fewest cotangents are held. It counts
+// entries, since most of a rule's nodes may be arithmetic on positions.
+static void trim_now_and_then(ga_backward *pass) {
+    static int FULL;
+    if (!FULL) FULL = getenv("XS") ? atoi(getenv("XS")) : 48;
+    if (++pass->pulled <= FULL / 2 || (pass->pulled < FULL && pass->held < pass->fewest))
+        pass->fewest = pass->held;
+    if (pass->pulled < FULL || (pass->held > pass->fewest && pass->pulled < 3 * FULL)) return;
+    pass->pulled = 0;
+    ga_trim();
+}
+
 void ga_run_backward(ga_backward *pass, int inputs) {
     for (int number = pass->end; number-- > pass->level->first + inputs && !ga_failed();) {
         const ga_entry *entry = ga_entry_at(pass->level, number);
         tables t = {0};
-        if (entry && is_reached(pass, entry, number) && lay_out_tables(&t, pass, entry))
-            pull(pass, &t, entry, number);
+        bool pulls = entry && is_reached(pass, entry, number) && lay_out_tables(&t, pass, entry);
+        if (pulls) pull(pass, &t, entry, number);
         ga_leave_entry(pass->level, number);
         for (int i = 0; i < t.changes; i++) hold_total(pass, t.changed[i]);
+        if (pulls) trim_now_and_then(pass);
     }
 }
 
-ga_array *ga_gradient_of(const ga_backward *pass, int input) {
+ga_array *ga_gradient_of(ga_backward *pass, int input) {
     int number = pass->level->first + input;
     return ga_failed() ? NULL : take_total(pass, number);
 }

@@ -22,8 +22,9 @@ static ga_array *selected(ga_array *x, const ga_selection *part) {
     return ga_gather(x, ga_position(part->shape, part->begin[0], part->steps));
 }
 
-// Whether a part of an array is a box that is so large that a formula for all the elements, which fuses, costs
-// less than an update. A small part costs what it writes, so a loop over an array's columns takes linear time.
+// Whether a part of an array is a box that is so large that a formula for all the elements, which fuses,
+// costs less than an update. A small part costs what it writes, so a loop over an array's columns takes
+// linear time.
 static bool is_large_box(const ga_selection *part, ga_shape whole) {
     bool large = !part->flat && ga_count(part->shape) * LARGE_SHARE >= ga_count(whole);
     for (int d = 0; d < GA_RANK; d++) large &= part->dims[d] == 1 || llabs(part->steps[d]) == 1;
@@ -89,7 +90,7 @@ static ga_array *unwrapped(ga_array *g, int axis, dim_t shift, dim_t period) {
     ga_shape shape = ga_shape_with(g->shape, axis, period);
     for (int d = 0; d <= axis; d++) inner *= shape.dims[d];
     g = ga_reshape(ga_stretch(g, axis, -shift, periods * period),
-                   GA_SHAPE(inner, periods, ga_count(shape) / inner));
+                   GA_SHAPE(inner, periods, ga_count(shape) / ga_max(inner, 1)));
     return ga_reshape(ga_sum_over(g, 1 << 1), shape);
 }
 
@@ -157,9 +158,10 @@ static void pull_update(const ga_pullback *p) {
     if (p->wanted[1]) p->gradients[1] = selected(g, part);
     if (!p->wanted[0] || ga_count(part->shape) == g->count) return;
     ga_array *zero = ga_number(g->type, 0);
-    p->gradients[0] = is_large_box(part, g->shape)
-                          ? ga_select(boxed(ga_broadcast(ga_number(b8, 1), part->shape), *part, g->shape), zero, g)
-                          : ga_update(g, part, zero);
+    p->gradients[0] =
+        is_large_box(part, g->shape)
+            ? ga_select(boxed(ga_broadcast(ga_number(b8, 1), part->shape), *part, g->shape), zero, g)
+            : ga_update(g, part, zero);
 }
 
 // For each of a scatter's places, x's element there, or 0 if it is skipped.

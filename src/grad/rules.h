@@ -3,7 +3,6 @@
 #pragma once
 
 #include "graph/tracking.h"
-#include "ops/data/formula.h"
 
 // For an operation that is one node, with the floating result y. Null if its derivative is 0.
 const ga_rule *ga_rule_of(const ga_operation *operation, const ga_array *y);

@@ -179,10 +179,10 @@ TEST_F(Rules, OfUpdates) {
          real(dims), real({4}));
     CASE(assigned(x[0],
                   [&](af_array y) {
-                      afx_set(y, x[1], integers({4, 1, 4}));
+                      afx_set(y, x[1], integers({4, 1, 0}));
                   }),
          cplx(dims), cplx({3, 5}));
-    CASE(assigned(x[0], [&](af_array y) { afx_set(y, x[1], integers({4, 1, 4})); }), real(dims), real({1}));
+    CASE(assigned(x[0], [&](af_array y) { afx_set(y, x[1], integers({4, 1, 0})); }), real(dims), real({1}));
     CASE(assigned(x[0], [&](af_array y) { afx_set(y, 2, afx_gt(y, 0)); }), real(dims));
     CASE(assigned(x[0], [&](af_array y) { afx_replace(y, afx_gt(y, 0), x[1]); }), real(dims), real(dims));
     CASE(assigned(x[0], [&](af_array y) { afx_check(afx_assign_at(&y, y, integers({1}), x[1], 1)); }),
@@ -213,9 +213,11 @@ TEST_F(Rules, OfProducts) {
     CASE(afx_matmul(x[0], x[1], AF_MAT_NONE, AF_MAT_TRANS), real({2, 3, 2, 3}), real({2, 3, 1, 3}));
     CASE(afx_matmul(x[0], x[0], AF_MAT_NONE, AF_MAT_NONE), real({3, 3}));
     auto scaled = [](af_array a, af_array b) {
-        const double alpha[] = {2, -1}, beta[] = {0, 0};
+        const af_dtype type = afx_get_type(a);
+        const std::vector<unsigned char> alpha = column(type, {Value(2, -1)}).bytes(),
+                                         beta = column(type, {0}).bytes();
         af_array c = nullptr;
-        return afx_take(af_gemm(&c, AF_MAT_NONE, AF_MAT_NONE, alpha, a, b, beta), &c);
+        return afx_take(af_gemm(&c, AF_MAT_NONE, AF_MAT_NONE, alpha.data(), a, b, beta.data()), &c);
     };
     CASE(scaled(x[0], x[1]), cplx({3, 4}), cplx({4, 2}));
     CASE(afx_einsum("ijb,jk,kb->ib", afx_arrays(x[0], x[1], x[2])), real({3, 4, 2}), real({4, 5}),
@@ -243,7 +245,7 @@ TEST_F(Rules, OfSparseProducts) {
 // Far from singular.
 af_array regular(af_array a) {
     const Dims dims = download(a).dims;
-    return afx_add(a, afx_mul(dims[0] + dims[1], afx_identity(AF_MAX_DIMS, dims.data(), f64)));
+    return afx_add(a, afx_mul(dims[0] + dims[1], afx_identity(AF_MAX_DIMS, dims.data(), afx_get_type(a))));
 }
 
 TEST_F(Rules, OfSolutions) {
@@ -303,8 +305,7 @@ TEST_F(Rules, OfConvolutions) {
         CASE(afx_convolve2_sep(x[1], x[2], x[0], mode), real({6, 5}), real({3}), real({2}));
     }
     CASE(afx_fir(x[1], x[0]), real({9, 2}), real({3}));
-    CASE(afx_iir(x[1], afx_add(x[2], scoped(column(f64, {4, 0, 0}))), x[0]), cplx({9, 2}), cplx({3}),
-         cplx({3}));
+    CASE(afx_iir(x[1], afx_add(x[2], integers({4, 0, 0})), x[0]), cplx({9, 2}), cplx({3}), cplx({3}));
     CASE(afx_lfilter(x[1], afx_add(x[2], 1), x[0], 0, x[3]).second, real({9}), real({3}), real({2}, 0, 1),
          real({2}));
 }
@@ -359,6 +360,43 @@ TEST_F(Rules, OfImages) {
     CASE(afx_rgb2gray(x[0], 0.2F, 0.7F, 0.1F), real({3, 2, 3}));
     CASE(afx_hsv2rgb(afx_rgb2hsv(x[0])), real({3, 2, 3}, 0.1, 0.9));
     CASE(afx_match_template(x[0], x[1], AF_SSD), real({6, 5}), real({2, 3}));
+}
+
+// Large inputs take other ways through some algorithms.
+TEST_F(Rules, OfLargeInputs) {
+    const dim_t n = 1 << 16;
+    const Scope scope;
+    const af_array few = integers({5, 60000, 5}), keys = afx_div(afx_range(afx_dims(n), 0, s32), 300);
+    CASE(afx_get(afx_add(afx_sin(x[0]), x[0]), few), real({n}));
+    CASE(afx_lookup(afx_flat(afx_get(x[0], afx_slice(1, 255))), integers({7, 999}), 0), real({256, 4}));
+    CASE(afx_sum_by_key(keys, x[0], 0).second, real({n}));
+    CASE(afx_topk(x[0], 3, 0, AF_TOPK_MIN).first, real({n / 4}));
+    CASE(afx_join(0, x[0], afx_sin(x[0])), real({2, n}));
+    CASE(afx_convolve2(x[0], x[1], AF_CONV_DEFAULT, AF_CONV_AUTO), real({90, 70}), real({21, 19}, -0.1, 0.1));
+    CASE(afx_iir(x[1], afx_add(x[1], afx_cast(integers({4, 0}), afx_get_type(x[0]))), x[0]), real({n}),
+         real({2}));
+}
+
+TEST_F(Rules, WorkInHalves) {
+    const Scope scope;
+    const Formula f = [](const af_array *x) {
+        const af_array y = afx_tanh(afx_matmul(x[1], afx_pad(x[0], afx_dims(1), afx_dims(0), AF_PAD_PERIODIC),
+                                               AF_MAT_NONE, AF_MAT_NONE));
+        const af_array z =
+            afx_lookup(afx_attention(y, y, afx_maxof(y, 0.1), nullptr, true, 0), integers({0, 3, 3}), 0);
+        return afx_sum_all_array(afx_add(afx_accum(z, 1), afx_mul(afx_max(z, 0), afx_mean(z, 1))));
+    };
+    for (af_dtype type : {f16, afx_bf16}) {
+        const Handles narrow = {afx_cast(scoped(real({15, 20})), type),
+                                afx_cast(scoped(real({16, 16}, -0.3, 0.3)), type)};
+        const Handles found = gradients(f, narrow),
+                      expected = gradients(f, {afx_cast(narrow[0], f64), afx_cast(narrow[1], f64)});
+        for (size_t k = 0; k < narrow.size() && !afx_error(); k++) {
+            EXPECT_EQ(afx_get_type(found[k]), type);
+            const double error = afx_mean_all(afx_abs(afx_sub(afx_cast(found[k], f64), expected[k])));
+            EXPECT_LT(error, (type == f16 ? 0x1p-10 : 0x1p-7) * 4 * afx_mean_all(afx_abs(expected[k])));
+        }
+    }
 }
 
 // A seeded program on matrices of one shape, of which each step reads earlier ones.

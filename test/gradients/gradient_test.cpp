@@ -65,6 +65,14 @@ TEST(Gradient, FollowsTheStatedConventions) {
     EXPECT_SLOPES(afx_approx1(floats({0, 1, 4}), x, AF_INTERP_LINEAR, 0), AT(0, 1, 2, 3), {1, 3, 3, 0});
 }
 
+TEST(Gradient, GoesToTheLastOfTheValuesForOnePlace) {
+    auto assigned = [](af_array values) {
+        return afx_set(floats({0, 0}), values, scoped(column(s32, {1, 0, 1})));
+    };
+    EXPECT_SLOPES(afx_pow(assigned(x), 2), AT(1, 2, 3), {0, 4, 6});
+    EXPECT_SLOPES(assigned(x), AT(1), {2});
+}
+
 TEST(Gradient, IgnoresABranchThatIsNotSelected) {
     EXPECT_SLOPES(afx_select(afx_gt(x, 0), afx_mul(x, afx_log(x)), 0), AT(-1, 0, 1), {0, 0, 1});
     EXPECT_SLOPES(afx_select(afx_neq(x, 0), afx_div(afx_sin(x), x), 1), AT(0), {0});

@@ -75,6 +75,20 @@ inline void expect_slopes(const Formula &f, const Tensors &point, Form form) {
     }
 }
 
+// In single precision, the gradients must be near those in double.
+inline void expect_same_in_single(const Formula &f, const Tensors &point) {
+    const Scope scope;
+    Handles wide, narrow;
+    for (const Tensor &each : point) {
+        narrow.push_back(afx_cast(scoped(each), is_complex(each.type) ? c32 : f32));
+        wide.push_back(afx_cast(narrow.back(), each.type));
+    }
+    const Handles expected = gradients(f, wide), found = gradients(f, narrow);
+    for (size_t k = 0; k < point.size() && !afx_error(); k++)
+        EXPECT_SAME(found[k], download(afx_cast(expected[k], afx_get_type(narrow[k]))),
+                    {1000, afx_max_all(afx_abs(expected[k]))});
+}
+
 // Checks the first derivatives of f, which gives any array, and then the second ones.
 inline void expect_derivatives(const Formula &f, const Tensors &point, Form form = Form::packed,
                                int order = 2) {
@@ -85,6 +99,7 @@ inline void expect_derivatives(const Formula &f, const Tensors &point, Form form
     };
     expect_slopes(loss, point, form);
     if (order < 2 || testing::Test::HasFatalFailure()) return;
+    expect_same_in_single(loss, point);
     SCOPED_TRACE("second derivatives");
     const Formula slope = [&](const af_array *x) {
         af_array sum = nullptr;

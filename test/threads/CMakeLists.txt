@@ -124,7 +124,7 @@ endif()
 # What the tests labelled "threads" need.
 add_custom_target(threads_programs)
 add_dependencies(threads_programs threading_cpu threads_sharing threads_flushes threads_growth threads_stack threads_model
-    threads_team faults_scenarios scenario_test function_test exit_api exit_dlopen gpuarray-info)
+    threads_team faults_scenarios scenario_test function_test gradient_test exit_api exit_dlopen gpuarray-info)
 
 if(GPUARRAY_WITH_CUDA)
     add_executable(exit_nvrtc work_nvrtc.c)

@@ -241,6 +241,64 @@ static bool recording(void) {
     return afx_sum_all(x) == 16 && afx_sum_all(out[1]) == 96;
 }
 
+static af_err doubled(af_array *out, const af_array *in, void *user) {
+    (void)user;
+    *out = afx_mul(2, in[0]);
+    return AF_SUCCESS;
+}
+static af_err doubled_back(af_array *out, const af_array *in, void *user) {
+    return doubled(out, in + 2, user);
+}
+
+// Each of these grows in proportion to x. They are tried one at a time, which takes far less time in all.
+enum { PROPORTIONAL = 14 };
+static int chosen;
+
+static af_array proportional(af_array x, afx_function function) {
+    af_array places = afx_create_array((int[]){2, 0, 2}, afx_dims(3), s32), y = NULL;
+    af_array square = afx_create_array((float[]){3, 1, 1, 2}, afx_dims(2, 2), f32);
+    int info = 0;
+    if (afx_error()) return NULL;
+    switch (chosen) {
+    case 0: return afx_tile(x, 1, 5, 1, 1);
+    case 1:
+        return afx_pad(afx_pad(x, afx_dims(1, 1), afx_dims(1, 1), AF_PAD_SYM), afx_dims(1), afx_dims(2),
+                       AF_PAD_CLAMP_TO_EDGE);
+    case 2: return afx_set(x, afx_diag_extract(afx_lookup(x, places, 1), 0), AFX_ALL, places);
+    case 3: return afx_scan(afx_sort(x, 1, true), 1, AF_BINARY_MAX, true);
+    case 4: return afx_sqrt(afx_product(afx_add(x, afx_mean(x, 1)), 0));
+    case 5: return afx_solve(square, x, AF_MAT_NONE);
+    case 6: return afx_cholesky(&info, afx_matmul(x, x, AF_MAT_NONE, AF_MAT_TRANS), false);
+    case 7: return afx_irfft(afx_rfft(afx_convolve2(x, square, AF_CONV_EXPAND, AF_CONV_AUTO), 0, 0), 0, 0);
+    case 8: return afx_convolve1(square, afx_get(x, 0, 0), AF_CONV_DEFAULT, AF_CONV_AUTO);
+    case 9: return afx_convolve2_nn(x, square, afx_dims(1, 1), afx_dims(1, 1), afx_dims(1, 1));
+    case 10:
+        return afx_matmul(afx_create_sparse_array_from_dense(x, AF_STORAGE_CSR), square, AF_MAT_TRANS,
+                          AF_MAT_NONE);
+    case 11: return afx_attention(square, matrix(), x, NULL, true, 0);
+    case 12: return afx_take(afx_call_with_rule(&y, 1, doubled, doubled_back, NULL, 1, &x), &y);
+    default: return afx_take(afx_call(function, &y, 1, &x), &y);
+    }
+}
+
+static af_err quadratic(af_array *out, const af_array *in, void *function) {
+    af_array y = proportional(in[0], function);
+    *out = afx_sum_all_array(afx_mul(y, y));
+    return AF_SUCCESS;
+}
+
+// By Euler's theorem, x times the gradient is twice the value.
+static bool gradients(void) {
+    afx_function function = NULL;
+    af_array x = matrix(), value = NULL, gradient = NULL;
+    if (!afx_error() && afx_check(afx_create_function(&function, doubled, NULL, 1, 1)) &&
+        afx_check(afx_set_recomputed(function, true)) &&
+        afx_check(afx_value_and_grad(&value, &gradient, quadratic, function, 1, &x)))
+        afx_take(AF_SUCCESS, &value), afx_take(AF_SUCCESS, &gradient);
+    OK(afx_release_function(function));
+    return fabs(afx_sum_all(afx_mul(x, gradient)) / afx_sum_all(value) - 2) < 1e-4;
+}
+
 static double sum_of_read(af_err error, af_array *x) { return afx_sum_all(afx_take(error, x)); }
 
 static bool files(void) {
@@ -388,18 +446,26 @@ TEST(Allocations, FailInTurnOnFirstUse) {
     }
 }
 
+static void fail_in_turn(const struct workload *w, af_backend backend) {
+    settle(w, backend);
+    int expected = settle(w, backend);
+    long passes = 0;
+    for (int lasting = 0; lasting < 2; lasting++) {
+        for_good = lasting;
+        for (passes = 0; fail_one(w, backend, passes, &expected);) passes++;
+        CHECK(passes > 0);
+    }
+    printf("%s: %ld allocations\n", w->name, passes);
+}
+
 TEST(Allocations, FailInTurn) {
     af_backend backend = backend_in_use();
-    for (const struct workload *w = workloads; w < workloads + LENGTH(workloads); w++) {
-        if (w->on_cpu_only && backend != AF_BACKEND_CPU) continue;
-        settle(w, backend);
-        int expected = settle(w, backend);
-        long passes = 0;
-        for (int lasting = 0; lasting < 2; lasting++) {
-            for_good = lasting;
-            for (passes = 0; fail_one(w, backend, passes, &expected);) passes++;
-            CHECK(passes > 0);
-        }
-        printf("%s: %ld allocations\n", w->name, passes);
-    }
+    for (const struct workload *w = workloads; w < workloads + LENGTH(workloads); w++)
+        if (!w->on_cpu_only || backend == AF_BACKEND_CPU) fail_in_turn(w, backend);
+}
+
+TEST(Allocations, FailInTurnInGradients) {
+    if (backend_in_use() != AF_BACKEND_CPU) SKIP("the rules are the same on every backend");
+    for (chosen = 0; chosen < PROPORTIONAL; chosen++)
+        fail_in_turn(&(struct workload){"a gradient", gradients, true}, AF_BACKEND_CPU);
 }

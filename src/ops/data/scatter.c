@@ -66,6 +66,7 @@ enum { COPIES = 32, SMALL_BASE = 4096, TERMS_FOR_EACH_COPY = 8 };
 
 static ga_array *combine_in_any_order(ga_op op, ga_array *base, const route *r, ga_array *values) {
     ga_array *places = places_in(base, r);
+    if (ga_failed()) return ga_none();
     bool crowded =
         base->count <= SMALL_BASE && places->count / base->count >= (dim_t)COPIES * TERMS_FOR_EACH_COPY;
     if (!crowded || ga_this_device()->scatters_in_order || (ga_is_floating(base->type) && op != ga_op_add))
