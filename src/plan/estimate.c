@@ -59,8 +59,8 @@ float ga_own_work(const ga_planner *p, int v) {
     float work = 0;
     switch (x->kind) {
     case GA_APPLY:
-        if (x->op == ga_op_div || x->op == ga_op_mod || x->op == ga_op_rem || x->op == ga_op_sqrt ||
-            x->op == ga_op_rsqrt)
+        if (x->op == ga_op_div || x->op == ga_op_over_or_zero || x->op == ga_op_mod || x->op == ga_op_rem ||
+            x->op == ga_op_sqrt || x->op == ga_op_rsqrt)
             return DIVISION_WORK;
         return ga_ops[x->op].costly ? COSTLY_WORK : 1;
     case GA_CUSTOM: return 1 + (float)x->custom->operations;

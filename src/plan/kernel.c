@@ -146,6 +146,7 @@ static void start(ga_lowering *l, const ga_box *box, int row_axis) {
     if (row_axis != GA_NONE) builder->store_loop = ga_add_loop(builder, 0, GA_FOREVER);
     for (int i = 0; i < l->lowered.count; i++) l->first_lowered[l->lowered.at[i].node] = 0;
     l->lowered.count = l->points.count = 0;
+    l->directions = 0;
     l->obstacle = l->row_axis = l->unrolling.axis = l->division.axis = GA_NONE;
     ga_point point = {.flat = 0};
     ga_add_point(l, &point);

@@ -29,6 +29,7 @@ typedef struct {
     GA_LIST(ga_point) points;      // the first is all zeros
     int parts;                     // of an axis, that each round stores
     int outputs;                   // the point of the stores
+    unsigned directions;           // of its large reductions: see reduction.c
     GA_LIST(ga_visit) stack;
 
     // The step of each node at each point so far, in a list for each node.

@@ -187,7 +187,8 @@ static bool should_shift_store(const ga_planner *p, int v) {
 
 static void arrange_parts(ga_planner *p, int v) {
     ga_decision *d = &p->of[v];
-    d->one_nest = d->cost.branches && !d->parts_apart && ga_has_equal_parts(p, v);
+    // Reductions side by side share a loop, and what they read.
+    d->one_nest = (d->cost.branches || d->cost.stage) && !d->parts_apart && ga_has_equal_parts(p, v);
     for (int k = 0; k < ga_state_of(p, v)->input_count && d->one_nest; k++) {
         int part = ga_input(p, v, k);
         p->of[part].shifts_store = ga_state_of(p, part)->consumers == 1 && should_shift_store(p, part);

@@ -44,6 +44,15 @@ static int obstruct_repeated(ga_lowering *l, int v, uint32_t missing, dim_t leng
     return ga_obstruct(l, v, GA_BROADCAST_REDUCTION);
 }
 
+// Threads or lanes lie either along a large reduction's lines or across them, whichever is contiguous. A
+// kernel that has both kinds reads one of them against the grain, as the sums of a matrix's rows and columns
+// would.
+static bool crosses_another(ga_lowering *l, const ga_array *x, dim_t length) {
+    if (x->count * length < LARGE || length <= GA_INNER_ROUNDS || x->count == 1) return false;
+    l->directions |= 1U << (x->reduce.axes & 1);
+    return l->directions == 3;
+}
+
 // GA_NONE if the nest cannot take another.
 static int loop_for(ga_lowering *l, int v, int parent, const dim_t *extents, int count, dim_t length) {
     ga_builder *builder = &l->builder;
@@ -62,6 +71,7 @@ static int loop_for(ga_lowering *l, int v, int parent, const dim_t *extents, int
     // Inside a short row, a product would have too few threads to share it.
     if (parent && x->reduce.product && length > SHORT_AXIS) return GA_NONE;
     if (parent ? length > GA_INNER_ROUNDS : nest->in_order && longest > GA_INNER_ROUNDS) return GA_NONE;
+    if (crosses_another(l, x, length)) return GA_NONE;
     if (found != GA_NONE) return found;
     if (!parent && nest->top_loops &&
         longest > longest_line(l, x->reduce.axes & 1 || x->count * length < LARGE))

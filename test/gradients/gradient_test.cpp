@@ -463,6 +463,33 @@ TEST(Gradient, OfALoopOverColumnsWritesEachOnce) {
     EXPECT_LT(stats().bytes_written - before, 6 * rows * columns * sizeof(float));
 }
 
+TEST(Gradient, OfAllPairsSumsRowsAndColumnsInKernelsOfTheirOwn) {
+    const dim_t n = 600;
+    const Scope scope;
+    const af_array pairs = scoped(random_integers(f32, {n, n}, 1, 1, 1));
+    const Formula f = [&](const af_array *x) {
+        return total(afx_mul(afx_add(x[0], afx_transpose(x[0], false)), pairs));
+    };
+    const af_array g = gradients(f, {scoped(Tensor(f32, {n}))})[0];
+    char *plan = nullptr;
+    ASSERT_OK(afx_explain(&plan, g));
+    EXPECT_NE(std::string(plan).find("a long reduction inside or beside another"), std::string::npos) << plan;
+    af_free_host(plan);
+    EXPECT_SAME(g, generate(f32, n, [](dim_t) { return 2 * n; }));
+}
+
+TEST(Gradient, OfASmallFilterReadsTheImageOnce) {
+    const Scope scope;
+    const af_array image = scoped(random_integers(f32, {8, 8}, 1, 1, 1));
+    const Formula f = [&](const af_array *x) {
+        return total(afx_convolve2(image, x[0], AF_CONV_EXPAND, AF_CONV_SPATIAL));
+    };
+    const af_array g = gradients(f, {scoped(Tensor(f32, {3, 3}))})[0];
+    const KernelCounter kernels;
+    EXPECT_SAME(g, generate(f32, {3, 3}, [](dim_t) { return 64; }));
+    EXPECT_LE(kernels.launched(), 3);
+}
+
 TEST(Gradient, IsTakenInSeveralThreadsAtOnce) {
     const Array shared(column(f32, {1, 2, 3}));
     const af_backend backend = active_backend();

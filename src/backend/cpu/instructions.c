@@ -148,7 +148,8 @@ static void find_originals(ga_program *p) {
             worth_holding[i] = step->type != step->gives || p->folded != GA_ALONG ||
                                ga_stride_along(access, p->side_axes[0]) != 1;
         } else {
-            worth_holding[i] = ga_ops[step->op].costly || step->op == ga_op_div || step->op == ga_op_sqrt ||
+            worth_holding[i] = ga_ops[step->op].costly || step->op == ga_op_div ||
+                               step->op == ga_op_over_or_zero || step->op == ga_op_sqrt ||
                                step->op == ga_op_half_power;
             for (int k = 0; k < 3 && step->in[k] != GA_NONE; k++)
                 worth_holding[i] |= worth_holding[step->in[k]];

@@ -1,5 +1,6 @@
 #include "ops/signal/convolve.h"
 
+#include "graph/updates.h"
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
 #include "ops/signal/convolution.h"
@@ -131,29 +132,37 @@ static ga_array *reversed(ga_array *x, int rank) {
     return x;
 }
 
-// For each of a few taps, the sum of g times the elements that the tap meets. Their windows lie along the
-// axes after the fourth, last tap first.
+// Up to this many taps, a sum for each takes less time than transforms. The parts of a join that is no
+// longer than the second share a loop.
+enum { FEW_TAPS = 64, SUMS_IN_A_LOOP = 16 };
+
+// For each tap, the sum of g times the elements that the tap meets.
 static ga_array *gradient_by_taps(const ga_convolution *c, ga_array *g, ga_array *other, ga_shape own) {
-    ga_shape windows = other->shape;
-    for (int d = 0; d < c->rank; d++) {
-        other = ga_stretch(other, d, c->first[d] - (own.dims[d] - 1), g->dims[d] + own.dims[d] - 1);
-        windows.dims[d] = g->dims[d], windows.dims[AF_MAX_DIMS + d] = own.dims[d];
-    }
-    dim_t strides[GA_RANK];
-    ga_packed_strides(strides, other->shape);
-    int to[GA_RANK] = {0, 1, 2, 3};
     unsigned axes = 0;
-    for (int d = 0; d < AF_MAX_DIMS; d++) {
-        if (d < c->rank) strides[AF_MAX_DIMS + d] = strides[d], to[AF_MAX_DIMS + d] = d;
+    for (int d = 0; d < GA_RANK; d++) {
+        if (d < c->rank)
+            other = ga_stretch(other, d, c->first[d] - (own.dims[d] - 1), g->dims[d] + own.dims[d] - 1);
         if (d < c->rank || own.dims[d] == 1) axes |= 1U << d;
     }
-    ga_array *sums = ga_sum_over(ga_mul(g, ga_strided(other, 0, windows, strides)), axes);
-    return reversed(ga_move_axes(sums, to), c->rank);
+    other = ga_stored(other), g = ga_stored(g);
+    ga_array *sums[FEW_TAPS] = {ga_none()};
+    dim_t taps = ga_volume(own, c->rank);
+    for (dim_t tap = 0; tap < taps && !ga_failed(); tap++) {
+        ga_selection met = ga_select_all(other->shape);
+        for (dim_t d = 0, rest = tap; d < c->rank; rest /= own.dims[d++])
+            met.dims[d] = g->dims[d], met.begin[d] = own.dims[d] - 1 - rest % own.dims[d];
+        sums[tap] = ga_sum_over(ga_mul(g, ga_slice(other, met.shape, met.begin, met.steps)), axes);
+    }
+    if (taps == 1) return sums[0];
+    int joins = (int)ga_div_up(taps, SUMS_IN_A_LOOP);
+    for (int i = 0; i < joins && !ga_failed(); i++)
+        sums[i] =
+            ga_concatenate(0, (int)((i + 1) * taps / joins - i * taps / joins), sums + i * taps / joins);
+    return ga_failed() ? ga_none() : ga_reshape(joins > 1 ? ga_concatenate(0, joins, sums) : sums[0], own);
 }
 
 // That of the operand with the shape `own`: the correlation of g with the other.
 static ga_array *operand_gradient(const request *r, ga_array *g, ga_array *other, ga_shape own) {
-    enum { FEW_TAPS = 64 }; // each of which reads g and the other operand once more
     const ga_convolution *c = &r->c;
     g = ga_floats(g);
     other = ga_conjugate(ga_cast(other, ga_is_complex(other->type) ? g->type : ga_types[g->type].part));
