@@ -107,11 +107,13 @@ static bool is_reached(const ga_backward *pass, const ga_entry *entry, int numbe
 // As exec/trim.c does, this cuts a loop between its rounds, where fewest cotangents are held. It counts
 // entries, since most of a rule's nodes may be arithmetic on positions.
 static void trim_now_and_then(ga_backward *pass) {
-    static int FULL;
-    if (!FULL) FULL = getenv("XS") ? atoi(getenv("XS")) : 48;
+    enum {
+        FULL = 48, // a few rounds of a stencil. More would keep more cotangents at once, and be no faster
+        OVERFLOWING = 3 * FULL, // if it never again holds as few as it did since it was half full
+    };
     if (++pass->pulled <= FULL / 2 || (pass->pulled < FULL && pass->held < pass->fewest))
         pass->fewest = pass->held;
-    if (pass->pulled < FULL || (pass->held > pass->fewest && pass->pulled < 3 * FULL)) return;
+    if (pass->pulled < FULL || (pass->held > pass->fewest && pass->pulled < OVERFLOWING)) return;
     pass->pulled = 0;
     ga_trim();
 }

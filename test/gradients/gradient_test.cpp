@@ -345,6 +345,16 @@ TEST(RecordedGradient, IsReplayed) {
     EXPECT_EQ(descend.runs, 1);
 }
 
+TEST(RecordedGradient, MayBeOfAnyTypeAndRank) {
+    const Scope scope;
+    Recorded f(1, 1, [](af_array *out, const af_array *in) {
+        return *out = gradients([](const af_array *x) { return total(afx_mul(x[0], x[0])); }, {in[0]})[0],
+               AF_SUCCESS;
+    });
+    const af_array g = called(f, {afx_constant(3, afx_dims(1, 1, 1, 1, 2), afx_bf16)});
+    EXPECT_SAME(afx_cast(afx_flat(g), f32), column(f32, {6, 6}));
+}
+
 TEST(RecordedGradient, FollowsTheBodyAndWhatItCaptures) {
     af_array captured = nullptr;
     Recorded f(
