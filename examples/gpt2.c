@@ -120,7 +120,8 @@ int main(int argc, char **argv) {
     for (int i = 2; i < argc; i++) usable &= number_in(argv[i]) >= 0;
     if (!usable) return fprintf(stderr, "usage: %s [--logits FILE.npy] FOLDER COUNT TOKEN...\n", program), 2;
 
-    int given = argc - 3, total = given + number_in(argv[2]), *tokens = calloc((size_t)total, sizeof *tokens);
+    int given = argc - 3, more = number_in(argv[2]), total = given + more;
+    int *tokens = more >= 0 ? calloc((size_t)total, sizeof *tokens) : NULL;
     if (!tokens) return perror("gpt2"), 1;
     char path[FILENAME_MAX];
     snprintf(path, sizeof path, "%s/model.safetensors", argv[1]);

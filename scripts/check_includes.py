@@ -10,7 +10,16 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 # A folder may include itself and those of later levels, but not another of its own level.
-LEVELS = [["api"], ["grad"], ["io", "ops"], ["exec"], ["plan", "codegen"], ["graph", "ir"], ["core"], ["kernels"]]
+LEVELS = [
+    ["api"],
+    ["grad"],
+    ["io", "ops"],
+    ["exec"],
+    ["plan", "codegen"],
+    ["graph", "ir"],
+    ["core"],
+    ["kernels"],
+]
 MAY_INCLUDE = {
     folder: {folder}.union(*LEVELS[depth + 1 :]) for depth, level in enumerate(LEVELS) for folder in level
 }

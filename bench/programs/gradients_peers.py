@@ -1,6 +1,6 @@
 """gradients_peers.py {jax|rolled} [small|medium|full] [workload ...]
 
-The work of gradients.c under jax.jit(jax.grad(...)). Each workload also prints the memory that XLA plans for it.
+The work of gradients.c under jax.jit(jax.grad(...)). Each also prints the memory that XLA plans for it.
 """
 
 import sys

@@ -259,7 +259,7 @@ static void compute(call *c) {
     if (!ga_failed() && !nested) c->recording = find_recording(c);
     if (!ga_failed() && !nested && (!c->recording || ga_setting()->check_recordings)) record(c);
     ga_drop_arrays(c->given, c->function->inputs);
-    if (!ga_failed() && !nested) replay(c);
+    if (!ga_failed() && c->recording) replay(c);
 }
 
 // Recomputing.

@@ -6,12 +6,12 @@
 
 #include "ops/data/formula.h"
 
-// The cotangent, the operands and the result. Halves have been widened, and what is not needed is null.
+// The cotangent, the operands and the result. Halves have been widened, and what is not needed is empty.
 typedef struct {
     ga_array *g, *a, *b, *y;
 } values;
 
-static ga_array *widened(ga_array *x) { return x ? ga_cast(x, ga_types[x->type].compute) : NULL; }
+static ga_array *widened(ga_array *x) { return x ? ga_cast(x, ga_types[x->type].compute) : ga_none(); }
 
 // False unless x is a real constant.
 static bool read_constant(double *number, const ga_array *x) {
@@ -155,7 +155,7 @@ static ga_array *pull_binary(ga_op op, int k, values v) {
 }
 
 static void pull(const ga_pullback *p) {
-    values v = {widened(p->cotangents[0]), widened(p->inputs[0]), p->count > 1 ? widened(p->inputs[1]) : NULL,
+    values v = {widened(p->cotangents[0]), widened(p->inputs[0]), widened(p->count > 1 ? p->inputs[1] : NULL),
                 widened(p->outputs[0])};
     for (int k = 0; k < p->count; k++) {
         if (!p->wanted[k] || ga_failed()) continue;
@@ -174,7 +174,8 @@ static void pull_select(const ga_pullback *p) {
 }
 
 static void pull_magnitude(const ga_pullback *p) {
-    p->gradients[0] = pull_unary(ga_op_abs, (values){widened(p->cotangents[0]), .a = p->inputs[0]});
+    p->gradients[0] =
+        pull_unary(ga_op_abs, (values){widened(p->cotangents[0]), p->inputs[0], ga_none(), ga_none()});
 }
 
 enum { A = 1, B = 2, Y = GA_NEEDS_OUTPUTS };

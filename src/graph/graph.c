@@ -1,5 +1,6 @@
 #include "graph/graph.h"
 
+#include <float.h>
 #include <math.h>
 
 ga_array *ga_new(af_dtype type, ga_shape shape) { return ga_node(GA_BLANK, type, &shape, 0, NULL, 0); }
@@ -184,13 +185,24 @@ static bool casts_through_double(const ga_array *x, af_dtype type, double parts[
     return !ga_is_integer(type) || cast[0] == parts[0];
 }
 
+// Integers of 64 bits as doubles. Where a double lacks their last bits, it ends in 1 if any is set, so a
+// later rounding goes as theirs would.
+static ga_array *as_odd_double(ga_array *x) {
+    enum { LOST = (1 << (64 - DBL_MANT_DIG)) - 1 };
+    ga_array *lost = ga_integer(x->type, LOST), *near = ga_cast(x, f64);
+    ga_array *odd = ga_binary(ga_op_bit_or, x, ga_binary(ga_op_add, ga_binary(ga_op_bit_and, x, lost), lost));
+    odd = ga_binary(ga_op_bit_and, odd, ga_integer(x->type, ~(dim_t)LOST));
+    ga_array *exact = ga_binary(ga_op_lt, ga_unary(ga_op_abs, near), ga_number(f64, ldexp(1, DBL_MANT_DIG)));
+    return ga_select(exact, near, ga_cast(odd, f64));
+}
+
 ga_array *ga_cast(ga_array *x, af_dtype type) {
     static const ga_op narrowings[GA_TYPES] = {
         [s8] = ga_op_to_s8, [u8] = ga_op_to_u8, [s16] = ga_op_to_s16, [u16] = ga_op_to_u16};
     // Through f32, a wide integer would be rounded twice.
     if (type == afx_bf16 && ga_is_integer(x->type) && ga_size(x->type) >= sizeof(int32_t) &&
         ga_this_device()->doubles)
-        x = ga_cast(x, f64);
+        x = ga_size(x->type) == sizeof(double) ? as_odd_double(x) : ga_cast(x, f64);
     if (x->type == type) return x;
     double parts[2];
     if (ga_is_constant(x) && casts_through_double(x, type, parts))

@@ -1,4 +1,6 @@
 // Every rule, and every algorithm that is composed of them, against finite differences.
+#include <random>
+
 #include "support/gradients.h"
 
 namespace {

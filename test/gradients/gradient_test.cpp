@@ -20,7 +20,7 @@ Tensor slopes(const std::function<af_array(af_array)> &f, const std::vector<Valu
 }
 #define EXPECT_SLOPES(expression, at, ...)                                                                   \
     EXPECT_SAME(slopes([&](af_array x) { return expression; }, at), column(f32, __VA_ARGS__), {4, 1})
-#define AT(...) std::vector<Value>({__VA_ARGS__})
+#define AT(...) (std::vector<Value>{__VA_ARGS__})
 
 void expect_refusal(const std::string &words, const Formula &f, af_err code = AF_ERR_NOT_SUPPORTED) {
     const Array x(random_tensor(f32, {4, 4}, 1, 1, 2));

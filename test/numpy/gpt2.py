@@ -1,7 +1,7 @@
 """Checks the logits of examples/gpt2.c.
 
-    gpt2.py PROGRAM          against NumPy, on a small model that this makes
-    gpt2.py PROGRAM FOLDER   against the transformers library, on a published model
+gpt2.py PROGRAM          against NumPy, on a small model that this makes
+gpt2.py PROGRAM FOLDER   against the transformers library, on a published model
 """
 
 import json
@@ -48,7 +48,11 @@ def numpy_logits(model, tokens):
     n = len(tokens)
     x = model["wte.weight"][tokens].astype(float) + model["wpe.weight"][:n]
     for h in (name.removesuffix(".ln_1.bias") for name in model if name.endswith(".ln_1.bias")):
-        q, k, v = linear(f"{h}.attn.c_attn", normalised(f"{h}.ln_1", x)).reshape(n, 3, -1, HEAD).transpose(1, 2, 0, 3)
+        q, k, v = (
+            linear(f"{h}.attn.c_attn", normalised(f"{h}.ln_1", x))
+            .reshape(n, 3, -1, HEAD)
+            .transpose(1, 2, 0, 3)
+        )
         scores = np.where(np.tri(n), q @ k.swapaxes(1, 2) / np.sqrt(HEAD), -np.inf)
         weights = np.exp(scores - scores.max(-1, keepdims=True))
         heads = weights / weights.sum(-1, keepdims=True) @ v
@@ -81,7 +85,9 @@ def main():
             refused = subprocess.run([*command, *bad], capture_output=True, text=True)
             assert refused.returncode == 1 and "the model takes up to" in refused.stderr, refused
     tokens = (prompt + chosen)[:-1]
-    theirs = (transformers_logits(published[0], tokens) if published else numpy_logits(model, tokens))[-COUNT:]
+    theirs = (transformers_logits(published[0], tokens) if published else numpy_logits(model, tokens))[
+        -COUNT:
+    ]
     error = np.abs(ours - theirs).max() / np.abs(theirs).max()
     print(f"tokens {chosen}; the logits differ by at most {error:.1e} of the largest")
     assert chosen == list(theirs.argmax(1)) and error < 1e-5

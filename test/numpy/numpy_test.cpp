@@ -166,6 +166,9 @@ TEST_F(Numpy, BfloatsRoundToEvenAndAddUpInFloats) {
     EXPECT_SAME(wide(afx_sort(x, 0, true)),
                 column(f32, {-0x1p100L, 1, 1 + 0x1p-7L, 1 + 0x1p-6L, INFINITY, NAN}));
     EXPECT_SAME(wide(afx_cast(of(s32, {(1 << 30) + (1 << 22) + 1}), afx_bf16)), column(f32, {0x1.02p30L}));
+    EXPECT_SAME(
+        wide(afx_cast(of(s64, {0x1.01p60L + 1, -0x1.01p60L - 1, 0x1.03p60L - 1, 0x1.01p60L, 3}), afx_bf16)),
+        column(f32, {0x1.02p60L, -0x1.02p60L, 0x1.02p60L, 0x1p60L, 3}));
     EXPECT_SAME(wide(afx_add(afx_constant(256, afx_dims(1), afx_bf16), 1)), column(f32, {256}));
     EXPECT_EQ(afx_get_type(afx_add(x, afx_cast(x, f16))), f32);
 
