@@ -32,7 +32,7 @@ AFAPI af_err afx_create_function(afx_function *function, afx_body body, void *us
 AFAPI af_err afx_call(afx_function function, af_array *out, unsigned count, const af_array *in);
 
 /**
- * Says whether a gradient through a recorded function keeps only each call's inputs and outputs, and computes
+ * Says whether a gradient through a recorded function keeps only each call's inputs, and computes
  * the rest again. Its body may then run until the gradient is done, so its `user` must last so long.
  */
 AFAPI af_err afx_set_recomputed(afx_function function, bool recomputed);
