@@ -24,14 +24,16 @@ ga_array *ga_update(ga_array *base, const ga_selection *selection, ga_array *val
     return ga_entered(x);
 }
 
-bool ga_can_combine(af_dtype type) {
+bool ga_can_combine(ga_op op, af_dtype type) {
+    const ga_device *device = ga_this_device();
+    bool wide = device->wide_atomics && (device->wide_swaps || (op == ga_op_add && !ga_is_floating(type)));
     return type == ga_types[type].compute && !ga_is_complex(type) &&
-           (ga_size(type) == sizeof(int32_t) || ga_this_device()->wide_atomics);
+           (ga_size(type) == sizeof(int32_t) || wide);
 }
 
 ga_array *ga_scatter(int op, ga_array *base, ga_array *places, ga_array *values) {
     if (!base->count || !places->count) return base;
-    ga_assert(op == GA_REPLACE || ga_can_combine(base->type));
+    ga_assert(op == GA_REPLACE || ga_can_combine(op, base->type));
     // These are what the planner stores if they read the base.
     places = ga_as_workspace(ga_cast(places, places->type == s32 ? s32 : s64));
     values = ga_as_workspace(ga_broadcast(ga_cast(values, base->type), places->shape));

@@ -8,7 +8,7 @@ ga_array *ga_update(ga_array *base, const ga_selection *selection, ga_array *val
 // `base`, read flat, with each value, cast and broadcast, at its place. A place outside it is skipped. `op`
 // is GA_REPLACE, or else add, min or max, which combine in any order and need ga_can_combine().
 ga_array *ga_scatter(int op, ga_array *base, ga_array *places, ga_array *values);
-bool ga_can_combine(af_dtype type);
+bool ga_can_combine(ga_op op, af_dtype type);
 // All of an array's elements, to start from.
 ga_selection ga_select_all(ga_shape shape);
 // Parts of one type, none of them empty, that differ only along `axis`.

@@ -343,7 +343,7 @@ TEST(Nvrtc, CompilesEveryScatter) {
         begin();
         size_t mark = ga_scope();
         ga_array *values[GA_LENGTH(ops)];
-        int count = ga_can_combine(type) ? GA_LENGTH(ops) : 1;
+        int count = ga_can_combine(ga_op_max, type) ? GA_LENGTH(ops) : 1;
         for (int i = 0; i < count; i++)
             values[i] = ga_scatter(ops[i], input(type), input(i % 2 ? s32 : s64), input(f32));
         if (!compile_alone(mark, count, values, ga_types[type].name, scatters)) return;

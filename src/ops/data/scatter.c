@@ -18,11 +18,6 @@ typedef struct {
     int axis;
 } route;
 
-static bool has_atomics(ga_op op, af_dtype type) {
-    return ga_can_combine(type) && (ga_size(type) == sizeof(int32_t) || ga_this_device()->wide_swaps ||
-                                    (op == ga_op_add && !ga_is_floating(type)));
-}
-
 // The most terms that one place can get.
 static dim_t most_terms(const route *r) {
     return r->axis == GA_FLAT ? r->positions->count : r->shape.dims[r->axis];
@@ -140,7 +135,7 @@ static ga_array *replace(ga_array *base, route r, ga_array *values) {
     ga_array *last =
         ga_zeros(ordinals->type,
                  r.axis == GA_FLAT ? base->shape : ga_shape_with(own.shape, r.axis, base->dims[r.axis]));
-    if (ga_is_glimpse_of(ga_count(r.shape), last) || !has_atomics(ga_op_max, last->type))
+    if (ga_is_glimpse_of(ga_count(r.shape), last) || !ga_can_combine(ga_op_max, last->type))
         return combine_sorted(GA_REPLACE, base, r, values);
     last = ga_stored(combine_in_any_order(ga_op_max, last, &own, ordinals));
     ga_array *wins = ga_binary(ga_op_eq, ga_gather(last, places_in(last, &own)), ordinals);
@@ -162,7 +157,7 @@ static ga_array *combine(ga_op op, ga_array *base, const route *r, ga_array *val
     af_dtype type = base->type;
     bool in_order = ga_this_device()->scatters_in_order;
     any_order |= op != ga_op_add || !ga_is_floating(type) || most_terms(r) == 1;
-    if (has_atomics(op, type) && (any_order || (in_order && type == f64)))
+    if (ga_can_combine(op, type) && (any_order || (in_order && type == f64)))
         return combine_in_any_order(op, base, r, values);
     if (ga_is_glimpse_of(ga_count(r->shape), base)) return combine_sorted(op, base, *r, values);
     if (type != ga_types[type].compute)
@@ -175,7 +170,7 @@ static ga_array *combine(ga_op op, ga_array *base, const route *r, ga_array *val
     if (type == f32 && in_order) return combine_as(f64, op, base, r, values, any_order);
     if (op == ga_op_add && values->count == 1 && !ga_is_complex(type) && most_terms(r) <= INT32_MAX)
         return sum_by_counting(base, r, values);
-    if (type == f32 && has_atomics(ga_op_add, s64)) return sum_in_fixed_point(base, r, values);
+    if (type == f32 && ga_can_combine(ga_op_add, s64)) return sum_in_fixed_point(base, r, values);
     return combine_sorted(op, base, *r, values);
 }
 
