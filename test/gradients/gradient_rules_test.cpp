@@ -1,5 +1,6 @@
 // Every rule, and every algorithm that is composed of them, against finite differences.
 #include <random>
+#include <set>
 
 #include "support/gradients.h"
 
@@ -15,10 +16,12 @@ Tensor cplx(Dims dims, Real low = -1, Real high = 1) {
 }
 af_array integers(const std::vector<Value> &values) { return scoped(column(s32, values)); }
 
-// Each case takes the next form of input.
+// Each case takes the next form of input. Where kernels are dear, a line's first case has its slope checked.
 void check_at(int line, const Formula &f, const Tensors &point, int order = 2) {
+    static std::set<int> lines;
+    if (!lines.insert(line).second && !thorough()) return;
     const testing::ScopedTrace trace(__FILE__, line, "in this case");
-    expect_derivatives(f, point, forms()[line % forms().size()], order);
+    expect_derivatives(f, point, forms()[line % forms().size()], thorough() ? order : 1);
 }
 #define CASE(expression, ...) check_at(__LINE__, [&](const af_array *x) { return expression; }, {__VA_ARGS__})
 // For a point where the second derivative is not to be had.
