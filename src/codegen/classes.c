@@ -15,6 +15,15 @@ enum {
     LONG_LINE = 32,     // rounds, beside which an access that comes once for the line hardly counts
     MUCH_COMBINED = 12, // bytes of accumulators, whose combining leaves the memory idle for long
     FEW_LOADS = 2,      // whose rounds all fit in the registers
+    BATCH = 12, // rounds, whose loads fit the registers of two groups on a multiprocessor; or half as many
+    // The rounds of a loop that is batched. The most are a few batches for the largest team.
+    LEAST_BATCHED = 64,
+    MOST_BATCHED = 1 << 13,
+    // Its terms. With more, a second launch costs little beside the rest.
+    FEWEST_BATCHED_TERMS = 1 << 17,
+    MOST_BATCHED_TERMS = 1 << 25,
+    BATCHING_THREADS = 176, // for each multiprocessor, which keep the memory busy with a batch each
+    SECTOR_VECTORS = 2,     // the fewest neighbours that may read a row
     WORTH_HOLDING =
         1 << 20, // elements, below which one kernel for every size is worth more than a faster one
 };
@@ -202,6 +211,41 @@ static int held_rounds(ga_grid *grid, const ga_device *device) {
     return held;
 }
 
+// Whether a loop has a few plain loads, and nothing of which a copy for each round would slow compiling.
+static bool has_light_rounds(const ga_nest *nest) {
+    int loads = 0, depth = 0;
+    for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++) {
+        depth += (step->action == GA_DO_OPEN) - (step->action == GA_DO_CLOSE);
+        if (!depth) continue;
+        loads += step->action == GA_DO_LOAD;
+        if (step->action == GA_DO_CUSTOM || (step->action == GA_DO_APPLY && ga_ops[step->op].costly) ||
+            (ga_has_access(step) && step->action != GA_DO_LOAD && step->action != GA_DO_PLACE))
+            return false;
+    }
+    return loads && loads <= FEW_LOADS;
+}
+
+// Whether a lone pass down columns is over so soon that it would mostly wait for one load after another, and
+// for a second launch.
+static bool loads_in_batches(const ga_grid *grid, const ga_device *device) {
+    const ga_nest *nest = grid->nest;
+    if (!device->gpu || nest->row || nest->loop_count != 2 || nest->in_order || nest->repeats ||
+        nest->loops[1].count > 1 || !grid->vectors ||
+        nest->extents[nest->loops[0].axes[0]] % grid->class.lanes)
+        return false;
+    dim_t length = ga_rounds(nest, 1, 1), terms = length * ga_rounds(nest, 0, 1);
+    return length >= LEAST_BATCHED && length <= MOST_BATCHED && terms >= FEWEST_BATCHED_TERMS &&
+           terms <= MOST_BATCHED_TERMS && has_light_rounds(nest);
+}
+
+// The smallest that keeps the memory busy, since a group then reads the longest runs of it.
+int ga_batched_team(const ga_grid *grid, const ga_device *device) {
+    dim_t wanted =
+        ga_div_up((dim_t)device->units * BATCHING_THREADS, ga_rounds(grid->nest, 0, grid->class.lanes));
+    return ga_power_of_two(ga_min(wanted, ga_rounds(grid->nest, 1, 1) / 2),
+                           device->group_size / SECTOR_VECTORS);
+}
+
 void ga_classify(ga_grid *grid, const ga_nest *nest, const ga_device *device) {
     ga_class *class = &grid->class;
     grid->nest = nest;
@@ -228,6 +272,10 @@ void ga_classify(ga_grid *grid, const ga_nest *nest, const ga_device *device) {
     if (class->across) class->wide |= 2 * ga_rounds(nest, 0, class->lanes) >= NARROW_LIMIT;
     if (nest->top_loops && !nest->in_order) class->held = (unsigned char)held_rounds(grid, device);
     grid->vectors = can_move_vectors(grid, device);
+    class->batched = loads_in_batches(grid, device);
+    if (class->batched)
+        class->held =
+            ga_rounds(nest, 1, 1) > (dim_t)BATCH / 2 * ga_batched_team(grid, device) ? BATCH : BATCH / 2;
     if (!class->held) return;
     for (int axis = 0; axis < nest->axis_count; axis++)
         if (ga_is_vector(nest, axis) && nest->extents[axis] % class->lanes) grid->vectors = false;

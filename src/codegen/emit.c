@@ -120,8 +120,9 @@ static void put_loop(const ga_writer *w, int open) {
                 i, i);
     }
     bool top = ga_is_top(nest, loop);
+    if (w->grid->class.batched) put("GA_BATCHES(%d) {\n", loop);
     if (top && close == w->preloaded) {
-        put("GA_HELD_LOOP(%d) {\n", loop);
+        put(w->grid->class.batched ? "GA_BATCH_LOOP(%d) {\n" : "GA_HELD_LOOP(%d) {\n", loop);
         put_coordinates(w, loop);
         ga_put_values(w, open + 1, close, loop, true);
         put("}\n");
@@ -137,7 +138,7 @@ static void put_loop(const ga_writer *w, int open) {
     put_body(w, open + 1, close, loop);
     for (int i = first; i < close; i++)
         if (sums_in_blocks(w, i)) put_end_of_block(w, i);
-    put("}\n");
+    put(w->grid->class.batched ? "}\n}\n" : "}\n");
     if (top) put_combining(w, first, close);
 }
 
@@ -252,7 +253,7 @@ static void find_originals(ga_writer *w) {
         w->originals[i] = GA_NONE;
         if (!w->grid->class.held) continue;
         if (steps[i].action == GA_DO_CLOSE && !depth && !w->preloaded) w->preloaded = i;
-        if (depth != 1 || !steps[i].lanes ||
+        if (depth != 1 || (!steps[i].lanes && !w->grid->class.batched) ||
             (steps[i].action != GA_DO_LOAD && steps[i].action != GA_DO_APPLY))
             continue;
         int first = 0;
@@ -287,6 +288,7 @@ static void put_nest(const ga_writer *w, const char *group) {
     else
         put_coordinates(w, 0);
     if (!w->nest->top_loops && !w->grid->class.across) put("GA_UNLESS_IDLE(%d)\n", w->nest->loops[0].axes[0]);
+    put("GA_AWAIT();\n");
     if (w->nest->repeats) put("ga_u32 again = 0;\n");
     put_body(w, 0, w->nest->step_count, 0);
     put("}\n");
@@ -312,7 +314,9 @@ void ga_emit(ga_text *text, const void *data) {
         ga_writer state = {.text = text, .grid = &grids->of[i], .nest = grids->of[i].nest}, *w = &state;
         find_originals(w);
         put_definitions(w);
-        put(grids->count > 1 ? "GA_FN void ga_nest%d(ga_s64 group," : "GA_KERNEL(", i);
+        // A batch needs its registers more than a multiprocessor needs a third group.
+        const char *kernel = w->grid->class.batched ? "GA_KERNEL_FOR(2)(" : "GA_KERNEL(";
+        put(grids->count > 1 ? "GA_FN void ga_nest%d(ga_s64 group," : kernel, i);
         ga_put_nest_parameters(text, w->grid);
         put_nest(w, grids->count > 1 ? "group" : "GA_GROUP");
         put("#undef GA_LANES\n#undef GA_GAP_BITS\n");

@@ -211,6 +211,13 @@ static treatment treatment_of(const ga_writer *w, int index, bool preloading) {
     return preloaded || (w->originals[index] >= 0 && w->originals[index] != index) ? RECALL : COMPUTE;
 }
 
+// The right side of a step's assignment.
+static void put_treated(const ga_writer *w, int index, treatment how, const char *lane) {
+    if (w->originals[index] >= 0)
+        put(how == RECALL ? "held%d[r][%s];\n" : "held%d[r][%s] = ", w->originals[index], lane);
+    if (how == COMPUTE) put_expression(w, index);
+}
+
 // All the loads come first and together, so that they are in flight at the same time.
 static void put_vector_loads(const ga_writer *w, int from, int to, int axis, bool preloading) {
     const ga_step *steps = w->nest->steps;
@@ -236,9 +243,10 @@ void ga_put_values(const ga_writer *w, int from, int to, int loop, bool preloadi
     bool lanes = false;
     for (int i = from; i < to; i++) {
         const ga_step *step = &w->nest->steps[i];
-        if (treatment_of(w, i, preloading) == SKIP) continue;
+        treatment how = treatment_of(w, i, preloading);
+        if (how == SKIP) continue;
         put("ga_%s v%d%s", name_of(step->gives), i, step->lanes ? "[GA_LANES];\n" : " = ");
-        if (!step->lanes) put_expression(w, i);
+        if (!step->lanes) put_treated(w, i, how, "0");
         lanes = lanes || step->lanes;
     }
     if (!lanes) return;
@@ -246,10 +254,9 @@ void ga_put_values(const ga_writer *w, int from, int to, int loop, bool preloadi
     put("GA_EACH {\n");
     for (int i = from; i < to; i++) {
         treatment how = w->nest->steps[i].lanes ? treatment_of(w, i, preloading) : SKIP;
-        if (how == RECALL) put("v%d[l] = held%d[r][l];\n", i, w->originals[i]);
-        if (how != COMPUTE) continue;
-        put(w->originals[i] == i ? "v%d[l] = held%d[r][l] = " : "v%d[l] = ", i, i);
-        put_expression(w, i);
+        if (how == SKIP) continue;
+        put("v%d[l] = ", i);
+        put_treated(w, i, how, "l");
     }
     put("}\n");
 }

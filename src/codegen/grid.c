@@ -29,12 +29,6 @@ enum {
     TILE_GAP = 8,       // lanes that fill a sector
 };
 
-static int power_of_two(dim_t least, dim_t most) {
-    int power = 1;
-    while (power < least && 2 * (dim_t)power <= most) power *= 2;
-    return power;
-}
-
 static dim_t idle_lanes(dim_t extent, int run) { return (run - extent % run) % run; }
 
 // Without vectors, lanes lie a warp apart, so that neighbouring threads still touch neighbouring elements.
@@ -64,8 +58,8 @@ static void count_rounds(ga_grid *grid) {
         dim_t *along = &grid->cycles[nest->loops[0].axes[0]],
               *across = &grid->cycles[nest->loops[0].axes[grid->class.across]];
         grid->across =
-            power_of_two(*across, ga_max(TILE_ACROSS, TILE_ROUNDS / power_of_two(*along, TILE_ROUNDS)));
-        grid->along = power_of_two(*along, TILE_ROUNDS / grid->across);
+            ga_power_of_two(*across, ga_max(TILE_ACROSS, TILE_ROUNDS / ga_power_of_two(*along, TILE_ROUNDS)));
+        grid->along = ga_power_of_two(*along, TILE_ROUNDS / grid->across);
         *along = ga_div_up(*along, grid->along);
         *across = ga_div_up(*across, grid->across);
     }
@@ -86,22 +80,27 @@ static void form_teams(ga_grid *grid, const ga_device *device) {
     grid->solitary = !device->gpu;
     if (grid->solitary || nest->in_order)
         grid->team = 1;
+    else if (grid->class.batched)
+        grid->team =
+            ga_power_of_two(ga_max(ga_batched_team(grid, device), ga_div_up(inner, MOST_ROUNDS)), group);
     else if (nest->row)
-        grid->team = power_of_two(
+        grid->team = ga_power_of_two(
             ga_max(ga_div_up(inner, ROW_ROUNDS), ga_min(inner, ga_max(wanted, ROW_ROUNDS))), group);
     else
         grid->team =
-            power_of_two(ga_min(wanted, ga_div_up(inner, small ? FEW_ROUNDS : LEAST_ROUNDS)),
-                         group / power_of_two(outer, ga_min(small ? LINE_VECTORS : COALESCED, group)));
-    if (grid->class.held)
-        grid->team = (int)ga_max(grid->team, power_of_two(ga_div_up(inner, grid->class.held), group));
+            ga_power_of_two(ga_min(wanted, ga_div_up(inner, small ? FEW_ROUNDS : LEAST_ROUNDS)),
+                            group / ga_power_of_two(outer, ga_min(small ? LINE_VECTORS : COALESCED, group)));
+    if (grid->class.held && !grid->class.batched)
+        grid->team = (int)ga_max(grid->team, ga_power_of_two(ga_div_up(inner, grid->class.held), group));
     grid->part_groups = ga_div_up(outer, group / grid->team);
     dim_t each = ga_div_up(inner, grid->team),
           fill = (dim_t)device->units * GROUPS_PER_UNIT / grid->part_groups;
     // In a column nest a small team combines the parts, so many of them would take longer than they saved.
     if (!nest->row) fill = ga_min(fill, ga_max(fill / COLUMN_FILL, 2 * (dim_t)grid->team));
     if (wanted == 1) fill = 1;
-    grid->parts = nest->splits ? ga_max(ga_min(fill, each / LEAST_ROUNDS), ga_div_up(each, MOST_ROUNDS)) : 1;
+    grid->parts = nest->splits && !grid->class.batched
+                      ? ga_max(ga_min(fill, each / LEAST_ROUNDS), ga_div_up(each, MOST_ROUNDS))
+                      : 1;
     grid->phase = 0;
 }
 
@@ -229,8 +228,9 @@ ga_launches *ga_prepare_launches(const ga_nest *nests, int count) {
 
 void ga_issue_launches(const ga_launches *launches) {
     for (int i = 0; i < launches->count; i++)
-        ga_launch(launches->kernel, launches->groups[i],
-                  launches->arguments + (ptrdiff_t)i * launches->argument_count, launches->argument_count);
+        ga_launch((ga_kernel_launch){launches->kernel, launches->groups[i],
+                                     launches->arguments + (ptrdiff_t)i * launches->argument_count,
+                                     launches->argument_count, .awaits = true});
 }
 
 void ga_nest_source(ga_text *source, const ga_device *device, const ga_nest *nests, int count) {

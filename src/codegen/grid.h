@@ -29,6 +29,7 @@ typedef struct {
     unsigned char across;                 // an axis of loop 0, by position, that groups cover in tiles; or 0
     unsigned char unrolled[GA_MAX_LOOPS]; // the rounds of a short inner loop, which is unrolled; or 0
     unsigned char held;    // the rounds of each top loop that a thread keeps in registers; or 0
+    bool batched;          // a lone top loop has more rounds than that, and loads so many at a time
     bool whole;            // a held row is aligned vectors throughout; else it has none
     bool wraps_once;       // no coordinate passes its period twice
     bool row, paged, wide; // wide places need 64 bits
@@ -68,6 +69,16 @@ void ga_nest_source(ga_text *source, const ga_device *device, const ga_nest *nes
 
 // Fills in the class, patterns, original accesses and `vectors`.
 void ga_classify(ga_grid *grid, const ga_nest *nest, const ga_device *device);
+
+// The least team of a batched nest, which has no parts.
+int ga_batched_team(const ga_grid *grid, const ga_device *device);
+
+// The first that reaches `least`, unless it would pass `most`.
+static inline int ga_power_of_two(dim_t least, dim_t most) {
+    int power = 1;
+    while (power < least && 2 * (dim_t)power <= most) power *= 2;
+    return power;
+}
 
 // Fills in a kernel's arguments, and returns their number, which ga_argument_words() bounds.
 int ga_kernel_arguments(const ga_grids *grids, ga_argument arguments[GA_MAX_ARGUMENTS]);

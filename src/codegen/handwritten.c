@@ -187,13 +187,13 @@ void ga_launch_item(const ga_item *item, af_dtype type, dim_t count, const ga_op
     list_arguments(&given, operands, arrays, true, numbers, item->numbers);
     if (item->custom) stand_in_for_empty(&given, arrays);
     add_number(&given, count);
-    ga_launch(item_kernel(item, type), ga_div_up(count, context->device->group_size), given.list,
-              given.count);
+    ga_launch((ga_kernel_launch){item_kernel(item, type), ga_div_up(count, context->device->group_size),
+                                 given.list, .count = given.count});
 }
 
 void ga_launch_primitive(const ga_primitive *kernel, dim_t groups, const ga_operand *operands,
                          const dim_t *numbers) {
     arguments given;
     list_arguments(&given, operands, kernel->outputs + kernel->inputs, false, numbers, kernel->numbers);
-    ga_launch(primitive_kernel(kernel), groups, given.list, given.count);
+    ga_launch((ga_kernel_launch){primitive_kernel(kernel), groups, given.list, .count = given.count});
 }

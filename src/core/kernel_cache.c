@@ -429,8 +429,8 @@ static void enqueue(void *data) {
     ga_call.context->backend->launch(l->stream, l->of.kernel, l->of.groups, l->of.arguments, l->of.count);
 }
 
-void ga_launch(void *kernel, dim_t groups, const ga_argument *arguments, int count) {
-    launch l = {kernel && groups ? ga_enter() : NULL, {kernel, groups, arguments, count}};
+void ga_launch(ga_kernel_launch given) {
+    launch l = {given.kernel && given.groups ? ga_enter() : NULL, given};
     if (!l.stream) return;
     ga_with_stack(GA_VENDOR_STACK, enqueue, &l);
     ga_leave();

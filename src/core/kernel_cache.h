@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/list.h"
+#include "core/tape.h"
 
 typedef struct {
     const void *key; // all that the source depends on but the device
@@ -38,7 +39,7 @@ bool ga_is_worth_trying(const ga_cached_kernel *cached, ga_effort effort);
 void ga_try_building(ga_cached_kernel *cached, const ga_recipe *recipe, ga_effort effort);
 
 // Launches on the current stream.
-void ga_launch(void *kernel, dim_t groups, const ga_argument *arguments, int count);
+void ga_launch(ga_kernel_launch given);
 // Unloads every kernel of a context that no call is working on.
 void ga_drop_kernels(ga_context *context);
 // The whole text, as the compiler gets it.

@@ -11,6 +11,7 @@ typedef struct {
     dim_t groups;
     const ga_argument *arguments;
     int count;
+    bool awaits; // it starts with GA_AWAIT(), so a graph may launch it before the last kernel has ended
 } ga_kernel_launch;
 
 typedef struct {

@@ -71,6 +71,7 @@ const ga_schedule *ga_schedule_for(ga_schedule_cache *cache, ga_snapshot *s, boo
     *fresh = true;
     cached *entry = ga_object_new(sizeof *entry + key_bytes, destroy);
     if (!entry || !(entry->schedule = ga_plan(s))) return NULL;
+    entry->schedule->serial = cache->misses;
     ga_trace_schedule(entry->schedule, s);
     entry->bytes = sizeof *entry + key_bytes + entry->schedule->bytes;
     entry->hash = hash;

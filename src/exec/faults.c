@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "codegen/handwritten.h"
 #include "core/buffer.h"
 #include "graph/checks.h"
 
@@ -17,21 +18,26 @@ static void destroy(faults *f) {
     free(f);
 }
 
-ga_buffer *ga_fault_log(void) {
+// Lends so many entries that hold 0; NULL on failure.
+static ga_view *new_entries(dim_t count) {
     static const uint32_t zeros[GA_FAULT_ENTRIES];
+    ga_buffer *buffer = ga_defer(ga_buffer_new(GA_WORK, count, sizeof *zeros));
+    ga_region all = ga_packed_region(u32, GA_SHAPE(count));
+    ga_view *view = ga_defer(ga_view_new(buffer, &all, false));
+    if (ga_failed()) return NULL;
+    ga_write_bytes(view, zeros, count * sizeof *zeros, afHost);
+    // Reading waits for the zeros, which other streams will not.
+    ga_read_bytes(&(uint32_t){0}, view, sizeof *zeros);
+    return view;
+}
+
+ga_buffer *ga_fault_log(void) {
     ga_context *context = ga_current();
     if (!context) return NULL;
     if (context->faults) return context->faults->log->buffer;
     faults *none = NULL, *fresh = ga_alloc(sizeof *fresh);
     if (!fresh) return NULL;
-    ga_buffer *buffer = ga_defer(ga_buffer_new(GA_WORK, GA_FAULT_ENTRIES, sizeof *zeros));
-    ga_region all = ga_packed_region(u32, GA_SHAPE(GA_FAULT_ENTRIES));
-    fresh->log = ga_view_new(buffer, &all, false);
-    if (!ga_failed()) {
-        ga_write_bytes(fresh->log, zeros, sizeof zeros, afHost);
-        // Reading waits for the zeros, which other streams will not.
-        ga_read_bytes(&(uint32_t){0}, fresh->log, sizeof *zeros);
-    }
+    fresh->log = ga_retain(new_entries(GA_FAULT_ENTRIES));
     if (ga_failed() || !atomic_compare_exchange_strong(&context->faults, &none, fresh)) destroy(fresh);
     return ga_failed() ? NULL : context->faults->log->buffer;
 }
@@ -39,6 +45,21 @@ ga_buffer *ga_fault_log(void) {
 void ga_expect_faults(void) {
     faults *f = ga_call.context->faults;
     if (!f->expected) f->expected = true;
+}
+
+static const ga_primitive forwarding = {"forward_fault.cl", u32, .outputs = 2, .numbers = 1};
+
+ga_view *ga_new_fault_cell(void) {
+    ga_prepare_primitive(&forwarding);
+    return new_entries(1);
+}
+
+void ga_forward_fault(const ga_view *cell, uint32_t check) {
+    const ga_buffer *log = ga_fault_log();
+    if (!log) return;
+    ga_operand operands[] = {{log->memory, u32, .offset = ga_fault_entry(check)},
+                             {cell->buffer->memory, u32, .offset = 0}};
+    ga_launch_primitive(&forwarding, 1, operands, &(dim_t){check});
 }
 
 // A null `checks` stands for all.

@@ -14,3 +14,9 @@ void ga_report_faults_of(ga_array *x);
 void ga_report_faults(ga_context *context);
 // For a context that no call is working on.
 void ga_drop_fault_log(ga_context *context);
+
+// A tape's launches are the same each time, so they cannot have a new check's number. They write only their
+// checker, to a *cell* that holds 0, and one more launch gives the fault its number and clears the cell.
+// The first lends a new cell, and compiles that launch; NULL on failure.
+ga_view *ga_new_fault_cell(void);
+void ga_forward_fault(const ga_view *cell, uint32_t check);

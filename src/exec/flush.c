@@ -73,9 +73,9 @@ static progress plan_and_run(attempt *a) {
     } else if (planned) {
         int count = commands_to_run(s, schedule);
         if (s->purpose == GA_FOR_TRIM) a->window->rolling = 2 * schedule->repeated_nodes > s->states.count;
-        result = !ga_run(f, schedule, count, fresh) ? AFTER_WAITING
-                 : count < schedule->commands.count ? AGAIN
-                                                    : DONE;
+        result = !ga_run(f, &a->window->habits, schedule, count, fresh) ? AFTER_WAITING
+                 : count < schedule->commands.count                     ? AGAIN
+                                                                        : DONE;
         if (schedule->results.count != 1 || schedule->results.at[0].node != s->states.count - 1)
             refresh_pending(s);
     }

@@ -80,17 +80,25 @@ typedef GA_LIST(ga_array *) array_list;
 // Lends the pending nodes to freeze. False if another thread is at work on a node.
 static bool find_unfrozen(array_list *list, const ga_snapshot *s) {
     bool *covered = ga_scratch(s->states.count * sizeof *covered);
+    // A product reads its factors as they lie, and copies of them would double a network's memory.
+    bool *multiplied = ga_temp(s->states.count * sizeof *multiplied);
+    if (!multiplied) return true;
     for (int v = 0; covered && v < s->states.count; v++) covered[v] = !(s->states.at[v].facts & GA_WANTED);
     for (int v = s->states.count; covered && v--;) {
         const ga_state *state = &s->states.at[v];
         ga_array *x = state->node;
         if (x->claimed || x->view != state->view) return false;
         if (covered[v] || state->view) continue;
-        if (!x->recorder && is_worth_freezing(x)) {
+        if (!x->recorder && is_worth_freezing(x) && !(multiplied[v] && x->kind == GA_MAP)) {
             if (ga_reserve(*list, 1) && ga_defer(ga_retain(x))) list->at[list->count++] = x;
             continue;
         }
-        for (int k = 0; k < state->input_count; k++) covered[ga_input_of_state(s, v, k)] = false;
+        bool multiplies =
+            x->kind == GA_REDUCE ? x->reduce.product : multiplied[v] && ga_is_arithmetic(x->kind);
+        for (int k = 0; k < state->input_count; k++) {
+            covered[ga_input_of_state(s, v, k)] = false;
+            multiplied[ga_input_of_state(s, v, k)] |= multiplies;
+        }
     }
     return true;
 }
@@ -201,7 +209,7 @@ static void find_varying_commands(ga_recording *r) {
         const ga_nest *nest = &schedule->commands.at[i].nest;
         bool varies = false;
         for (const ga_step *step = nest->steps; step < nest->steps + nest->step_count; step++)
-            varies |= step->action == GA_DO_DRAW || step->action == GA_DO_CHECK;
+            varies |= step->action == GA_DO_DRAW;
         (void)ga_push(r->varies, varies);
     }
 }

@@ -67,7 +67,7 @@ typedef struct ga_recording {
     })
     nodes;
     GA_LIST(int) fresh;   // the draws and checks, whose parameters each replay changes
-    GA_LIST(bool) varies; // for each command, whether it has one of those
+    GA_LIST(bool) varies; // for each command, whether it draws
     uint64_t structure;   // a hash of the snapshot's key
 
     GA_LIST(ga_recorded_port) ports; // those that a replay writes come first

@@ -16,6 +16,7 @@
 typedef struct ga_memos {
     struct ga_memos *next;
     ga_take *takes;
+    ga_view *fault_cell; // on a GPU, if the commands check positions
     void *of[];
 } memos;
 
@@ -47,6 +48,7 @@ void ga_forget_replays(ga_recording *recording) {
         next = own->next;
         for (int i = 0; i < recording->schedule->commands.count; i++) ga_release(own->of[i]);
         ga_free_takes(own->takes);
+        ga_release(own->fault_cell);
         free(own);
     }
 }
@@ -78,6 +80,7 @@ static void renew_draws_and_checks(ga_issuer *issuer, const replay *call) {
         int v = recording->fresh.at[i];
         ga_parameter *own = &parameters[v];
         if (recording->nodes.at[v].kind == GA_CHECK) {
+            if (!issuer->host) continue;
             own->value.u32 += call->check;
             offsets[recording->nodes.at[v].first_offset] = ga_fault_entry(call->check);
         } else {
@@ -90,14 +93,25 @@ static void renew_draws_and_checks(ga_issuer *issuer, const replay *call) {
     issuer->offsets = offsets;
 }
 
+// Where the commands write their faults; NULL on failure.
+static const ga_buffer *place_for_faults(const ga_issuer *issuer, memos *own) {
+    const ga_buffer *log = ga_fault_log();
+    if (issuer->host) return log;
+    if (!own->fault_cell) own->fault_cell = ga_retain(ga_new_fault_cell());
+    if (ga_failed()) return NULL;
+    ga_order_write(&own->fault_cell->buffer->marks);
+    return own->fault_cell->buffer;
+}
+
 // Returns whether the commands check positions.
-static bool find_memory(const ga_issuer *issuer, const ga_recording *recording, const ga_operand *ports) {
+static bool find_memory(const ga_issuer *issuer, const ga_recording *recording, memos *own,
+                        const ga_operand *ports) {
     bool checks = false;
     for (int i = 0; i < recording->ports.count; i++)
         if (ga_assert(!ports[i].offset)) issuer->memory[recording->ports.at[i].buffer] = ports[i].memory;
     for (int i = 0; i < recording->schedule->buffers.count && !ga_failed(); i++) {
         const ga_planned_buffer *planned = &recording->schedule->buffers.at[i];
-        const ga_buffer *log = planned->source == GA_FAULT_LOG ? ga_fault_log() : NULL;
+        const ga_buffer *log = planned->source == GA_FAULT_LOG ? place_for_faults(issuer, own) : NULL;
         if (log) issuer->memory[i] = log->memory, checks = true;
         if (planned->source == GA_NEW_BUFFER && !issuer->memory[i])
             issuer->memory[i] = ga_device_scratch((size_t)planned->count * ga_size(planned->type));
@@ -110,12 +124,16 @@ static void run_replay(const ga_invocation *invocation) {
     ga_recording *recording = call->recording;
     ga_issuer issuer = issuer_of(recording);
     if (!ga_start_issuer(&issuer, 0)) return;
-    if (recording->fresh.count) renew_draws_and_checks(&issuer, call);
-    bool checks = find_memory(&issuer, recording, invocation->outputs);
+    if (recording->engines.count || (issuer.host && recording->fresh.count))
+        renew_draws_and_checks(&issuer, call);
     memos *own = ga_failed() ? NULL : take_memos(recording);
     if (!own) return;
+    bool checks = find_memory(&issuer, recording, own, invocation->outputs);
     issuer.memos = own->of;
-    ga_issue_take(&own->takes, &issuer, recording->varies.at);
+    if (!ga_failed()) ga_issue_take(&own->takes, &issuer, recording->varies.at);
+    if (own->fault_cell) ga_forward_fault(own->fault_cell, call->check);
+    // It may not have been cleared.
+    if (ga_failed()) ga_release(own->fault_cell), own->fault_cell = NULL;
     return_memos(recording, own);
     if (checks) ga_expect_faults();
 

@@ -14,6 +14,7 @@ typedef struct {
     bool checks;
     ga_buffer **buffers;
     ga_view **views; // for each result, until it is published
+    ga_take *take;   // that issues all the commands at once, or null
 } run;
 
 static ga_array *node_at(const run *r, int v) { return r->snapshot->states.at[v].node; }
@@ -60,10 +61,9 @@ static void allocate_for(run *r, const ga_command *command) {
     }
 }
 
-static void prepare(run *r, int commands, int results, bool fresh) {
+static void prepare(run *r, ga_habits *habits, int commands, int results, bool fresh) {
     const ga_schedule *schedule = r->schedule;
     for (int i = 0; i < commands && !ga_failed(); i++) allocate_for(r, &schedule->commands.at[i]);
-    ga_prepare_commands(&r->issuer, commands, fresh);
     for (int i = 0; i < results && !ga_failed(); i++) {
         const ga_result *result = &schedule->results.at[i];
         ga_region region = ga_bound_region(&result->place, r->snapshot->offsets.at);
@@ -71,6 +71,9 @@ static void prepare(run *r, int commands, int results, bool fresh) {
         // Dropping it may call a memory manager back, which must wait until the claims are dropped.
         reserved_for(node_at(r, result->node));
     }
+    // No callback, which might flush, comes after this.
+    if (habits) r->take = ga_take_of_habit(habits, &r->issuer, r->snapshot);
+    if (!r->take) ga_prepare_commands(&r->issuer, commands, fresh);
 }
 
 // Issuing.
@@ -100,7 +103,7 @@ static void issue(run *r, int commands, int results) {
     const ga_schedule *schedule = r->schedule;
     int published = 0;
     for (int first = 0, end = 0; first < commands && !ga_failed(); first = end) {
-        end = ga_launch_end(schedule, first);
+        end = r->take ? commands : ga_launch_end(schedule, first);
         const ga_command *last = &schedule->commands.at[end - 1];
         const ga_result *result = schedule->results.at + published,
                         *result_end = schedule->results.at + last->result_end;
@@ -109,7 +112,10 @@ static void issue(run *r, int commands, int results) {
         r->flush->overwriting_end = result_end;
         atomic_store_explicit(&r->flush->overwriting, overwrites ? result : NULL, memory_order_release);
         for (int i = first; i < end && !r->issuer.host; i++) order(r, &schedule->commands.at[i]);
-        ga_issue_launch(&r->issuer, first, end);
+        if (r->take)
+            ga_run_take(r->take, &r->issuer, NULL);
+        else
+            ga_issue_launch(&r->issuer, first, end);
         if (!ga_failed()) publish(r, published, last->result_end);
         published = last->result_end;
         // Memory runs out before anything is written.
@@ -133,7 +139,7 @@ static void note_survivors(const run *r, bool all_computed) {
     }
 }
 
-bool ga_run(ga_flush *f, const ga_schedule *schedule, int count, bool fresh) {
+bool ga_run(ga_flush *f, ga_habits *habits, const ga_schedule *schedule, int count, bool fresh) {
     bool all = count == schedule->commands.count;
     int results = all ? schedule->results.count : schedule->commands.at[count - 1].result_end;
     run r = {f, &f->snapshot, schedule,
@@ -141,7 +147,7 @@ bool ga_run(ga_flush *f, const ga_schedule *schedule, int count, bool fresh) {
     r.buffers = ga_start_issuer(&r.issuer, schedule->buffers.count + results);
     if (!r.buffers) return true;
     r.views = (ga_view **)(r.buffers + schedule->buffers.count);
-    prepare(&r, count, results, fresh);
+    prepare(&r, all && !fresh ? habits : NULL, count, results, fresh);
     bool holds = ga_failed() || ga_claim(f, schedule, results);
     if (holds && !ga_failed()) {
         issue(&r, count, results);

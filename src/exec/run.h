@@ -5,9 +5,10 @@
 // command had begun to overwrite.
 #pragma once
 
+#include "exec/habits.h"
 #include "exec/snapshot.h"
 
 // Runs the first `count` commands, and with the last also publishes the results that only share memory.
 // False, with nothing changed, if the snapshot no longer holds.
 // A `fresh` schedule has just been planned, and may need kernels that are not yet compiled.
-bool ga_run(ga_flush *f, const ga_schedule *schedule, int count, bool fresh);
+bool ga_run(ga_flush *f, ga_habits *habits, const ga_schedule *schedule, int count, bool fresh);

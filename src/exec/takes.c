@@ -10,10 +10,8 @@
 #include "core/tape.h"
 #include "exec/routine.h"
 
-enum {
-    MOST_TAKES = 8,  // state goes back and forth between two sets of buffers, and held results add a few
-    LEAST_JOINED = 3 // entries; a graph's launch costs about as much as two of a kernel
-};
+// State goes back and forth between two sets of buffers, and held results add a few.
+enum { MOST_TAKES = 8 };
 
 typedef struct {
     int first, end; // of the entries
@@ -29,14 +27,16 @@ struct ga_take {
     enum { SIGHTED, TAPED, UNFIT } state;
     ga_tape tape;
     GA_LIST(stretch) stretches;
-    size_t bytes;
-    void *memory[];
+    bool unasked;
+    size_t bytes, key_bytes;
+    char key[];
 };
 
 static atomic_size_t all_bytes;
 size_t ga_bytes_of_takes(void) { return all_bytes; }
 
 static void count_bytes(ga_take *take, size_t bytes) {
+    if (take->unasked) return;
     take->bytes += bytes;
     all_bytes += bytes;
 }
@@ -57,30 +57,44 @@ void ga_free_takes(ga_take *takes) {
     }
 }
 
+ga_take *ga_new_take(ga_take_key key, bool unasked) {
+    ga_lease *lease = ga_this_lease();
+    ga_take *take = lease ? calloc(1, sizeof *take + key.bytes) : NULL;
+    if (!take) return NULL;
+    take->lease = lease;
+    take->forgotten = lease->context->pools->forgotten;
+    take->unasked = unasked;
+    take->key_bytes = key.bytes;
+    memcpy(take->key, key.data, key.bytes);
+    count_bytes(take, sizeof *take + key.bytes);
+    return take;
+}
+
+bool ga_take_serves(const ga_take *take, ga_take_key key) {
+    const ga_lease *lease = ga_this_lease();
+    return lease && take->lease == lease && take->forgotten == lease->context->pools->forgotten &&
+           take->key_bytes == key.bytes && !memcmp(take->key, key.data, key.bytes);
+}
+
+bool ga_is_fit(const ga_take *take) { return take->state != UNFIT; }
+
 // Puts the take of the issuer's memory first, and returns it if it was there before.
 static ga_take *find_take(ga_take **takes, const ga_issuer *issuer) {
-    ga_lease *lease = ga_this_lease();
+    const ga_lease *lease = ga_this_lease();
     if (!lease) return NULL;
-    size_t bytes = issuer->schedule->buffers.count * sizeof(void *);
-    unsigned long long forgotten = lease->context->pools->forgotten;
+    ga_take_key key = {issuer->memory, issuer->schedule->buffers.count * sizeof(void *)};
     ga_take **link = takes, *take = NULL;
-    for (int count = 1; (take = *link); link = &take->next, count++) {
-        bool current = take->forgotten == forgotten;
-        if (current && take->lease == lease && !memcmp(take->memory, issuer->memory, bytes)) break;
-        if (current && count < MOST_TAKES) continue;
+    for (int count = 1; (take = *link) && !ga_take_serves(take, key); link = &take->next, count++) {
+        if (take->forgotten == lease->context->pools->forgotten && count < MOST_TAKES) continue;
         ga_free_takes(take);
         take = *link = NULL;
         break;
     }
     ga_take *known = take;
-    if (known) {
+    if (known)
         *link = known->next;
-    } else if ((take = calloc(1, sizeof *take + bytes))) {
-        take->lease = lease;
-        take->forgotten = forgotten;
-        memcpy(take->memory, issuer->memory, bytes);
-        count_bytes(take, sizeof *take + bytes);
-    }
+    else
+        take = ga_new_take(key, false);
     if (take) {
         take->next = *takes;
         *takes = take;
@@ -96,7 +110,7 @@ static void issue_commands(ga_issuer *issuer, const bool *varies) {
     ga_prepare_commands(issuer, schedule->commands.count, false);
     for (int first = 0, end = 0; first < schedule->commands.count && !ga_failed(); first = end) {
         end = ga_launch_end(schedule, first);
-        if (tape && memchr(varies + first, true, (size_t)(end - first))) {
+        if (tape && varies && memchr(varies + first, true, (size_t)(end - first))) {
             ga_tape_gap(first);
             ga_this_tape = NULL;
         }
@@ -106,16 +120,17 @@ static void issue_commands(ga_issuer *issuer, const bool *varies) {
     }
 }
 
-static bool can_join(const struct ga_graphs *graphs, const ga_tape_entry *entry) {
-    return graphs &&
-           (entry->kind == GA_TAPED_LAUNCH || (entry->kind == GA_TAPED_JOB && graphs->takes(entry->routine)));
+static bool can_join(const ga_take *take, const ga_tape_entry *entry) {
+    const struct ga_graphs *graphs = take->lease->context->backend->graphs;
+    return graphs && (entry->kind == GA_TAPED_LAUNCH ||
+                      (entry->kind == GA_TAPED_JOB && !take->unasked && graphs->takes(entry->routine)));
 }
 
 static void make_graphs(void *data) {
     ga_take *take = data;
     const struct ga_graphs *graphs = take->lease->context->backend->graphs;
     for (stretch *s = take->stretches.at; s < take->stretches.at + take->stretches.count; s++) {
-        void *stream = s->end - s->first >= LEAST_JOINED ? ga_enter() : NULL;
+        void *stream = s->end - s->first >= GA_LEAST_JOINED ? ga_enter() : NULL;
         if (!stream) continue;
         s->graph = graphs->make(stream, take->tape.entries.at + s->first, s->end - s->first);
         ga_leave();
@@ -127,7 +142,7 @@ static void finish_tape(ga_take *take) {
     const struct ga_graphs *graphs = take->lease->context->backend->graphs;
     const ga_tape_entry *entries = take->tape.entries.at;
     for (int i = 0; i < take->tape.entries.count; i++) {
-        bool goes_on = i && can_join(graphs, &entries[i - 1]) && can_join(graphs, &entries[i]);
+        bool goes_on = i && can_join(take, &entries[i - 1]) && can_join(take, &entries[i]);
         if (!goes_on && !ga_push(take->stretches, (stretch){.first = i})) break;
         ga_last(take->stretches).end = i + 1;
         ga_last(take->stretches).launches += entries[i].kind == GA_TAPED_LAUNCH;
@@ -145,7 +160,7 @@ static void issue_and_tape(ga_take *take, ga_issuer *issuer, const bool *varies)
     ga_this_tape = &take->tape;
     issue_commands(issuer, varies);
     ga_this_tape = NULL;
-    if (!ga_failed() && !take->tape.spoilt) finish_tape(take);
+    if (!ga_failed() && !take->tape.spoilt && !(take->unasked && take->tape.scratch.count)) finish_tape(take);
     if (take->state != TAPED) ga_erase_tape(&take->tape);
 }
 
@@ -161,9 +176,8 @@ static void launch_graph(void *data) {
 }
 
 static void play_entry(const ga_tape_entry *entry, const ga_issuer *issuer) {
-    const ga_kernel_launch *launch = &entry->launch;
     if (entry->kind == GA_TAPED_LAUNCH) {
-        ga_launch(launch->kernel, launch->groups, launch->arguments, launch->count);
+        ga_launch(entry->launch);
     } else if (entry->kind == GA_TAPED_JOB) {
         ga_job job = *entry->job;
         ga_run_routine(entry->routine, &job);
@@ -188,12 +202,15 @@ static void play(ga_take *take, ga_issuer *issuer) {
     }
 }
 
-void ga_issue_take(ga_take **takes, ga_issuer *issuer, const bool *varies) {
-    ga_take *take = issuer->host ? NULL : find_take(takes, issuer);
+void ga_run_take(ga_take *take, ga_issuer *issuer, const bool *varies) {
     if (take && take->state == TAPED)
         play(take, issuer);
     else if (take && take->state == SIGHTED)
         issue_and_tape(take, issuer, varies);
     else
         issue_commands(issuer, varies);
+}
+
+void ga_issue_take(ga_take **takes, ga_issuer *issuer, const bool *varies) {
+    ga_run_take(issuer->host ? NULL : find_take(takes, issuer), issuer, varies);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exec/cache.h"
+#include "exec/habits.h"
 #include "exec/snapshot.h"
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct ga_window {
     ga_flush flush, *active;
     struct ga_turn *turn; // the innermost: see exec/turns.h
     ga_schedule_cache cache;
+    ga_habits habits;
 } ga_window;
 
 // NULL on failure.

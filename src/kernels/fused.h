@@ -66,6 +66,14 @@ GA_FN int ga_anyone(int claim, int team) {
 GA_FN int ga_anyone(int claim, int team) { return GA_GPU || claim; }
 #endif
 
+// In a graph, a kernel may be launched while the last one runs. Before it touches memory it waits for that to
+// end, and lets the next one be launched in the same way.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#define GA_AWAIT() asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
+#else
+#define GA_AWAIT()
+#endif
+
 // How a kernel starts: each thread finds its round of loop 0.
 #define GA_ALONE(group)                                                                                      \
     GA_INDEX round0 = (GA_INDEX)(group)*GA_GROUP_SIZE + GA_THREAD;                                           \
@@ -82,7 +90,7 @@ GA_FN int ga_anyone(int claim, int team) { return GA_GPU || claim; }
     GA_INDEX part = parts > 1 ? (GA_UINDEX)GA_GROUP / (GA_UINDEX)part_groups : 0;                            \
     GA_INDEX round0 = ((GA_INDEX)GA_GROUP - part * part_groups) * teams +                                    \
                       (GA_ROW ? GA_THREAD >> team_bits : GA_THREAD & (teams - 1));                           \
-    int live = round0 < rounds0;                                                                             \
+    int live = round0 < rounds0, held_from = member;                                                         \
     if (!live) round0 = rounds0 - 1;
 
 // A GPU's threads take the rounds in turn. On a CPU a team is one thread, and a part's rounds follow each
@@ -99,8 +107,15 @@ GA_FN int ga_anyone(int claim, int team) { return GA_GPU || claim; }
 
 // Unrolled, so that what is held for each round lies in registers.
 #define GA_HELD_LOOP(n)                                                                                      \
-    GA_UNROLL for (int r = 0, round##n = member; r < GA_HELD;                                                \
+    GA_UNROLL for (int r = 0, round##n = held_from; r < GA_HELD;                                             \
                    r++, round##n += team) if (live && round##n < rounds##n)
+
+// Around such loops, where a thread has more rounds than it holds.
+#define GA_BATCHES(n) GA_ROLLED for (; held_from < rounds##n; held_from += GA_HELD * team)
+// A batch's loads. Those past the end repeat the last, as a compiler would not start them early under a test.
+#define GA_BATCH_LOOP(n)                                                                                     \
+    GA_UNROLL for (int r = 0, round##n = held_from; r < GA_HELD;                                             \
+                   r++, round##n = min(round##n + team, (int)rounds##n - 1))
 
 // A warp takes a sector's worth of a tile along and the rest across, so that both its loads and its stores
 // fill whole sectors.

@@ -15,6 +15,7 @@ typedef unsigned long ga_u64;
 #define GA_FN static inline __attribute__((always_inline))
 #define GA_RARE_FN static __attribute__((noinline, unused))
 #define GA_KERNEL __kernel __attribute__((reqd_work_group_size(GA_GROUP_SIZE, 1, 1))) void ga_main
+#define GA_KERNEL_FOR(groups) GA_KERNEL
 #define GA_GLOBAL __global
 #define GA_LOCAL __local  // qualifies a pointer to a group's memory
 #define GA_SHARED __local // declares a group's memory, at the top of the kernel
@@ -50,6 +51,8 @@ typedef unsigned long long ga_u64;
 #define GA_FN static __device__ __forceinline__
 #define GA_RARE_FN inline __device__ __noinline__
 #define GA_KERNEL extern "C" __global__ __launch_bounds__(GA_GROUP_SIZE) void ga_main
+// One that takes all the registers that leave room for so many groups on a multiprocessor.
+#define GA_KERNEL_FOR(groups) extern "C" __global__ __launch_bounds__(GA_GROUP_SIZE, groups) void ga_main
 #define GA_GLOBAL
 #define GA_LOCAL
 #define GA_SHARED __shared__

@@ -22,6 +22,8 @@
 #define GA_UNROLL _Pragma("unroll 1")
 #endif
 
+#define GA_FOR(i, count) GA_UNROLL for (int i = 0; i < (count); i++)
+
 #ifdef __CUDACC__
 #define GA_INCREMENT(counter) atomicAdd(counter, 1u)
 #define GA_POPCOUNT(bits) ((ga_u32)__popc(bits))

@@ -228,7 +228,10 @@ static void try_round(ga_lowering *l, const request *r, int row_axis, ga_seam se
     attempt(l, r, row_axis, seam);
     l->division.axis = GA_NONE;
     // A value that is stored apart at the second attempt may be all that stands in its way.
-    bool passing = l->obstacle != GA_NONE && l->obstacle != obstacle && is_member(l, l->obstacle);
+    // So may a product, which no row takes in.
+    bool passing = l->obstacle != GA_NONE && l->obstacle != obstacle &&
+                   (is_member(l, l->obstacle) ||
+                    (l->why == GA_LONG_REDUCTION && ga_node_of(l->planner, l->obstacle)->reduce.product));
     // A kernel that holds a join is cut like any other.
     if (!ga_has_stopped(l) || passing || (why == GA_OWED && l->obstacle == GA_NONE)) return;
     l->obstacle = obstacle;

@@ -160,6 +160,19 @@ static int enter_map(ga_lowering *l, ga_visit *visit, int k) {
                : ga_obstruct(l, visit->node, GA_TWO_BOUNDARIES);
 }
 
+// A slice whose elements follow each other in its input is read flat from where it begins.
+static int enter_slice(ga_lowering *l, ga_visit *visit, int k) {
+    if (!l->points.at[visit->point].flat) return enter_map(l, visit, k);
+    const ga_array *input = input_of(l, visit, k);
+    ga_place whole = {GA_NONE, 0, ga_packed_region(input->type, input->shape)};
+    ga_place part = ga_selected_place(l->planner, &whole, visit->node);
+    if (!ga_is_packed(&part.region)) return ga_obstruct_reshape(l, visit->point);
+    ga_point inner = l->points.at[visit->point];
+    inner.at[0].base += part.region.offset;
+    inner.formulas[0] = ga_formula_of(l->planner, inner.formulas[0], 1, part.formula);
+    return ga_add_point(l, &inner);
+}
+
 // Reshapes.
 
 static int enter_reshape(ga_lowering *l, ga_visit *visit, int k) {
@@ -229,7 +242,7 @@ const ga_rules ga_kinds[GA_KINDS] = {
     [GA_COPY] = {"copy", NULL, NULL, NULL, NULL},
     [GA_REDUCE] = {"reduce", describe_reduction, NULL, ga_enter_reduction, ga_lower_reduction},
     [GA_MAP] = {"map", describe_map, NULL, enter_map, NULL},
-    [GA_SLICE] = {"slice", describe_selection, NULL, enter_map, NULL},
+    [GA_SLICE] = {"slice", describe_selection, NULL, enter_slice, NULL},
     [GA_RESHAPE] = {"reshape", NULL, NULL, enter_reshape, NULL},
     [GA_STRIDED] = {"strided", describe_selection, NULL, NULL, NULL},
     [GA_LAID_OUT] = {"laid out", NULL, NULL, NULL, NULL},

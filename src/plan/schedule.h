@@ -117,6 +117,7 @@ typedef struct {
     int repeated_nodes;   // that its counted loops stand for
     size_t bytes_written; // by its commands
     size_t bytes;         // that it takes itself
+    uint64_t serial;      // among those that its thread has cached
 } ga_schedule;
 
 // The end of the commands that share a launch with the one at `first`.

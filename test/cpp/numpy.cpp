@@ -1,4 +1,4 @@
-// The C++ forms of numpy.h and keys.h.
+// The C++ forms of numpy.h, keys.h and attention.h.
 #include <stdexcept>
 
 #include "support/harness.h"
@@ -15,6 +15,14 @@ TEST(NumpyForms, ReadAndWriteThroughKeys) {
     EXPECT_EQ(afx::length(afx::get(u, AFX_NEW, AFX_ALL), 1), 4);
     EXPECT_THROW(afx::get(u, 4), af::exception);
     EXPECT_EQ(afx_error(), AF_SUCCESS);
+}
+
+TEST(AttentionForms, TakeAMaskOrNone) {
+    const af::array q = af::constant(0, 1, 2), v(af::dim4(1, 2), {2.F, 4.F});
+    const af::array mask = af::array({0, 1}).as(b8);
+    EXPECT_SAME(afx::attention(q, q, v, true).get(), Tensor(f32, {1, 2}, {2, 3}));
+    EXPECT_SAME(afx::attention(q, q, v, mask).get(), Tensor(f32, {1, 2}, {4, 4}));
+    EXPECT_THROW(afx::attention(q, q, v, false, -1), af::exception);
 }
 
 TEST(NumpyForms, TakeArraysPartsAndNumbers) {

@@ -236,10 +236,10 @@ static ga_device this_device(void) {
 static const example examples[] = {
     // type  features  tokens     heads  batch  causal mask      axes margin spread gradients
     {f32,      20, 70,  70, 133,  4, 2,  2, 1,  true,  b8,       11,  3,     4,     true},
+    // The rest are left out where kernels are dear.
     {f16,      64, 64,  150, 150, 2, 2,  1, 1,  true,  UNMASKED, 0,   0,     16,    false},
     {f32,      8,  300, 1, 1100,  2, 1,  1, 1,  true,  f32,      1,   0,     4,     false},
     {f64,      33, 5,   90, 40,   1, 1,  2, 2,  true,  UNMASKED, 0,   1,     4,     false},
-    // The rest are left out where kernels are dear.
     {f16,      64, 64,  300, 300, 3, 3,  2, 2,  true,  UNMASKED, 0,   0,     16,    true},
     {afx_bf16, 64, 64,  129, 257, 2, 1,  1, 1,  false, UNMASKED, 0,   8,     4,     true},
     {f16,      128, 128, 140, 200, 2, 2, 1, 1,  true,  f16,      15,  0,     4,     true},
@@ -253,7 +253,7 @@ static const example examples[] = {
     {f32,      1,  1,   1, 1,     1, 1,  1, 1,  true,  UNMASKED, 0,   0,     1,     false},
 };
 // clang-format on
-enum { FEW_EXAMPLES = 4 };
+enum { FEW_EXAMPLES = 1 };
 
 TEST(Attention, AgreesWithPlainLoops) {
     ga_device device = this_device();

@@ -20,6 +20,19 @@ TEST(Matmul, TakesEveryOptionOnMatricesAndVectors) {
     });
 }
 
+// A GPU has a kernel of its own for these, if they are aligned.
+TEST(Matmul, TakesMiddlingOnesWhetherOrNotTheyAreAligned) {
+    for (af_mat_prop a : {none, AF_MAT_TRANS})
+        for (af_mat_prop b : {none, AF_MAT_TRANS}) {
+            for (Form form : {Form::packed, Form::offset})
+                check_product(f32, a, stored(a, 132, 136), b, stored(b, 136, 36), form);
+            if (active_backend() != AF_BACKEND_CUDA) continue;
+            // The larger tiles, on a GPU of about 130 multiprocessors.
+            for (dim_t n : {388, 772})
+                check_product(f32, a, stored(a, 900, 36), b, stored(b, 36, n), Form::packed);
+        }
+}
+
 TEST(Matmul, BroadcastsBatches) {
     // Dimensions 2 and 3 of each side.
     Shapes batches = {{3, 1, 3, 1}, {3, 1, 1, 1}, {1, 1, 3, 1}, {2, 3, 2, 3}, {2, 3, 1, 3},
@@ -63,6 +76,21 @@ TEST(Matmul, SmallOnesFuseWithTheirNeighbours) {
     ASSERT_OK(af_eval(sum));
     EXPECT_EQ(kernels.launched(), 1);
     EXPECT_SAME(sum, generate(f32, h.dims, [&](dim_t i) { return first[i] + second[i] + Real(1); }));
+}
+
+// A GPU needs no library for it, and so no kernel for the sum beside it either.
+TEST(Matmul, OfAVectorTakesOneLaunchWithItsNeighbours) {
+    for (af_mat_prop op : {none, AF_MAT_TRANS}) {
+        Tensor w = random_integers(f32, stored(op, 516, 1101), 1), x = random_integers(f32, 1101, 2);
+        Tensor expected = product(under(op, w), x);
+        Array a(w), b(x);
+        KernelCounter kernels;
+        afx_begin();
+        af_array sum = afx_eval(afx_add(afx_matmul(a, b, op, none), 1));
+        EXPECT_EQ(kernels.launched(), 1);
+        EXPECT_SAME(sum, generate(f32, expected.dims, [&](dim_t i) { return expected[i] + Real(1); }));
+        ASSERT_OK(afx_end());
+    }
 }
 
 TEST(Matmul, ASmallOneRunsAtSyncAsALargeOneDoes) {

@@ -300,7 +300,8 @@ TEST(Function, ReportsAPositionOutOfRangeInEachCallThatHasOne) {
     Array table(column(f32, {1, 2, 3}));
     Recorded function(
         1, 1, [&](af_array *out, const af_array *in) { return afx_slice_at(out, table, in[0], 2, 0); });
-    for (int call = 0; call < 2; call++) {
+    // Enough for the later ones to be played from tapes.
+    for (int call = 0; call < 12; call++) {
         Array bad = called(function, Array(column(s32, {2}))),
               good = called(function, Array(column(s32, {1})));
         float values[2];

@@ -1,5 +1,6 @@
 // What the planner fuses and what it stores, told by counting kernels.
 #include <cmath>
+#include <numeric>
 
 #include "support/harness.h"
 
@@ -337,6 +338,46 @@ TEST_F(Fusion, TheHeightLimitIsTheThreadsOwn) {
     EXPECT_GE(counter.launched(), 4);
     ASSERT_OK(af_set_max_jit_len(usual));
     expect_elements(x, [](dim_t) { return 20; });
+}
+
+TEST_F(Fusion, ReadsAReshapedRunOfAnExpressionFlat) {
+    af_array x = drawn(6, 10);
+    std::vector<float> in = floats(x);
+    for (int first : {1, 5}) {
+        afx_begin();
+        af_array sums = afx_index(afx_add(x, 1), afx_seqs(af_span, af_make_seq(first, first + 3, 1)));
+        af_array turned = afx_return(afx_transpose(afx_moddims(sums, afx_dims(3, 8)), false));
+        EXPECT_EQ(kernels_for(turned), 1);
+        expect_elements(turned, [&](dim_t i) { return in[dim_t(6) * first + i / 8 + i % 8 * 3] + 1; });
+    }
+}
+
+// On CUDA, a flush that keeps coming back becomes a graph. Each round has new data, and now and then another
+// constant or another part of the table.
+TEST_F(Fusion, ARepeatedFlushSeesWhatHasChanged) {
+    constexpr int length = 8, rounds = 64, modulus = 1009;
+    af_array table = afx_eval(afx_range(afx_dims(2 * length), 0, s32));
+    std::vector<int> expected(length);
+    Array x(Tensor(s32, length));
+    for (int round = 0; round < 3 * rounds; round++) {
+        int step = round < rounds ? 1 : 2, first = round < 2 * rounds ? 0 : 4;
+        afx_begin();
+        af_array y = afx_add(afx_add(af_array(x), step),
+                             afx_index(table, afx_seqs(af_make_seq(first, first + length - 1, 1))));
+        afx_begin();
+        // Long sums, each of which needs the last.
+        for (int turn = 0; turn < 3; turn++)
+            y = afx_mod(afx_add(y, afx_sum(afx_tile(afx_transpose(y, false), 1, 100, 1, 1), 1)), modulus);
+        x = Array(afx_keep(afx_return(y)));
+        afx_end();
+        ASSERT_GE(kernels_for(x), 3);
+        for (int i = 0; i < length; i++) expected[i] += step + first + i;
+        for (int turn = 0; turn < 3; turn++) {
+            int sum = 100 * std::accumulate(expected.begin(), expected.end(), 0);
+            for (int &element : expected) element = (element + sum) % modulus;
+        }
+        ASSERT_SAME(x, generate(s32, length, [&](dim_t i) { return expected[i]; }));
+    }
 }
 
 } // namespace

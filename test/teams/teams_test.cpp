@@ -4,7 +4,7 @@
 // any order.
 #include <algorithm>
 
-#include "support/harness.h"
+#include "support/linear.h"
 
 namespace {
 
@@ -171,8 +171,15 @@ TEST_F(Teams, CombinePartsInASecondLaunch) {
         expect_sums(type, {20'001, 0}, 2);
         expect_sums(type, {{17'000, 3}, 0}, 2);
         expect_sums(type, {{5, 5000}, 1}, 2);
-        expect_sums(type, {{132, 1200}, 1}, 2);
+        expect_sums(type, {{133, 1200}, 1}, 2);
     }
+}
+
+// Some members have a round fewer than others, and the last batch is not full.
+TEST_F(Teams, LoadColumnsInBatches) {
+    expect_sums(f32, {{132, 1201}, 1}, 1);
+    EXPECT_TRUE(compiled("GA_BATCHES("));
+    expect_searches({{132, 1201}, 1});
 }
 
 TEST_F(Teams, SearchTogether) {
@@ -217,6 +224,26 @@ TEST_F(Teams, HoldRowsOfWholeVectors) {
 TEST_F(Teams, HoldRaggedColumns) {
     expect_maxima_marked({{8197, 128}, 1});
     EXPECT_TRUE(compiled("#define GA_HELD_WHOLE 0"));
+}
+
+// Ragged in each direction. af_gemm with a target never fuses.
+TEST_F(Teams, MultiplyInTiles) {
+    constexpr dim_t m = 68;
+    const float alpha = 2, beta = -1;
+    for (af_mat_prop op : {AF_MAT_NONE, AF_MAT_TRANS}) {
+        // The simulator has four units, so the second takes larger tiles.
+        const dim_t n = op == AF_MAT_NONE ? 20 : 68, k = op == AF_MAT_NONE ? 72 : 36;
+        Tensor a = random_integers(f32, stored(op, m, k), 1), b = random_integers(f32, stored(op, k, n), 2);
+        Tensor c = random_integers(f32, {m, n}, 3), ab = product(under(op, a), under(op, b));
+        Array target(c);
+        Array left(a), right(b);
+        KernelCounter kernels;
+        ASSERT_OK(af_gemm(target.address(), op, op, &alpha, left, right, &beta));
+        // A library's launches are not counted.
+        EXPECT_EQ(kernels.launched(), 1);
+        EXPECT_SAME(target,
+                    generate(f32, c.dims, [&](dim_t i) { return Real(alpha) * ab[i] + Real(beta) * c[i]; }));
+    }
 }
 
 TEST_F(Teams, TransposeInTiles) {

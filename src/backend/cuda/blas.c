@@ -27,9 +27,8 @@ static cublasStatus_t make_handle(ga_cuda_stream *stream) {
 // Else a graph would allocate a workspace each time it ran. The sizes are those of cuBLAS's own, so that it
 // chooses the same algorithms. Setting the stream takes this one away again.
 static cublasStatus_t set_graph_workspace(ga_cuda_stream *stream) {
-    enum { HOPPER = 90 };
     const ga_cuda_device *device = ga_this_device()->driver;
-    size_t bytes = (size_t)(device->target.architecture >= HOPPER ? 32 : 4) << 20;
+    size_t bytes = (size_t)(device->target.architecture >= GA_HOPPER ? 32 : 4) << 20;
     if (!stream->graph_workspace && ga_cu.cuMemAlloc(&stream->graph_workspace, bytes))
         return CUBLAS_STATUS_ALLOC_FAILED;
     return blas.cublasSetWorkspace(stream->blas, (void *)stream->graph_workspace, bytes);

@@ -5,11 +5,28 @@
 #include "core/tape.h"
 
 #include "backend/cuda/driver.h"
+#include "core/context.h"
 
 typedef struct {
     CUgraph graph;
     CUgraphNode last;
+    bool after_kernel;
 } chain;
+
+// From Hopper on, a kernel may be launched while the last one runs, if it waits for that itself. The drivers
+// of CUDA 12 need not have such edges.
+static bool follow(chain *c, CUgraphNode before, bool awaits) {
+#if CUDA_VERSION >= 13000
+    const ga_cuda_device *device = ga_this_device()->driver;
+    CUgraphEdgeData early = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                             .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    bool overlaps = awaits && c->after_kernel && device->target.architecture >= GA_HOPPER;
+    return GA_CU(cuGraphAddDependencies, c->graph, &before, &c->last, overlaps ? &early : NULL, 1);
+#else
+    (void)awaits;
+    return GA_CU(cuGraphAddDependencies, c->graph, &before, &c->last, 1);
+#endif
+}
 
 static bool add_kernel(chain *c, const ga_kernel_launch *launch) {
     void *places[launch->count + 1];
@@ -23,7 +40,8 @@ static bool add_kernel(chain *c, const ga_kernel_launch *launch) {
                                     .blockDimZ = 1,
                                     .kernelParams = places};
     CUgraphNode before = c->last;
-    return GA_CU(cuGraphAddKernelNode, &c->last, c->graph, &before, before ? 1 : 0, &node);
+    return GA_CU(cuGraphAddKernelNode, &c->last, c->graph, NULL, 0, &node) &&
+           (!before || follow(c, before, launch->awaits));
 }
 
 static bool add_job(chain *c, ga_cuda_stream *stream, const ga_tape_entry *entry) {
@@ -44,8 +62,10 @@ static void *make(void *stream, const ga_tape_entry *entries, int count) {
     chain c = {0};
     CUgraphExec made = NULL;
     bool whole = GA_CU(cuGraphCreate, &c.graph, 0);
-    for (const ga_tape_entry *entry = entries; entry < entries + count && whole; entry++)
+    for (const ga_tape_entry *entry = entries; entry < entries + count && whole; entry++) {
         whole = entry->kind == GA_TAPED_LAUNCH ? add_kernel(&c, &entry->launch) : add_job(&c, stream, entry);
+        c.after_kernel = entry->kind == GA_TAPED_LAUNCH;
+    }
     whole = whole && GA_CU(cuGraphInstantiateWithFlags, &made, c.graph, 0);
     if (c.graph) ga_cu.cuGraphDestroy(c.graph);
     return whole ? made : NULL;

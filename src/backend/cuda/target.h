@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+enum { GA_HOPPER = 90 };
 enum { GA_MAX_ARCHITECTURES = 64 }; // NVRTC 12.9 knows 19
 
 typedef struct {
@@ -21,6 +22,5 @@ ga_cuda_target ga_cuda_target_for(int gpu, const ga_cuda_architectures *known);
 static inline const char *ga_cuda_prefix(ga_cuda_target target) { return target.ptx ? "compute" : "sm"; }
 // And after it. Hopper's own products need this, and its cubins run on no other GPU anyway.
 static inline const char *ga_cuda_suffix(ga_cuda_target target) {
-    enum { HOPPER = 90 };
-    return target.architecture == HOPPER && !target.ptx ? "a" : "";
+    return target.architecture == GA_HOPPER && !target.ptx ? "a" : "";
 }

@@ -69,8 +69,9 @@ GA_FN void add_dots(float (*dots)[4], const ga_u32 left[4], ga_u32 tile, int ste
 // Adds 16 of the tile's tokens, each with its weight in the row.
 template <int BLOCKS>
 GA_FN void add_weighted(float (*sums)[4], const ga_u32 weights[4], ga_u32 tile, int step) {
-    FOR(panel, BLOCKS / BLOCK)
-    multiply<BLOCK, 1>(sums + panel * BLOCK, weights, piece_at(tile, step * GA_FRAGMENT, panel * BLOCK), 1);
+    GA_FOR (panel, BLOCKS / BLOCK)
+        multiply<BLOCK, 1>(sums + panel * BLOCK, weights, piece_at(tile, step * GA_FRAGMENT, panel * BLOCK),
+                           1);
 }
 
 GA_FN void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
@@ -79,7 +80,7 @@ GA_FN void end_products() {
 }
 // Keeps the compiler from moving the sums' uses across a neighbouring one of those two.
 template <int BLOCKS> GA_FN void settle(float (&sums)[BLOCKS][4]) {
-    FOR(b, BLOCKS) asm volatile("" : SUMS_1(b));
+    GA_FOR (b, BLOCKS) asm volatile("" : SUMS_1(b));
 }
 // Comes between a thread's writes to a tile and the barrier before its products.
 GA_FN void publish_tile() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
@@ -95,7 +96,7 @@ enum { TEAM = 1 };
                      : "=r"(right[0]), "=r"(right[1]), "=r"(right[2]), "=r"(right[3])                        \
                      : "r"(row)                                                                              \
                      : "memory");                                                                            \
-        FOR(half, 2) multiply((sums)[half], left, right + 2 * half);                                         \
+        GA_FOR (half, 2) multiply((sums)[half], left, right + 2 * half);                                     \
     } while (0)
 
 GA_FN void multiply(float sums[4], const ga_u32 left[4], const ga_u32 right[2]) {
@@ -107,17 +108,19 @@ GA_FN void multiply(float sums[4], const ga_u32 left[4], const ga_u32 right[2]) 
 
 GA_FN void add_dots(float (*dots)[4], const ga_u32 left[4], ga_u32 tile, int step) {
     int token = GA_LANE % BLOCK + GA_LANE / GA_FRAGMENT * BLOCK, piece = 2 * step + GA_LANE / BLOCK % 2;
-    if (!step) FOR(b, TILE / BLOCK) FOR(e, 4) dots[b][e] = 0;
-    FOR(pair, TILE / GA_FRAGMENT)
-    MULTIPLY(dots + 2 * pair, left, "", piece_at(tile + pair * GA_FRAGMENT * ROW_BYTES, token, piece));
+    if (!step)
+        GA_FOR (b, TILE / BLOCK)
+            GA_FOR (e, 4) dots[b][e] = 0;
+    GA_FOR (pair, TILE / GA_FRAGMENT)
+        MULTIPLY(dots + 2 * pair, left, "", piece_at(tile + pair * GA_FRAGMENT * ROW_BYTES, token, piece));
 }
 
 template <int BLOCKS>
 GA_FN void add_weighted(float (*sums)[4], const ga_u32 weights[4], ga_u32 tile, int step) {
     ga_u32 tokens = tile + step * GA_FRAGMENT * ROW_BYTES;
-    FOR(pair, BLOCKS / 2)
-    MULTIPLY(sums + 2 * pair, weights, ".trans",
-             piece_at(tokens, GA_LANE % GA_FRAGMENT, 2 * pair + GA_LANE / GA_FRAGMENT));
+    GA_FOR (pair, BLOCKS / 2)
+        MULTIPLY(sums + 2 * pair, weights, ".trans",
+                 piece_at(tokens, GA_LANE % GA_FRAGMENT, 2 * pair + GA_LANE / GA_FRAGMENT));
 }
 
 GA_FN void begin_products() {}

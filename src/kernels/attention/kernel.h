@@ -8,7 +8,6 @@
 
 #define OWN_KEYS ga_owns_keys(PASS)
 #define SUMS_SECONDS ga_sums_seconds(PASS)
-#define FOR(i, count) GA_UNROLL for (int i = 0; i < (count); i++)
 
 typedef GA_JOIN(ga_, STORED) stored;
 typedef GA_JOIN(ga_, GIVEN) given;

@@ -78,7 +78,7 @@ GA_FN int ga_end_of_met(const ga_attention_sizes *n, int own) {
     return ga_lesser((int)n->others, own + (int)n->after + 1);
 }
 GA_FN int ga_meets(const ga_attention_sizes *n, int own, int other) {
-    return (other >= ga_first_met(n, own)) & (other < ga_end_of_met(n, own));
+    return (int)(other >= ga_first_met(n, own)) & (int)(other < ga_end_of_met(n, own));
 }
 // Whether the own tokens from `first` to `last` all meet each of a tile.
 GA_FN int ga_all_meet(const ga_attention_sizes *n, int first, int last, int begin, int tile) {

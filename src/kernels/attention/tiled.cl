@@ -1,19 +1,23 @@
 // A pass of attention in plain arithmetic: see pass.h. A group's threads form rows of ACROSS. Each has a quad
 // of a tile's scores for EACH of its own tokens, and as many sums for each of CHUNKS runs of features.
 #include "kernels/attention/kernel.h"
+#include "kernels/quads.h"
 
 // The tokens in a tile, and the features that are in the group's memory at a time.
-#define WIDTH (GA_QUAD * ACROSS)
+#define WIDTH (QUAD * ACROSS)
 #define DOWN (GA_GROUP_SIZE / ACROSS)
 #define ROWS (DOWN * EACH)
 // In quads. It is odd, so that neighbouring rows start in different banks.
 #define PITCH (ACROSS + 1)
-#define X ((int)((ga_u32)GA_THREAD % ACROSS))
-#define Y ((int)((ga_u32)GA_THREAD / ACROSS))
+#define X GA_PAIRED_X(GA_THREAD, ACROSS)
+#define Y GA_PAIRED_Y(GA_THREAD, ACROSS)
 
-typedef struct __attribute__((aligned(16))) {
-    T at[GA_QUAD];
-} quad;
+// Unrolled further, these would only compile for longer.
+#if GA_GPU
+#define STEPS(i) _Pragma("unroll 4") for (int i = 0; i < ACROSS; i++)
+#else
+#define STEPS(i) GA_FOR (i, ACROSS)
+#endif
 
 // Tokens in memory, up to `end`.
 typedef struct {
@@ -23,15 +27,16 @@ typedef struct {
 } tokens;
 
 GA_FN void put(GA_LOCAL quad *tile, int row, int column, T value) {
-    ((GA_LOCAL T *)tile)[row * PITCH * GA_QUAD + column] = value;
+    ((GA_LOCAL T *)tile)[row * PITCH * QUAD + column] = value;
 }
 
 // What lies outside the tokens is 0.
 GA_FN void stage(GA_LOCAL quad *tile, int rows, tokens from, int token, int feature) {
-    FOR(r, (rows + DOWN - 1) / DOWN) {
+    GA_FOR (r, (rows + DOWN - 1) / DOWN) {
         int row = Y + r * DOWN;
         GA_GLOBAL const stored *line = from.first + (token + row) * from.stride + feature + X;
-        if (rows % DOWN == 0 || row < rows) FOR(c, GA_QUAD) {
+        if (rows % DOWN == 0 || row < rows)
+            GA_FOR (c, QUAD) {
                 int inside = token + row < from.end && feature + X + c * ACROSS < from.features;
                 put(tile, row, X + c * ACROSS, inside ? WIDEN(line[c * ACROSS]) : 0);
             }
@@ -39,44 +44,48 @@ GA_FN void stage(GA_LOCAL quad *tile, int rows, tokens from, int token, int feat
 }
 
 // The dot products of the own tokens from `first` with the tile's from `begin`.
-GA_FN void multiply(T dots[EACH][GA_QUAD], GA_LOCAL quad *left, GA_LOCAL quad *right, tokens own, int first,
+GA_FN void multiply(T dots[EACH][QUAD], GA_LOCAL quad *left, GA_LOCAL quad *right, tokens own, int first,
                     tokens other, int begin) {
-    FOR(r, EACH) FOR(c, GA_QUAD) dots[r][c] = 0;
+    GA_FOR (r, EACH)
+        GA_FOR (c, QUAD) dots[r][c] = 0;
     for (int feature = 0; feature < own.features; feature += WIDTH) {
         GA_BARRIER();
         stage(left, ROWS, own, first, feature);
         stage(right, WIDTH, other, begin, feature);
         GA_BARRIER();
-        if (first + Y < own.end) FOR(step, ACROSS) {
+        if (first + Y < own.end) STEPS(step) {
                 quad a[EACH];
-                FOR(r, EACH) a[r] = left[(Y + r * DOWN) * PITCH + step];
-                FOR(c, GA_QUAD) {
+                GA_FOR (r, EACH) a[r] = left[(Y + r * DOWN) * PITCH + step];
+                GA_FOR (c, QUAD) {
                     quad b = right[(X + c * ACROSS) * PITCH + step];
-                    FOR(e, GA_QUAD) FOR(r, EACH) dots[r][c] = fma(a[r].at[e], b.at[e], dots[r][c]);
+                    GA_FOR (e, QUAD)
+                        GA_FOR (r, EACH) dots[r][c] = fma(a[r].at[e], b.at[e], dots[r][c]);
                 }
             }
     }
 }
 
-GA_FN void add_weighted(T sums[EACH][GA_QUAD], GA_LOCAL const quad *weights, GA_LOCAL const quad *vectors) {
-    FOR(step, ACROSS) {
+GA_FN void add_weighted(T sums[EACH][QUAD], GA_LOCAL const quad *weights, GA_LOCAL const quad *vectors) {
+    STEPS(step) {
         quad a[EACH];
-        FOR(r, EACH) a[r] = weights[(Y + r * DOWN) * PITCH + step];
-        FOR(e, GA_QUAD) {
-            quad b = vectors[(step * GA_QUAD + e) * PITCH + X];
-            FOR(r, EACH) FOR(c, GA_QUAD) sums[r][c] = fma(a[r].at[e], b.at[c], sums[r][c]);
+        GA_FOR (r, EACH) a[r] = weights[(Y + r * DOWN) * PITCH + step];
+        GA_FOR (e, QUAD) {
+            quad b = vectors[(step * QUAD + e) * PITCH + X];
+            GA_FOR (r, EACH)
+                GA_FOR (c, QUAD) sums[r][c] = fma(a[r].at[e], b.at[c], sums[r][c]);
         }
     }
 }
 
 // Gives each thread the sums or the maxima of its row's values. `board` is in use until the next barrier.
 GA_FN void fold_rows(T values[EACH], GA_LOCAL T *board, int adds) {
-    FOR(r, EACH) board[(Y + r * DOWN) * ACROSS + X] = values[r];
+    GA_FOR (r, EACH) board[(Y + r * DOWN) * ACROSS + X] = values[r];
     GA_BARRIER();
-    FOR(r, EACH) FOR(x, ACROSS) {
-        T next = board[(Y + r * DOWN) * ACROSS + x];
-        values[r] = !x ? next : adds ? values[r] + next : fmax(values[r], next);
-    }
+    GA_FOR (r, EACH)
+        GA_FOR (x, ACROSS) {
+            T next = board[(Y + r * DOWN) * ACROSS + x];
+            values[r] = !x ? next : adds ? values[r] + next : fmax(values[r], next);
+        }
 }
 
 GA_KERNEL(PARAMETERS) {
@@ -94,44 +103,50 @@ GA_KERNEL(PARAMETERS) {
     const int first_feature = s.slice * CHUNKS * WIDTH;
     const T scale = OP(from_number)(n.scale);
 
-    T sums[CHUNKS][EACH][GA_QUAD], tops[EACH], totals[EACH];
-    FOR(r, EACH) {
+    T sums[CHUNKS][EACH][QUAD], tops[EACH], totals[EACH];
+    GA_FOR (r, EACH) {
         tops[r] = OP(least_score)(), totals[r] = 0;
-        FOR(chunk, CHUNKS) FOR(c, GA_QUAD) sums[chunk][r][c] = 0;
+        GA_FOR (chunk, CHUNKS)
+            GA_FOR (c, QUAD) sums[chunk][r][c] = 0;
     }
     for (int begin = s.begin; begin < s.end; begin += WIDTH) {
-        T weights[EACH][GA_QUAD], seconds[EACH][GA_QUAD];
+        T weights[EACH][QUAD], seconds[EACH][QUAD];
         multiply(weights, left, right, own, s.first, other, begin);
         if (!SUMS_SECONDS) multiply(seconds, left, right, own_second, s.first, other_second, begin);
-        FOR(r, EACH) FOR(c, GA_QUAD) weights[r][c] *= scale;
+        GA_FOR (r, EACH)
+            GA_FOR (c, QUAD) weights[r][c] *= scale;
         if (MASK || !ga_all_meet(&n, s.first, s.last, begin, WIDTH))
-            FOR(r, EACH)
-            FOR(c, GA_QUAD) weights[r][c] =
-                OP(masked_score)(weights[r][c], &n, s.first + Y + r * DOWN, begin + X + c * ACROSS, MASK,
-                                 FIRST_OF_MASK, s.mask);
+            GA_FOR (r, EACH)
+                GA_FOR (c, QUAD)
+                    weights[r][c] = OP(masked_score)(weights[r][c], &n, s.first + Y + r * DOWN,
+                                                     begin + X + c * ACROSS, MASK, FIRST_OF_MASK, s.mask);
 
         // Either way there is a barrier, after which the tiles may be overwritten.
         if (PASS == GA_TO_RESULT) {
             T highest[EACH];
-            FOR(r, EACH) FOR(c, GA_QUAD) highest[r] = fmax(c ? highest[r] : tops[r], weights[r][c]);
+            GA_FOR (r, EACH)
+                GA_FOR (c, QUAD) highest[r] = fmax(c ? highest[r] : tops[r], weights[r][c]);
             fold_rows(highest, board, 0);
-            FOR(r, EACH) {
+            GA_FOR (r, EACH) {
                 T decay = OP(exp)(tops[r] - highest[r]);
                 tops[r] = highest[r], totals[r] *= decay;
-                FOR(chunk, CHUNKS) FOR(c, GA_QUAD) sums[chunk][r][c] *= decay;
-                FOR(c, GA_QUAD) totals[r] += weights[r][c] = OP(exp)(weights[r][c] - tops[r]);
+                GA_FOR (chunk, CHUNKS)
+                    GA_FOR (c, QUAD) sums[chunk][r][c] *= decay;
+                GA_FOR (c, QUAD) totals[r] += weights[r][c] = OP(exp)(weights[r][c] - tops[r]);
             }
         } else {
-            FOR(r, EACH) FOR(c, GA_QUAD) {
-                ga_s64 query = query_of(&n, &s, s.first + Y + r * DOWN, begin + X + c * ACROSS);
-                weights[r][c] = OP(exp)(weights[r][c] - GA_FIRST(log_sums)[query]);
-                if (!SUMS_SECONDS) weights[r][c] *= seconds[r][c] - GA_FIRST(means)[query];
-            }
+            GA_FOR (r, EACH)
+                GA_FOR (c, QUAD) {
+                    ga_s64 query = query_of(&n, &s, s.first + Y + r * DOWN, begin + X + c * ACROSS);
+                    weights[r][c] = OP(exp)(weights[r][c] - GA_FIRST(log_sums)[query]);
+                    if (!SUMS_SECONDS) weights[r][c] *= seconds[r][c] - GA_FIRST(means)[query];
+                }
             GA_BARRIER();
         }
 
-        FOR(r, EACH) FOR(c, GA_QUAD) put(left, Y + r * DOWN, X + c * ACROSS, weights[r][c]);
-        FOR(chunk, CHUNKS) {
+        GA_FOR (r, EACH)
+            GA_FOR (c, QUAD) put(left, Y + r * DOWN, X + c * ACROSS, weights[r][c]);
+        GA_FOR (chunk, CHUNKS) {
             if (chunk) GA_BARRIER();
             stage(right, WIDTH, summed, begin, first_feature + chunk * WIDTH);
             GA_BARRIER();
@@ -140,17 +155,17 @@ GA_KERNEL(PARAMETERS) {
     }
 
     if (PASS == GA_TO_RESULT) fold_rows(totals, board, 1);
-    FOR(r, EACH) {
+    GA_FOR (r, EACH) {
         int token = s.first + Y + r * DOWN;
         if (token > s.last) continue;
         T factor = PASS == GA_TO_RESULT ? OP(normaliser)(totals[r]) : 1;
         if (PASS == GA_TO_RESULT && !X && !s.slice)
             GA_FIRST(out_log_sums)[s.results + token] = tops[r] + log(totals[r]);
-        FOR(chunk, CHUNKS) FOR(c, GA_QUAD) {
-            int feature = first_feature + chunk * WIDTH + X * GA_QUAD + c;
-            if (feature < summed.features)
-                GA_FIRST(out)
+        GA_FOR (chunk, CHUNKS)
+            GA_FOR (c, QUAD) {
+                int feature = first_feature + chunk * WIDTH + X * QUAD + c;
+                if (feature < summed.features) GA_FIRST(out)
                 [(s.results + token) * summed.features + feature] = NARROW(sums[chunk][r][c] * factor);
-        }
+            }
     }
 }

@@ -6,6 +6,7 @@
 
 #include "exec/routine.h"
 #include "ops/data/formula.h"
+#include "ops/linear/tiled_product.h"
 
 enum {
     EXACT_S8_TERMS = 1 << 10, // f32 holds every sum of this many products of s8
@@ -13,7 +14,7 @@ enum {
     TINY_TERMS = 128, // in one product of a batch, which libraries take longer to set up than to compute
     // What plain loops take a GPU no longer for than a launch does. A library reads large factors faster.
     GPU_TERMS = 1 << 22,
-    GPU_BYTES = 1 << 20,
+    GPU_BYTES = 2 << 20,
     SUM_BITS = 40, // no vector in memory has more than 2^this elements
 };
 
@@ -30,8 +31,16 @@ ga_shape ga_product_shape(ga_factor a, ga_factor b) {
 typedef struct {
     af_mat_prop ops[2];
     ga_value alpha, beta;
-    dim_t math_mode; // as wide as leaves no padding
+    dim_t math_mode;             // as wide as leaves no padding
+    const ga_product_tile *tile; // or null, for the library
 } product_call;
+
+static void prepare_product(const void *parameters) {
+    const product_call *call = parameters;
+    if (!call->tile) return;
+    ga_primitive kernel = ga_tiled_product_kernel(call->tile, call->ops);
+    ga_prepare_primitive(&kernel);
+}
 
 // The stride of an axis of length 1 means nothing.
 static dim_t step(const ga_operand *x, int axis) { return x->dims[axis] == 1 ? 0 : x->strides[axis]; }
@@ -83,7 +92,8 @@ static void run_batches(const product_call *call, const ga_operand *c, const ga_
         job.out = matrix_at(c, outer, i);
         job.in[0] = matrix_at(a, outer, i);
         job.in[1] = matrix_at(b, outer, i);
-        ga_run_routine(ga_this_libraries()->gemm, &job);
+        if (!call->tile || !ga_issue_tiled_product(call->tile, &job))
+            ga_run_routine(ga_this_libraries()->gemm, &job);
         if (i && !ga_is_zero(c->type, call->beta)) ga_forbid_retry();
     }
 }
@@ -147,14 +157,23 @@ ga_factor ga_for_blas(ga_factor f) { return factor_as(library_type(f.x->type), f
 
 // alpha a b + beta c, where c has the library's type and the factors are not empty.
 static ga_array *call_library(ga_array *c, ga_value alpha, ga_factor a, ga_factor b, ga_value beta) {
-    static const ga_callee callee = {
-        .name = "a product", .run = run_product, .strided = true, .comparable = true};
+    static const ga_callee callee = {.name = "a product",
+                                     .prepare = prepare_product,
+                                     .run = run_product,
+                                     .strided = true,
+                                     .comparable = true};
     dim_t inner = ga_factor_columns(a), longest = inner;
     for (int d = 0; d < c->rank; d++) longest = ga_max(longest, c->dims[d]);
     if (longest > INT_MAX)
         return ga_reject(AF_ERR_SIZE, "a factor has a length of %lld; the most is 2^31 - 1", longest);
     a = ga_for_blas(a), b = ga_for_blas(b);
-    product_call call = {{a.op, b.op}, alpha, beta, ga_math_mode};
+    // A recording's graphs spare the host the library's calls.
+    bool library = ga_math_mode || c->rank > 2 || a.x->recorder || b.x->recorder;
+    product_call call = {{a.op, b.op},
+                         alpha,
+                         beta,
+                         ga_math_mode,
+                         library ? NULL : ga_tile_for(c->type, c->dims[0], c->dims[1], inner)};
     ga_array *arrays[] = {c, a.x, b.x};
     double operations = (ga_is_complex(c->type) ? 8 : 2) * (double)c->count * (double)inner;
     ga_invoke((ga_opaque_call){&callee, &call, sizeof call, 1, 2, operations}, arrays);
@@ -218,7 +237,11 @@ static bool is_small(ga_factor a, ga_factor b) {
         ga_rank(shape) == GA_RANK || ga_count(shape) > GA_MAX_ELEMENTS / inner)
         return false;
     if (shape.dims[0] * shape.dims[1] * inner <= TINY_TERMS) return true;
-    return device->gpu && ga_count(shape) * inner <= GPU_TERMS && ga_bytes(a.x) + ga_bytes(b.x) <= GPU_BYTES;
+    if (!device->gpu) return false;
+    dim_t terms = ga_count(shape) * inner;
+    // A matrix times a vector reads each element once, which a library does no faster.
+    if (terms == ga_max(a.x->count, b.x->count)) return ga_max(inner, ga_count(shape)) <= INT_MAX;
+    return terms <= GPU_TERMS && ga_bytes(a.x) + ga_bytes(b.x) <= GPU_BYTES;
 }
 
 // A factor with its `inner` axis moved to `last`, and its other one to `outer`. Each element meets `others`.

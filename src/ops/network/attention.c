@@ -21,8 +21,10 @@ static ga_array *joined(ga_array *parts, ga_array **log_sums) {
     ga_array *weights = ga_unary(ga_op_exp, ga_sub(*log_sums, top));
     ga_array *total = sum_along(weights, GA_PARTS_AXIS);
     *log_sums = ga_add(top, ga_unary(ga_op_log, total));
-    // The heaviest part weighs 1, so this changes only a total of 0.
-    return ga_div(sum_along(ga_mul(parts, weights), GA_PARTS_AXIS), ga_with(ga_op_at_least, total, 1));
+    // The heaviest part weighs 1, so the bound changes only a total of 0. Fused, these would leave a query's
+    // features to one thread.
+    ga_array *shares = ga_stored(ga_div(weights, ga_with(ga_op_at_least, total, 1)));
+    return sum_along(ga_mul(parts, shares), GA_PARTS_AXIS);
 }
 
 ga_array *ga_attention(const ga_attention_inputs *in, ga_array **log_sums) {

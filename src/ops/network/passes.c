@@ -52,7 +52,7 @@ static ga_attention_kernel on_tensor_cores(const ga_device *device, const ga_att
 static ga_attention_kernel in_tiles(const ga_device *device, const ga_attention_form *form) {
     int size = (int)ga_size(ga_types[form->type].compute), threads = device->group_size;
     int room = threads * (device->warp ? GA_LOCAL_BYTES_WITH_WARPS : GA_LOCAL_BYTES);
-    int across = (int)ga_min(MOST_ACROSS, threads), each = MOST_EACH;
+    int across = (int)ga_min(MOST_ACROSS, ga_max(1, threads / 2)), each = MOST_EACH;
     while (across > 1 && GA_TILED_ELEMENTS(threads / across * each, across) * size > room)
         if (threads / across * each > GA_QUAD * across && each > 1)
             each /= 2;
@@ -154,12 +154,15 @@ enum {
     HOST_ROWS = 64,
 };
 
-static dim_t parts_of(const ga_attention_form *form, dim_t others, dim_t problems) {
+static dim_t parts_of(const pass_call *call, dim_t others, dim_t problems) {
+    const ga_attention_form *form = &call->form;
     const ga_device *device = ga_this_device();
     dim_t rows = device->primitives ? HOST_ROWS : ga_attention_kernel_for(device, form).rows;
     dim_t units = device->primitives ? HOST_UNITS : device->units;
     dim_t groups = ga_div_up(form->owns, rows) * problems;
-    return groups >= units ? 1 : ga_max(1, ga_min(GROUPS_PER_UNIT * units / groups, others / LEAST_PART));
+    // A causal pass's longest groups take twice the mean.
+    if (groups >= (call->causal ? 2 : 1) * units) return 1;
+    return ga_max(1, ga_min(GROUPS_PER_UNIT * units / groups, others / LEAST_PART));
 }
 
 // Of a type that the kernels read, so that a large one is not copied.
@@ -198,7 +201,7 @@ ga_array *ga_run_attention_pass(ga_attention_pass pass, const ga_attention_input
                       in->scale};
     all[MASK] = mask_for(in->mask, compute, &call.form.mask);
     if (ga_failed()) return log_sums ? *log_sums = ga_none() : ga_none();
-    dim_t parts = parts_of(&call.form, others, heads * batches);
+    dim_t parts = parts_of(&call, others, heads * batches);
     if (pass == GA_TO_RESULT && parts == 1) call.form.out_type = type;
     ga_shape shape = GA_SHAPE(out_features(&call.form), owns, heads, batches, parts);
     all[OUT] = ga_new(call.form.out_type, shape);
