@@ -232,7 +232,7 @@ TEST_F(Teams, MultiplyInTiles) {
     const float alpha = 2, beta = -1;
     for (af_mat_prop op : {AF_MAT_NONE, AF_MAT_TRANS}) {
         // The simulator has four units, so the second takes larger tiles.
-        const dim_t n = op == AF_MAT_NONE ? 20 : 68, k = op == AF_MAT_NONE ? 72 : 36;
+        const dim_t n = op == AF_MAT_NONE ? 20 : 132, k = op == AF_MAT_NONE ? 72 : 36;
         Tensor a = random_integers(f32, stored(op, m, k), 1), b = random_integers(f32, stored(op, k, n), 2);
         Tensor c = random_integers(f32, {m, n}, 3), ab = product(under(op, a), under(op, b));
         Array target(c);
