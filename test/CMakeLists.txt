@@ -175,7 +175,7 @@ gpuarray_test_example(pagerank cpu "node 3: 0.35299747 node 1: 0.33156159 node 2
 gpuarray_test_example(spectral_filter cpu "kept 2 frequencies.* to [23][0-9] dB")
 gpuarray_test_example(spectrogram cpu "at 156[0-9] Hz.* wrote spectrogram.png")
 gpuarray_test_example(tomography cpu "error is 0.0[01][0-9] .* wrote tomography.png")
-gpuarray_test_example(phases cpu "step +64: .* error is 0.000[0-9] of white; wrote phases.png")
+gpuarray_test_example(phases cpu "step +64: .* error is 0.000[0-9] of white.* wrote phases.png")
 gpuarray_test_example(regression cpu "area *9.604 .* age *-1.499 .* distance *-22.57 .* 395.9 .* 28 rows" ${PROJECT_SOURCE_DIR}/examples/flats.csv)
 gpuarray_test_example(edges cpu "wrote edges.png")
 gpuarray_test_example(matches cpu "wrote matches.png")
