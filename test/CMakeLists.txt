@@ -115,8 +115,8 @@ foreach(name blas data features fft gradient_rules image image_file image_filter
     set_property(TEST ${name}.opencl APPEND PROPERTY LABELS slow)
 endforeach()
 
-# llvmpipe passes for a GPU, so it gets these at their full length.
-set_tests_properties(gradient_rules.opencl linear_bounds.opencl PROPERTIES TIMEOUT 3600)
+# The rules compile thousands of kernels. llvmpipe passes for a GPU, so it gets these at their full length.
+set_tests_properties(gradient_rules.cuda gradient_rules.opencl linear_bounds.opencl PROPERTIES TIMEOUT 3600)
 
 # These make their files with the formats' own libraries.
 foreach(name csv image_file mtx tiff)

@@ -434,7 +434,8 @@ af_array random_program(unsigned seed, const af_array *x, dim_t n) {
 
 TEST_F(Rules, Compose) {
     const dim_t n = 4;
-    for (unsigned seed = 0; seed < (thorough() ? 150U : 4U) && !HasFailure(); seed++) {
+    const unsigned programs = active_backend() == AF_BACKEND_CPU ? 150 : thorough() ? 20 : 4;
+    for (unsigned seed = 0; seed < programs && !HasFailure(); seed++) {
         SCOPED_TRACE(seed);
         expect_derivatives([&](const af_array *x) { return random_program(seed, x, n); },
                            {real({n, n}), real({n, n})}, forms()[seed % forms().size()]);

@@ -333,11 +333,13 @@ TEST_F(Fusion, TheHeightLimitIsTheThreadsOwn) {
     EXPECT_ERROR(AF_ERR_ARG, af_set_max_jit_len(0));
     ASSERT_OK(af_set_max_jit_len(4));
     af_array x = afx_eval(afx_constant(0, afx_dims(3), f32));
+    // The rounds differ, since those of a counted loop may go higher, as may the first after an earlier one.
+    for (int i = 1; i <= 20; i++) x = afx_add(x, i);
     KernelCounter counter;
-    for (int i = 0; i < 20; i++) x = afx_add(x, 1);
+    for (int i = 21; i <= 40; i++) x = afx_add(x, i);
     EXPECT_GE(counter.launched(), 4);
     ASSERT_OK(af_set_max_jit_len(usual));
-    expect_elements(x, [](dim_t) { return 20; });
+    expect_elements(x, [](dim_t) { return 40 * 41 / 2; });
 }
 
 TEST_F(Fusion, ReadsAReshapedRunOfAnExpressionFlat) {

@@ -373,6 +373,10 @@ static void empty_cache_of_schedules(void) {
         for (int way = 0; way < GA_CACHE_WAYS; way++) ga_release(window->cache.entries[set][way]);
     memset(&window->cache, 0, sizeof window->cache);
     ga_free_flush(&window->flush);
+    for (int set = 0; set < GA_HABIT_SETS; set++)
+        for (int way = 0; way < GA_HABIT_WAYS; way++) ga_free_takes(window->habits.of[set][way].take);
+    free(window->habits.key.at);
+    memset(&window->habits, 0, sizeof window->habits);
 }
 
 // How many blocks of dead nodes it keeps depends on that too.
