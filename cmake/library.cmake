@@ -41,8 +41,9 @@ set(formats ${sources})
 list(FILTER formats INCLUDE REGEX "/src/io/")
 set_source_files_properties(${formats} PROPERTIES INCLUDE_DIRECTORIES "${GPUARRAY_CODECS_INCLUDE_DIRS}")
 set_source_files_properties(src/io/zip.c PROPERTIES COMPILE_DEFINITIONS GA_LIBZIP_FILE="${libzip_file}")
-# VkFFT is 30,000 lines that write kernels, and would take minutes to optimise or instrument.
-set_source_files_properties(src/backend/opencl/fft.c PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-sanitize=all")
+# VkFFT is 30,000 lines that write kernels. Their size matters and their speed does not, and they would take minutes to
+# instrument.
+set_source_files_properties(src/backend/opencl/fft.c PROPERTIES COMPILE_OPTIONS "-Os;-g0;-fno-sanitize=all")
 
 # The CPU's vector loops are compiled once for each instruction set, and one set is picked at load.
 set(flags_baseline "")
