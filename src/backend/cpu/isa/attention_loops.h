@@ -85,10 +85,11 @@ GA_FN void OP(attend_in)(const ga_attention_job *job, dim_t share, T *room, int 
 
     OP(spread)
     (own, ga_element(&job->own, s.own + s.first * n.own.token), n.own.token, owns, n.features, lanes);
-    if (!sums_seconds)
+    if (!sums_seconds) {
         OP(spread)
         (own_second, ga_element(&job->own_second, s.own_second + s.first * n.own_second.token),
          n.own_second.token, owns, n.second_features, lanes);
+    }
     memset(sums, 0, features * lanes * sizeof(T));
     memset(decay, 0, GA_DECAY_ROWS * sizeof(T) * lanes);
     EACH_OF(lanes) tops[i] = OP(least_score)(), totals[i] = 0;
