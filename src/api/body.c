@@ -44,7 +44,7 @@ static void take_results(const ga_body *body, const af_array *handles, ga_array 
         char name[sizeof "the body's output 4096"];
         snprintf(name, sizeof name, "the body's output %d", i % GA_MOST_BODY_ARRAYS);
         ga_array *x = ga_argument_array(handles[i], name, GA_ON_ACTIVE_DEVICE);
-        results[i] = ga_retain(ga_is_exposed_array(x) ? ga_eval(ga_copy(x)) : x);
+        results[i] = ga_retain(ga_taken_now(x));
     }
 }
 

@@ -19,7 +19,7 @@ static void seed(ga_backward *pass, const ga_vjp *vjp, int output) {
     else if (g)
         ga_check(ga_same_shape(g->shape, y->shape), AF_ERR_SIZE, "cotangent %d is %s, but that output is %s",
                  output, GA_TEXT_OF(g->shape), GA_TEXT_OF(y->shape));
-    if (g && !ga_failed()) ga_seed(pass, y, ga_is_exposed_array(g) ? ga_eval(ga_copy(g)) : g);
+    if (g && !ga_failed()) ga_seed(pass, y, ga_taken_now(g));
 }
 
 void ga_differentiate(const ga_body *body, const ga_vjp *vjp) {

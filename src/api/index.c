@@ -135,12 +135,6 @@ static bool check_assignment(const ga_array *x, const index_list *list, ga_shape
                     "rhs is %s, but the indices select %s", GA_TEXT_OF(value->shape), GA_TEXT_OF(shape));
 }
 
-// The user may change what it reads as soon as the call ends. Computing just this much now leaves the
-// assignment free to wait until it can be done in place.
-static ga_array *taken_now(ga_array *x) {
-    return x && x->count && ga_is_exposed_array(x) ? ga_eval(ga_copy(x)) : x;
-}
-
 // The memory of an anchored array is written at the call, and a new handle shares it.
 static af_err return_anchored(af_array *out, af_array handle, ga_array *target, ga_array *result) {
     ga_overwrite(target, result);
@@ -156,8 +150,10 @@ static af_err assign_anchored(af_array *out, af_array lhs, ga_array *x, const ga
 }
 
 af_err ga_return_assigned(af_array *out, af_array lhs, ga_array *x, ga_keys *keys, ga_array *value) {
-    value = taken_now(value);
-    for (int d = 0; d < GA_RANK; d++) keys->of[d].array = taken_now(keys->of[d].array);
+    // The user may change what these read as soon as the call ends. Computing just this much now leaves the
+    // assignment free to wait until it can be done in place.
+    value = ga_taken_now(value);
+    for (int d = 0; d < GA_RANK; d++) keys->of[d].array = ga_taken_now(keys->of[d].array);
     if (ga_count(ga_picked_shape(keys)) && ga_is_anchored(lhs, x))
         return assign_anchored(out, lhs, x, keys, value);
     x = ga_assign(x, keys, value);
@@ -218,8 +214,8 @@ af_err afx_scatter(af_array *out, af_array base, af_array positions, af_array va
     ga_array *x = ga_in(base), *key = array_key(positions, "positions").array, *terms = ga_in(values);
     ga_scattering how = read_scattering(op, dim);
     if (!ga_given(out) || !check_scatter(x, key, terms, how) || ga_failed()) return ga_end();
-    key = taken_now(key);
-    terms = taken_now(terms);
+    key = ga_taken_now(key);
+    terms = ga_taken_now(terms);
     if (x->count && key->count && terms->count && ga_is_anchored(base, x)) {
         ga_array *target = ga_anchored_target(base, x, NULL);
         return return_anchored(out, base, target, ga_scatter_at(target, key, terms, how));
@@ -256,8 +252,8 @@ af_err afx_assign_at(af_array *out, af_array base, af_array start, af_array valu
              "values is %s and base is %s; they may differ only along dimension %d",
              GA_TEXT_OF(slices->shape), GA_TEXT_OF(x->shape), axis);
     if (!ga_given(out)) return ga_end();
-    position = taken_now(position);
-    slices = taken_now(slices);
+    position = ga_taken_now(position);
+    slices = ga_taken_now(slices);
     if (slices->count && ga_is_anchored(base, x)) {
         ga_array *target = ga_anchored_target(base, x, NULL);
         return return_anchored(out, base, target, ga_assign_at(target, axis, position, slices));

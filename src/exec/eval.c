@@ -46,6 +46,10 @@ ga_array *ga_eval(ga_array *x) {
     return ga_failed() ? ga_none() : x;
 }
 
+ga_array *ga_taken_now(ga_array *x) {
+    return x && x->count && ga_is_exposed_array(x) ? ga_eval(ga_copy(x)) : x;
+}
+
 void ga_explain(ga_text *text, ga_array *x) {
     if (ga_is_pending(x)) flush_for(x, text);
     if (!text->length)

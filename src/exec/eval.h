@@ -5,6 +5,9 @@
 
 // Returns x, which now has a view unless it is empty.
 ga_array *ga_eval(ga_array *x);
+// x's values as they are now: an evaluated copy if the user may write its memory, and else x, which may be
+// null.
+ga_array *ga_taken_now(ga_array *x);
 // In one schedule for each device.
 void ga_eval_many(int count, ga_array *const *arrays);
 // The same for arrays whose values nothing is about to read, so it passes over symbolic ones.

@@ -19,7 +19,7 @@ static bool is_differentiable(const ga_array *x) { return x->count && ga_is_floa
 
 // The user may write exposed memory as soon as the call ends.
 static ga_array *save(ga_array *x) {
-    if (!x->recorder && ga_is_exposed_array(x)) x = ga_eval(ga_copy(x));
+    if (!x->recorder) x = ga_taken_now(x);
     if (ga_failed()) return NULL;
     x->object.refs += GA_EDGE;
     return x;
