@@ -33,7 +33,7 @@ void ga_differentiate(const ga_body *body, const ga_vjp *vjp) {
         tracked += tracks;
     }
     ga_run_body(body, given, vjp->values);
-    ga_backward pass = ga_begin_backward(&level);
+    ga_backward pass = ga_begin_backward(&level, vjp->cotangents ? NULL : vjp->values[0]);
     for (int i = 0; i < body->outputs && !ga_failed(); i++) seed(&pass, vjp, i);
     ga_run_backward(&pass, tracked);
     for (int j = 0, next = 0; j < body->inputs && !ga_failed(); j++) {

@@ -1,6 +1,6 @@
 #include "codegen/handwritten.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #include "core/custom.h"
 #include "core/kernel_cache.h"
@@ -98,12 +98,14 @@ static void *item_kernel(const ga_item *item, af_dtype type) {
 
 static void *primitive_kernel(const ga_primitive *kernel) {
     enum { FILE_BYTES = 64 };
-    char key[FILE_BYTES + GA_DEFINES_BYTES];
-    size_t length =
-        (size_t)snprintf(key, sizeof key, "primitive %s %d %s", kernel->file, kernel->type, kernel->defines);
-    return ga_assert(length < sizeof key)
-               ? ga_kernel_for(&(ga_recipe){key, length, name_primitive, write_primitive, kernel})
-               : NULL;
+    // It makes the key longer than an item's, and unlike a nest's.
+    static const char tag[sizeof(item_key)] = "primitive";
+    char key[sizeof tag + FILE_BYTES + 1 + GA_DEFINES_BYTES];
+    if (!ga_assert(strlen(kernel->file) < FILE_BYTES)) return NULL;
+    char *end = stpcpy(mempcpy(key, tag, sizeof tag), kernel->file) + 1;
+    *end++ = (char)kernel->type;
+    end = stpcpy(end, kernel->defines);
+    return ga_kernel_for(&(ga_recipe){key, (size_t)(end - key), name_primitive, write_primitive, kernel});
 }
 
 static void load_item_loop(ga_custom *custom) {

@@ -5,11 +5,11 @@
 #include "core/handle.h"
 #include "ops/data/formula.h"
 
-ga_backward ga_begin_backward(const ga_level *level) {
+ga_backward ga_begin_backward(const ga_level *level, ga_array *value) {
     ga_close_level(level);
     int end = level->history->levels.count;
     af_array *totals = ga_failed() ? NULL : ga_alloc((size_t)(end - level->first + 1) * sizeof *totals);
-    return (ga_backward){.level = level, totals ? end : level->first, totals};
+    return (ga_backward){.level = level, value, totals ? end : level->first, totals};
 }
 
 static af_array *total_at(const ga_backward *pass, int number) {
@@ -104,6 +104,19 @@ static bool is_reached(const ga_backward *pass, const ga_entry *entry, int numbe
     return false;
 }
 
+static void let_go(af_array handle) {
+    ga_array *x = handle ? ga_handle_take(handle, ga_array_destroy) : NULL;
+    if (x) ga_let_go(x);
+}
+
+// Memory is at its peak during the first trim. Once the value is computed, what it reads can be overwritten.
+static void trim_with(ga_array *value) {
+    af_array handle = value && ga_is_pending(value) ? ga_handle_new(value) : NULL;
+    if (handle) ga_hold_without_trim(handle, value);
+    ga_trim();
+    let_go(handle);
+}
+
 // As exec/trim.c does, this cuts a loop between its rounds, where fewest cotangents are held. It counts
 // entries, since most of a rule's nodes may be arithmetic on positions.
 static void trim_now_and_then(ga_backward *pass) {
@@ -115,7 +128,7 @@ static void trim_now_and_then(ga_backward *pass) {
         pass->fewest = pass->held;
     if (pass->pulled < FULL || (pass->held > pass->fewest && pass->pulled < OVERFLOWING)) return;
     pass->pulled = 0;
-    ga_trim();
+    trim_with(pass->value);
 }
 
 void ga_run_backward(ga_backward *pass, int inputs) {
@@ -136,11 +149,7 @@ ga_array *ga_gradient_of(ga_backward *pass, int input) {
 }
 
 void ga_end_backward(ga_backward *pass) {
-    for (int number = pass->level->first; number < pass->end; number++) {
-        af_array handle = *total_at(pass, number);
-        ga_array *x = handle ? ga_handle_take(handle, ga_array_destroy) : NULL;
-        if (x) ga_let_go(x);
-    }
+    for (int number = pass->level->first; number < pass->end; number++) let_go(*total_at(pass, number));
     free(pass->totals);
     free(pass->tables.at);
 }

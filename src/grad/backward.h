@@ -8,6 +8,7 @@
 
 typedef struct {
     const ga_level *level;
+    ga_array *value;
     int end;              // of the entries that the function made
     af_array *totals;     // for each from the level's first, or null
     GA_LIST(char) tables; // of one entry. They are no temporary, since a user's rule ends the call
@@ -15,8 +16,9 @@ typedef struct {
     int pulled;           // entries, since the last trim
 } ga_backward;
 
-// Closes the level. ga_end_backward() must follow, after a failure too.
-ga_backward ga_begin_backward(const ga_level *level);
+// Closes the level. `value` is the function's one number, which the caller holds and will hand out, or null.
+// ga_end_backward() must follow, after a failure too.
+ga_backward ga_begin_backward(const ga_level *level, ga_array *value);
 // Adds to the cotangent of an output, whose shape it has.
 void ga_seed(ga_backward *pass, const ga_array *output, ga_array *cotangent);
 // Goes back to the level's inputs, of which there are so many. It releases the call's temporaries.

@@ -26,10 +26,17 @@ static dim_t inside(ga_boundary boundary, dim_t i, dim_t period) {
 // The coordinate that a map with a boundary makes of `at`. False if that would take two boundaries.
 static bool compose_bounded(ga_coordinate *result, ga_coordinate map, ga_coordinate at) {
     dim_t shift = at.base + map.shift;
-    if (at.boundary == GA_WRAP && map.boundary == GA_WRAP && at.period % map.period == 0)
+    if (at.boundary == GA_WRAP && map.boundary == GA_WRAP && at.period % map.period == 0) {
         shift += at.shift;
-    else if (at.boundary != GA_STRAIGHT)
+    } else if (at.boundary == GA_CLAMP && map.boundary == GA_CLAMP) {
+        // They are one clamp, to what the second leaves of the first's range.
+        dim_t low = ga_clamp(shift, map.period), high = ga_clamp(shift + at.period - 1, map.period);
+        map.base += map.step * low;
+        map.period = high - low + 1;
+        shift += at.shift - low;
+    } else if (at.boundary != GA_STRAIGHT) {
         return false;
+    }
     dim_t cycle = map.boundary == GA_MIRROR ? 2 * map.period : map.period;
     if (map.boundary != GA_CLAMP) shift = (shift % cycle + cycle) % cycle;
     *result = at.step

@@ -418,6 +418,12 @@ size_t pool_bytes() {
     return bytes;
 }
 
+size_t used_bytes() {
+    size_t bytes = 0;
+    EXPECT_OK(af_device_mem_info(nullptr, nullptr, &bytes, nullptr));
+    return bytes;
+}
+
 TEST(Recomputed, FitsAThousandStepsInLittleMemory) {
     const dim_t n = 1 << 12, block = 25, blocks = 40;
     const Scope scope;
@@ -457,6 +463,28 @@ TEST(Gradient, KeepsNothingOfLinearSteps) {
     const size_t before = pool_bytes();
     EXPECT_SAME(gradients(f, {start})[0], generate(f32, n, [](dim_t) { return 1; }));
     EXPECT_LT(pool_bytes() - before, 12 * n * sizeof(float));
+}
+
+TEST(Gradient, FreesWhatOnlyItsValueReads) {
+    const dim_t n = 1 << 14;
+    const Scope scope;
+    const Formula f = [&](const af_array *x) {
+        af_array u = x[0];
+        afx_begin();
+        for (int i = 0; i < 40; i++) {
+            u = afx_mul(0.5, afx_add(afx_shift(u, 1, 0, 0, 0), u));
+            afx_carry(u);
+        }
+        return total(afx_eval(afx_return(u)));
+    };
+    const af_array start = afx_eval(afx_constant(3, afx_dims(n), f32));
+    const size_t before = used_bytes();
+    af_array out[2] = {};
+    ASSERT_OK(value_and_grad(out, f, {start}));
+    const Array value(out[0]);
+    ASSERT_OK(af_release_array(out[1]));
+    EXPECT_LT(used_bytes() - before, n * sizeof(float));
+    EXPECT_SAME(value, column(f32, {3 * n}));
 }
 
 TEST(Gradient, OfALoopOverColumnsWritesEachOnce) {

@@ -1,4 +1,5 @@
 // What the planner fuses and what it stores, told by counting kernels.
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -352,6 +353,29 @@ TEST_F(Fusion, ReadsAReshapedRunOfAnExpressionFlat) {
         EXPECT_EQ(kernels_for(turned), 1);
         expect_elements(turned, [&](dim_t i) { return in[dim_t(6) * first + i / 8 + i % 8 * 3] + 1; });
     }
+}
+
+// The part may lie inside the first padding, across either end of the array, or around all of it.
+TEST_F(Fusion, PaddingOfAPartOfAPaddedArrayIsOneKernel) {
+    constexpr dim_t length = 5, margin = 4, padded = length + 2 * margin, rim = 2;
+    af_array x = drawn(length);
+    const std::vector<float> in = floats(x);
+    auto pad = [](af_array y, dim_t width, af_border_type border) {
+        return afx_pad(y, afx_dims(width), afx_dims(width), border);
+    };
+    for (af_border_type border : {AF_PAD_ZERO, AF_PAD_CLAMP_TO_EDGE})
+        for (dim_t first = 0; first < padded; first++)
+            for (dim_t last = first + 1; last < padded; last++) {
+                afx_begin();
+                af_array part = afx_index(pad(x, margin, border), afx_seqs(af_make_seq(first, last, 1)));
+                af_array result = afx_return(pad(part, rim, border));
+                EXPECT_EQ(kernels_for(result), 1);
+                expect_elements(result, [&](dim_t i) {
+                    const dim_t in_part = first + i - rim, in_x = std::clamp(in_part, first, last) - margin;
+                    const bool outside = in_part < first || in_part > last || in_x < 0 || in_x >= length;
+                    return border == AF_PAD_ZERO && outside ? 0 : in[std::clamp<dim_t>(in_x, 0, length - 1)];
+                });
+            }
 }
 
 // On CUDA, a flush that keeps coming back becomes a graph. Each round has new data, and now and then another

@@ -1,6 +1,6 @@
 #include "ops/linear/tiled_product.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #include "core/context.h"
 
@@ -16,7 +16,13 @@ enum {
 // kernels/tiled_product.cl has the terms.
 struct ga_product_tile {
     int rows, columns, depth;
+    const char *defines; // of those. Printing them would take longer than the rest of a launch
 };
+#define TILE(rows, columns, depth)                                                                           \
+    {                                                                                                        \
+        rows, columns, depth,                                                                                \
+            "#define ROWS " #rows "\n#define COLUMNS " #columns "\n#define DEPTH " #depth "\n"               \
+    }
 
 static dim_t count_of(const ga_product_tile *tile, dim_t m, dim_t n) {
     return ga_div_up(m, tile->rows) * ga_div_up(n, tile->columns);
@@ -24,7 +30,7 @@ static dim_t count_of(const ga_product_tile *tile, dim_t m, dim_t n) {
 
 // The smallest of which each multiprocessor has at most one.
 const ga_product_tile *ga_tile_for(af_dtype type, dim_t m, dim_t n, dim_t k) {
-    static const ga_product_tile tiles[] = {{64, 32, 64}, {64, 64, 32}, {128, 64, 32}};
+    static const ga_product_tile tiles[] = {TILE(64, 32, 64), TILE(64, 64, 32), TILE(128, 64, 32)};
     const ga_device *device = ga_this_device();
     if (type != f32 || !device->gpu || device->group_size != GROUP_SIZE) return NULL;
     for (const ga_product_tile *tile = tiles; tile < tiles + GA_LENGTH(tiles); tile++) {
@@ -45,10 +51,9 @@ static bool lies_along(const af_mat_prop ops[2], int factor) {
 
 ga_primitive ga_tiled_product_kernel(const ga_product_tile *tile, const af_mat_prop ops[2]) {
     ga_primitive kernel = {"tiled_product.cl", f32, .outputs = 1, .inputs = 2, .numbers = 8};
-    snprintf(
-        kernel.defines, sizeof kernel.defines,
-        "#define ROWS %d\n#define COLUMNS %d\n#define DEPTH %d\n#define A_ALONG %d\n#define B_ALONG %d\n",
-        tile->rows, tile->columns, tile->depth, lies_along(ops, 0), lies_along(ops, 1));
+    char *end = stpcpy(kernel.defines, tile->defines);
+    end = stpcpy(end, lies_along(ops, 0) ? "#define A_ALONG 1\n" : "#define A_ALONG 0\n");
+    stpcpy(end, lies_along(ops, 1) ? "#define B_ALONG 1\n" : "#define B_ALONG 0\n");
     return kernel;
 }
 

@@ -6,10 +6,6 @@
 #include "ops/data/formula.h"
 #include "ops/network/passes.h"
 
-static ga_array *sum_along(ga_array *x, int axis) {
-    return x->dims[axis] == 1 ? x : ga_reduce(ga_op_add, x, 1U << axis);
-}
-
 // Minus infinity becomes the least finite number, so that the difference of two is not NaN.
 static ga_array *bounded(ga_array *logarithms) {
     return ga_with(ga_op_at_least, logarithms, logarithms->type == f64 ? -DBL_MAX : -FLT_MAX);
@@ -19,12 +15,12 @@ static ga_array *bounded(ga_array *logarithms) {
 static ga_array *joined(ga_array *parts, ga_array **log_sums) {
     ga_array *top = bounded(ga_reduce(ga_op_max, *log_sums, 1U << GA_PARTS_AXIS));
     ga_array *weights = ga_unary(ga_op_exp, ga_sub(*log_sums, top));
-    ga_array *total = sum_along(weights, GA_PARTS_AXIS);
+    ga_array *total = ga_sum_over(weights, 1U << GA_PARTS_AXIS);
     *log_sums = ga_add(top, ga_unary(ga_op_log, total));
     // The heaviest part weighs 1, so the bound changes only a total of 0. Fused, these would leave a query's
     // features to one thread.
     ga_array *shares = ga_stored(ga_div(weights, ga_with(ga_op_at_least, total, 1)));
-    return sum_along(ga_mul(parts, shares), GA_PARTS_AXIS);
+    return ga_sum_over(ga_mul(parts, shares), 1U << GA_PARTS_AXIS);
 }
 
 ga_array *ga_attention(const ga_attention_inputs *in, ga_array **log_sums) {
@@ -63,7 +59,7 @@ void ga_attention_gradients(ga_array *gradients[3], const ga_attention_inputs *i
     af_dtype compute = ga_types[out->type].compute;
     cotangent = ga_broadcast(ga_cast(cotangent, out->type), out->shape);
     ga_attention_trace trace = {cotangent, bounded(log_sums),
-                                sum_along(ga_mul(ga_cast(cotangent, compute), ga_cast(out, compute)), 0)};
+                                ga_sum_over(ga_mul(ga_cast(cotangent, compute), ga_cast(out, compute)), 1)};
     for (int i = 0; i < GA_LENGTH(of); i++) {
         ga_array *sum = summed_like(of[i], ga_run_attention_pass(passes[i], in, &trace, NULL));
         gradients[i] = ga_cast(passes[i] == GA_TO_VALUES ? sum : ga_times(sum, in->scale), of[i]->type);
