@@ -133,14 +133,18 @@ static bool event_wait(void *event, void *stream) { return ga_cuda_wait(event, h
 static bool event_sync(void *event) { return GA_CU(cuEventSynchronize, event); }
 
 // The libraries load their kernels lazily, inside any call. Under compute-sanitizer that deadlocks with a
-// thread that loads one of ours, so the two take turns.
+// thread that loads a module, as we do and as cuDNN does for a new handle or plan. So the two take turns.
 static pthread_rwlock_t modules = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
-static size_t in_library(ga_routine routine, void *stream, const ga_job *job) {
-    pthread_rwlock_rdlock(&modules);
+static size_t in_turn(bool loads_modules, ga_routine routine, void *stream, const ga_job *job) {
+    (loads_modules ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(&modules);
     size_t wanted = routine(stream, job);
     pthread_rwlock_unlock(&modules);
     return wanted;
+}
+
+static size_t in_library(ga_routine routine, void *stream, const ga_job *job) {
+    return in_turn(false, routine, stream, job);
 }
 
 static size_t gemm(void *stream, const ga_job *job) { return in_library(ga_cublas_gemm, stream, job); }
@@ -150,9 +154,11 @@ static size_t csr_product(void *stream, const ga_job *job) {
     return in_library(ga_cusparse_product, stream, job);
 }
 static size_t plan_layer(void *stream, const ga_job *job) {
-    return in_library(ga_cudnn_plan_layer, stream, job);
+    return in_turn(ga_cudnn_must_plan(stream, job), ga_cudnn_plan_layer, stream, job);
 }
-static size_t layer(void *stream, const ga_job *job) { return in_library(ga_cudnn_layer, stream, job); }
+static size_t layer(void *stream, const ga_job *job) {
+    return in_turn(ga_cudnn_must_plan(stream, job), ga_cudnn_layer, stream, job);
+}
 
 static void drop_plans(void *stream) {
     ga_cufft_drop_plans(stream);

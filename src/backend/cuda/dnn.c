@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/context.h"
 #include "core/settings.h"
 
 enum {
@@ -18,17 +19,24 @@ static ga_library library = {GA_LIBRARY("libcudnn.so.9", ga_dnn, GA_DNN_SYMBOLS)
 static ga_library helper = {"libcublasLt.so." GA_CUDA_MAJOR, .symbols = (const char *const[]){NULL},
                             OPTIONAL};
 
+static atomic_bool absent; // once it has been looked for
+
+// cuDNN keeps a stream of its own for the rest of the process. After a reset, each new handle would use that
+// stream, whose memory has been freed.
+static bool is_ruled_out(void) { return absent || ga_call.context->earlier; }
+
 // One that was built for another CUDA would look for that release's libraries.
 static bool is_usable(void) {
     static ga_library_use use;
-    static bool usable;
-    if (!ga_first_use(&use)) return usable;
-    if (!ga_setting()->without_cudnn && ga_library_try(&library)) {
+    if (is_ruled_out() || !ga_first_use(&use)) return !is_ruled_out();
+    bool usable = !ga_setting()->without_cudnn && ga_library_try(&library);
+    if (usable) {
         size_t cuda = ga_dnn.cudnnGetCudartVersion() / 1000;
         usable = cuda == CUDA_VERSION / 1000 && ga_library_try(&helper);
         ga_trace(GA_TRACE_PLATFORM, "cuDNN %zu, for CUDA %zu, is %s", ga_dnn.cudnnGetVersion(), cuda,
                  usable ? "used" : "left out");
     }
+    absent = !usable;
     ga_first_use_done(&use);
     return usable;
 }
@@ -87,6 +95,12 @@ static const ga_dnn_plan *plan_for(ga_cuda_stream *stream, const ga_layer_shape 
     if (!plan) return NULL;
     ga_plan_put(&stream->layer_plans, &plan->link, MOST_PLANS, destroy);
     return &plan->made;
+}
+
+bool ga_cudnn_must_plan(void *stream, const ga_job *job) {
+    for (const ga_cached_plan *plan = ((ga_cuda_stream *)stream)->layer_plans; plan; plan = plan->next)
+        if (fits(plan, &job->layer)) return false;
+    return !is_ruled_out();
 }
 
 static size_t plan_layer(void *stream, const ga_job *job) {

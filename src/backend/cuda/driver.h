@@ -136,5 +136,7 @@ void ga_cufft_drop_plans(void *stream);
 size_t ga_cufft_transform(void *stream, const ga_job *job);
 size_t ga_cusparse_product(void *stream, const ga_job *job);
 void ga_cudnn_drop_plans(void *stream);
+// Whether the next two may make a plan for this job.
+bool ga_cudnn_must_plan(void *stream, const ga_job *job);
 size_t ga_cudnn_plan_layer(void *stream, const ga_job *job);
 size_t ga_cudnn_layer(void *stream, const ga_job *job);
