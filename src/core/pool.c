@@ -123,6 +123,17 @@ static ga_buffer **bucket(struct ga_shelves *shelves, size_t bytes) {
     return &shelves->buckets[bytes * 0x9e3779b97f4a7c15 >> (64 - GA_BUCKET_BITS)];
 }
 
+// The first few blocks are in the order of their addresses. Which one is taken next then depends on which are
+// free, and not on the order in which they came back. So the rounds of a loop soon use the same blocks again
+// and again, and can be played from a tape.
+static ga_buffer **place_for(struct ga_shelves *shelves, const ga_buffer *block) {
+    enum { IN_ORDER = 16 };
+    ga_buffer **link = bucket(shelves, block->bytes);
+    for (int i = 0; i < IN_ORDER && *link && (uintptr_t)(*link)->memory < (uintptr_t)block->memory; i++)
+        link = &(*link)->next;
+    return link;
+}
+
 static void give_back(ga_object *object) {
     ga_buffer *block = (ga_buffer *)object;
     struct ga_shelves *home = block->home;
@@ -135,8 +146,9 @@ static void give_back(ga_object *object) {
     block->idle = false;
     ga_order_reunite(&block->marks);
     ga_lock(&home->lock);
-    block->next = *bucket(home, block->bytes);
-    *bucket(home, block->bytes) = block;
+    ga_buffer **link = place_for(home, block);
+    block->next = *link;
+    *link = block;
     home->bytes[block->pool] += block->bytes;
     home->buffers[block->pool]++;
     ga_unlock(&home->lock);

@@ -36,6 +36,7 @@ static bool add_unseen_readers(attempt *a) {
 static bool has_work(const ga_snapshot *s) {
     for (int v = s->data_count; v < s->states.count; v++)
         if (s->purpose == GA_FOR_TRIM || s->states.at[v].facts & GA_WANTED ||
+            (s->purpose == GA_FOR_OVERLAP && ga_is_owed(s->states.at[v].kind)) ||
             (s->purpose == GA_FOR_OWED && ga_waits_for_sync(s->states.at[v].node)))
             return true;
     return false;

@@ -387,8 +387,10 @@ uint64_t ga_unseen_readers(const ga_flush *f, bool *all) {
     for (int v = s->data_count; v < s->states.count; v++) {
         const ga_state *state = &s->states.at[v];
         // They may share its work. That is asked once, or reading each of many readers would plan them all.
-        if (state->input_count && state->kind != GA_SLICE && !(state->facts & GA_WANTED) &&
-            !state->node->computed && has_unseen_readers(state) && state->node->serial < oldest)
+        // A long call starts with its own ancestors alone.
+        if (s->purpose != GA_FOR_OVERLAP && state->input_count && state->kind != GA_SLICE &&
+            !(state->facts & GA_WANTED) && !state->node->computed && has_unseen_readers(state) &&
+            state->node->serial < oldest)
             oldest = state->node->serial;
         // They would make an update copy its base.
         for (int port = 0; port < ports_of(state); port++)

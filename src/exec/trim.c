@@ -166,7 +166,7 @@ static ga_window *window_for(ga_array *x) {
     ga_window *window = !tally ? NULL : tally->window ? tally->window : ga_this_window();
     if (!window || x->context != ga_current()) return NULL;
     if (ga_is_pending(x) && x->urgent)
-        ga_flush_graph(&(ga_request){GA_FOR_OWED, .offered_count = 1, .offered = &x});
+        ga_flush_graph(&(ga_request){GA_FOR_OVERLAP, .offered_count = 1, .offered = &x});
     if (ga_is_pending(x) && x->height && ga_is_managed(x->context) && ga_manager_is_pressed(x->input_bytes))
         ga_eval(x);
     return ga_failed() ? NULL : window;

@@ -64,7 +64,8 @@ static void hand_over(assigner *a, ga_value_buffer *to, int assigned) {
     a->p->schedule->buffers.at[assigned].overwritten = true;
 }
 
-// A map may write over an array that it reads only where it writes.
+// A map may write over an array that it reads only where it writes. It takes the oldest such array, so that
+// each of a loop's state arrays stays in its own buffer.
 static void reuse_in_place(assigner *a, ga_command *command, const ga_step *store) {
     const ga_nest *nest = &command->nest;
     const ga_step *end = nest->steps + nest->step_count;
@@ -73,23 +74,24 @@ static void reuse_in_place(assigner *a, ga_command *command, const ga_step *stor
     if (target->assigned != GA_NONE || target->planned.source != GA_NEW_BUFFER || ga_scatters(store) ||
         ga_rounds(nest, 0, 1) != target->planned.count)
         return;
+    ga_value_buffer *oldest = NULL;
     for (const ga_step *step = nest->steps; step < store; step++) {
         int buffer = ga_reads_memory(step) ? nest->accesses[step->item].buffer : GA_NONE;
         ga_value_buffer *source = buffer == GA_NONE ? NULL : &a->p->buffers.at[buffer];
-        bool fits = source && !source->survives && source->last_launch == a->first &&
-                    can_serve(&source->planned, &target->planned) &&
+        bool fits = source && (!oldest || source < oldest) && !source->survives &&
+                    source->last_launch == a->first && can_serve(&source->planned, &target->planned) &&
                     (!target->survives || source->assigned == GA_NONE ||
                      can_serve(&a->p->schedule->buffers.at[source->assigned], &target->planned));
         for (const ga_step *other = nest->steps; fits && other < end; other++)
             if (ga_moves_memory(other) && nest->accesses[other->item].buffer == buffer)
                 fits = other->action == GA_DO_LOAD && ga_size(other->type) == ga_size(store->type) &&
                        ga_same_places(&nest->accesses[other->item], written);
-        if (!fits) continue;
-        hand_over(a, target, source->assigned);
-        source->last_launch = GA_NONE;
-        command->overwrites = true;
-        return;
+        if (fits) oldest = source;
     }
+    if (!oldest) return;
+    hand_over(a, target, oldest->assigned);
+    oldest->last_launch = GA_NONE;
+    command->overwrites = true;
 }
 
 // A whole step may have temporaries of many sizes, as when its slices shrink. So there one takes any free

@@ -211,10 +211,10 @@ static void visit(sweep *s, int v) {
     ga_kind kind = ga_kind_of(p, v);
     bool wanted = ga_has(p, v, GA_WANTED), used = ga_is_used(p, v);
     d->dissolved &= used && !d->uses.survives;
+    ga_purpose purpose = p->snapshot->purpose;
     bool owed = ga_is_owed(kind) && !d->dissolved &&
-                (used || p->snapshot->purpose == GA_FOR_OWED || p->snapshot->purpose == GA_FOR_TRIM);
-    owed |= kind == GA_REDUCE && ga_waits_for_sync(ga_node_of(p, v)) && !used &&
-            p->snapshot->purpose == GA_FOR_OWED;
+                (used || purpose == GA_FOR_OVERLAP || purpose == GA_FOR_OWED || purpose == GA_FOR_TRIM);
+    owed |= kind == GA_REDUCE && ga_waits_for_sync(ga_node_of(p, v)) && !used && purpose == GA_FOR_OWED;
     bool needed = wanted || owed || d->uses.in_memory || (used && ga_has(p, v, GA_HINTED));
     d->uses.survives |= ga_has(p, v, GA_ESCAPES);
     d->uses.frontier |= !ga_state_of(p, v)->consumers;

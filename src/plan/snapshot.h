@@ -8,7 +8,8 @@
 
 typedef enum {
     GA_FOR_VALUES,    // computes the wanted nodes
-    GA_FOR_OWED,      // and every owed one
+    GA_FOR_OVERLAP,   // and every owed one, since a long call is among those
+    GA_FOR_OWED,      // and the small products too, which af_sync() waits for
     GA_FOR_TRIM,      // and what keeps the graph, or the memory that it holds, from growing
     GA_FOR_RECORDING, // the wanted nodes, in as little memory as may be, since all of it is taken at once
 } ga_purpose;
