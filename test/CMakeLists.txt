@@ -101,9 +101,11 @@ if(NOT GPUARRAY_SANITIZE)
 endif()
 set(hidden_avx2 -AVX512F)
 set(hidden_baseline -AVX512F,-AVX2)
-foreach(name layout program)
+set(filter_blas --gtest_filter=*OnTheCpu)
+set(filter_windows ${filter_blas})
+foreach(name layout program blas windows)
     foreach(loops IN LISTS lesser_loops)
-        gpuarray_add_test(${name}.cpu.${loops} BACKEND cpu COMMAND ${name}_test)
+        gpuarray_add_test(${name}.cpu.${loops} BACKEND cpu COMMAND ${name}_test ${filter_${name}})
         set_property(TEST ${name}.cpu.${loops} APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=${hidden_${loops}})
     endforeach()
 endforeach()
@@ -111,7 +113,7 @@ endforeach()
 # PoCL takes half a second a kernel, so these run only on request. Their code is the same on every backend, or a
 # call of a vendor's library.
 foreach(name blas data features fft gradient_rules image image_file image_filter lapack layout match numpy signal sparse
-        statistics tiff whole_programs)
+        statistics tiff whole_programs windows)
     set_property(TEST ${name}.opencl APPEND PROPERTY LABELS slow)
 endforeach()
 

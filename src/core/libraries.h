@@ -67,6 +67,11 @@ typedef struct {
     dim_t math_mode; // as for a product
 } ga_layer_shape;
 
+static inline size_t ga_layer_bytes(const ga_layer_shape *layer, int array) {
+    const dim_t *dims = layer->dims[array];
+    return (size_t)(dims[0] * dims[1] * dims[2] * dims[3]) * ga_size(layer->type);
+}
+
 typedef struct {
     ga_operand out, in[4];
     ga_operand more[4]; // further outputs, which the caller of ga_run_routine() fills in

@@ -44,6 +44,7 @@ static bool started; // under `busy`
 static atomic_int members;
 static int size;
 static cpu_set_t cores;
+static atomic_int core_of[MAX_TEAM]; // each member, when it last began a job
 static _Thread_local bool alone;
 
 // Yielding, rather than pausing, leaves the core to any thread that has work for it.
@@ -74,6 +75,27 @@ static bool join_job(void) {
     return false;
 }
 
+static int note_core(int member) {
+    int core = sched_getcpu();
+    if (core_of[member] != core) core_of[member] = core;
+    return core;
+}
+
+// OpenBLAS's threads spin for some time after each of its calls, and yield. The system takes their cores to
+// be busy, so it leaves two members on one core for as long as that lasts. Then the later one moves.
+static void find_own_core(int member) {
+    int core = note_core(member), other = 0;
+    while (core_of[other] != core) other++;
+    if (other == member || core < 0 || size > CPU_COUNT(&cores)) return;
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed)) return;
+    cpu_set_t vacant = allowed;
+    for (int i = 0; i <= members; i++) CPU_CLR((size_t)core_of[i], &vacant);
+    if (!CPU_COUNT(&vacant) || sched_setaffinity(0, sizeof vacant, &vacant)) return;
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    note_core(member);
+}
+
 static void *work(void *unused) {
     int member = ++members;
     pthread_setname_np(pthread_self(), "gpuarray");
@@ -81,6 +103,7 @@ static void *work(void *unused) {
     sched_setaffinity(0, sizeof cores, &cores);
     for (;;) {
         unsigned number = job.number.value;
+        find_own_core(member);
         if (join_job()) {
             run_tasks(member);
             if (!--job.inside.value) wake(&job.inside, 1);
@@ -134,6 +157,7 @@ void ga_parallel(dim_t count, void (*task)(void *data, dim_t i, int member), voi
         return;
     }
     if (!started) start_team();
+    note_core(0);
     job.task = task;
     job.data = data;
     job.share_count = shares;

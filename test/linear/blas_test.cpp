@@ -33,6 +33,21 @@ TEST(Matmul, TakesMiddlingOnesWhetherOrNotTheyAreAligned) {
         }
 }
 
+// The CPU's own products go by 2 to 64 rows, up to 192 columns in groups of 1 to 8, and up to 256 terms.
+TEST(Matmul, EndsAnywhereInATileOnTheCpu) {
+    if (active_backend() != AF_BACKEND_CPU) GTEST_SKIP() << "other backends have other tiles";
+    Shapes sizes = {{65, 9, 257, 1}, {3, 200, 100, 1}, {40, 7, 600, 1}, {600, 5, 9, 1}, {17, 50, 3, 3}};
+    for (dim_t m = 2; m <= 70; m++) sizes.emplace_back(m, 2 + m % 17, 35, 1);
+    int round = 0;
+    for (Dims size : sizes)
+        for (af_dtype type : {f32, f64})
+            for (af_mat_prop a : {none, AF_MAT_TRANS}) {
+                const af_mat_prop b = ++round % 3 ? none : AF_MAT_TRANS;
+                check_product(type, a, stored(a, size[0], size[2]).with(2, size[3]), b,
+                              stored(b, size[2], size[1]), round % 5 ? Form::packed : Form::strided);
+            }
+}
+
 TEST(Matmul, BroadcastsBatches) {
     // Dimensions 2 and 3 of each side.
     Shapes batches = {{3, 1, 3, 1}, {3, 1, 1, 1}, {1, 1, 3, 1}, {2, 3, 2, 3}, {2, 3, 1, 3},

@@ -23,8 +23,8 @@ foreach(case TheSystemsWinsIfItServes OneThatServesComesWithItsCompanions IfNone
         LD_LIBRARY_PATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR}/toolkit_1)
 endforeach()
 
-gpuarray_add_test(signal.cuda.no_cudnn BACKEND cuda COMMAND signal_test --gtest_filter=Layer.*)
-set_property(TEST signal.cuda.no_cudnn APPEND PROPERTY ENVIRONMENT AF_CUDA_NO_CUDNN=1)
+gpuarray_add_test(windows.cuda.no_cudnn BACKEND cuda COMMAND windows_test --gtest_filter=Layer.*)
+set_property(TEST windows.cuda.no_cudnn APPEND PROPERTY ENVIRONMENT AF_CUDA_NO_CUDNN=1)
 
 # Compiling this is the test.
 find_path(GPUARRAY_CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${GPUARRAY_CUDA_INCLUDE_DIR})

@@ -111,14 +111,15 @@ static void finish_the_product(void) {
     if (OK(af_sum_all(&sum, &imaginary, product))) CHECK(sum == SIDE * SIDE);
 }
 
-// One thread has claimed the chain, and pauses between its products; another waits for that claim.
+// One thread has claimed the chain, and pauses between its products, which are complex so that they go to
+// OpenBLAS. Another waits for that claim.
 static void fork_or_flush(int index) {
     OK(af_set_backend(AF_BACKEND_CPU));
     for (int round = quick() ? 4 : 20; round > 0; round--) {
         afx_begin();
         if (!index) {
-            af_array same = afx_eval(afx_identity(afx_dims(SIDE, SIDE), f32));
-            product = afx_eval(afx_constant(1, afx_dims(SIDE, SIDE), f32));
+            af_array same = afx_eval(afx_identity(afx_dims(SIDE, SIDE), c32));
+            product = afx_eval(afx_constant(1, afx_dims(SIDE, SIDE), c32));
             for (int i = 0; i < 30; i++) product = afx_matmul(same, product, AF_MAT_NONE, AF_MAT_NONE);
         }
         meet();

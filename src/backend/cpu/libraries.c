@@ -3,7 +3,9 @@
 #include <cblas.h>
 #include <fftw3.h>
 
-const struct ga_libraries ga_cpu_libraries = {.gemm = ga_openblas_gemm,
+const struct ga_libraries ga_cpu_libraries = {.gemm = ga_cpu_gemm,
+                                              .plan_layer = ga_cpu_plan_layer,
+                                              .layer = ga_cpu_layer,
                                               .lapack = ga_openblas_lapack,
                                               .lapack_batch = 4096, // exit and fork wait for a job
                                               .fft = ga_fftw_transform,

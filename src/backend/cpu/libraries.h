@@ -3,6 +3,11 @@
 
 #include "core/libraries.h"
 
+// panels.h has these three. The first passes on to OpenBLAS what that is better at.
+size_t ga_cpu_gemm(void *stream, const ga_job *job);
+size_t ga_cpu_plan_layer(void *stream, const ga_job *job);
+size_t ga_cpu_layer(void *stream, const ga_job *job);
+
 size_t ga_openblas_gemm(void *stream, const ga_job *job);
 size_t ga_openblas_lapack(void *stream, const ga_job *job);
 size_t ga_fftw_transform(void *stream, const ga_job *job);

@@ -62,6 +62,7 @@ typedef struct {
     void (*stream)(void *to, const void *from, size_t bytes);
     const struct ga_key_loops *const *sort;            // see sort.h
     const struct ga_attention_loops *const *attention; // see attention.h
+    const struct ga_panel_loops *const *panels;        // see panels.h
 } ga_loops;
 
 // Fills the rest of the last group, whose stale bytes could be subnormal, and slow. It may write a group

@@ -23,11 +23,6 @@ static inline bool ga_dnn_lacks_memory(ga_dnn_enum status) {
            status == DNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED;
 }
 
-static inline size_t ga_layer_bytes(const ga_layer_shape *layer, int array) {
-    const dim_t *dims = layer->dims[array];
-    return (size_t)(dims[0] * dims[1] * dims[2] * dims[3]) * ga_size(layer->type);
-}
-
 // Both give a status. A layer that cuDNN refuses is no error: only a lack of memory is.
 ga_dnn_enum ga_dnn_make_plan(ga_dnn_plan *plan, struct cudnnContext *handle, const ga_layer_shape *layer);
 ga_dnn_enum ga_dnn_execute(const ga_dnn_plan *plan, struct cudnnContext *handle,

@@ -1,37 +1,6 @@
 // Template: one task of a pass of attention, for GA_TYPE. Its matrices are rows of `lanes` elements.
+#include "backend/cpu/isa/panel_product.h"
 #include "kernels/attention/scores.h"
-
-#define VECTOR_LANES ((int)(VECTOR_BYTES / sizeof(T)))
-typedef T OP(vector) __attribute__((vector_size(VECTOR_BYTES), may_alias));
-
-// Element (row, k) of a matrix is first[row * row_stride + k * k_stride].
-typedef struct {
-    const T *first;
-    dim_t row_stride, k_stride;
-} OP(factor);
-
-GA_FN void OP(add_rows)(T *out, OP(factor) a, const T *b, dim_t terms, int rows, int width) {
-    OP(vector) sums[MOST_ROWS][WIDE], *kept = (OP(vector) *)out;
-    const OP(vector) *line = (const OP(vector) *)b;
-    GA_UNROLL for (int r = 0; r < rows; r++) GA_UNROLL for (int w = 0; w < width; w++) sums[r][w] =
-        kept[r * width + w];
-    for (dim_t k = 0; k < terms; k++, line += width) {
-        GA_UNROLL for (int r = 0; r < rows; r++) {
-            T x = a.first[r * a.row_stride + k * a.k_stride];
-            GA_UNROLL for (int w = 0; w < width; w++) sums[r][w] = MULTIPLY_ADD(x, line[w], sums[r][w]);
-        }
-    }
-    GA_UNROLL for (int r = 0; r < rows; r++) GA_UNROLL for (int w = 0; w < width; w++) kept[r * width + w] =
-        sums[r][w];
-}
-
-// out += a b, where a is `rows` x `terms`.
-GA_FN void OP(add_product)(T *out, OP(factor) a, const T *b, dim_t rows, dim_t terms, int lanes) {
-    const int width = lanes / VECTOR_LANES, together = width == 1 ? MOST_ROWS : HELD / WIDE;
-    for (; rows >= together; rows -= together, out += together * lanes, a.first += together * a.row_stride)
-        OP(add_rows)(out, a, b, terms, together, width);
-    for (; rows; rows--, out += lanes, a.first += a.row_stride) OP(add_rows)(out, a, b, terms, 1, width);
-}
 
 // Gives each own token a lane, and fills the rest with zeros.
 static void OP(spread)(T *out, const T *tokens, dim_t stride, int count, dim_t features, int lanes) {
@@ -144,5 +113,4 @@ static void OP(attend)(const ga_attention_job *job, dim_t share, bool many, void
 
 static const ga_attention_loops OP(attention) = {{VECTOR_LANES, WIDE *VECTOR_LANES}, OP(attend)};
 
-#undef VECTOR_LANES
 #undef GA_TYPE

@@ -24,6 +24,7 @@ enum { VECTOR_BYTES = 16 };
 extern const ga_reduction_loops *const FOR_THIS_ISA(ga_reduction_loops)[GA_TYPES];
 extern const ga_memory_loops *const FOR_THIS_ISA(ga_memory_loops)[GA_TYPES];
 extern const struct ga_attention_loops *const FOR_THIS_ISA(ga_attention_loops)[GA_TYPES];
+extern const struct ga_panel_loops *const FOR_THIS_ISA(ga_panel_loops)[GA_TYPES];
 extern const ga_source_loops FOR_THIS_ISA(ga_source_loops);
 void FOR_THIS_ISA(ga_stream)(void *to, const void *from, size_t bytes);
 
@@ -34,6 +35,7 @@ void FOR_THIS_ISA(ga_stream)(void *to, const void *from, size_t bytes);
 #define EACH_OF(count) _Pragma("omp simd") for (int i = 0; i < (count); i++)
 #endif
 #define EACH_LANE EACH_OF(GROUP)
+#define ROLLED _Pragma("GCC unroll 1")
 
 // The processor's conversions of halves differ from the prelude's only in the payload of a NaN.
 #ifdef __F16C__

@@ -125,4 +125,5 @@ const ga_loops FOR_THIS_ISA(ga_loops) = {
     .stream = FOR_THIS_ISA(ga_stream),
     .sort = FOR_THIS_ISA(ga_key_loops),
     .attention = FOR_THIS_ISA(ga_attention_loops),
+    .panels = FOR_THIS_ISA(ga_panel_loops),
 };

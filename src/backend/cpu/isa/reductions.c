@@ -4,8 +4,6 @@
 #include "backend/cpu/isa/isa.h"
 #include "kernels/scalars.h"
 
-#define ROLLED _Pragma("GCC unroll 1")
-
 // Makes a group of the last elements of an array.
 __attribute__((noinline)) static void *padded(void *group, const void *elements, int count, size_t size) {
     memset(group, 0, GROUP * size);
