@@ -6,6 +6,7 @@
 #include "graph/updates.h"
 #include "ops/data/formula.h"
 #include "ops/data/layout.h"
+#include "ops/linear/factor_rules.h"
 #include "ops/linear/norm.h"
 #include "ops/linear/singular.h"
 #include "ops/linear/solve.h"
@@ -98,6 +99,7 @@ af_err af_lu(af_array *lower, af_array *upper, af_array *pivot, af_array in) {
     ga_array *x = matrices_in(in, 0), *results[] = {x, x, empty(s32)};
     if (x->count && ga_given(lower) && ga_given(upper) && ga_given(pivot)) {
         ga_factors lu = ga_factor_lu(x);
+        lu.packed = ga_tracked_lu(lu, x);
         results[0] = ga_triangle(ga_part(lu.packed, 1, 0, lu.column->dims[0]), false, true);
         results[1] = ga_triangle(ga_part(lu.packed, 0, 0, lu.column->dims[0]), true, false);
         results[2] = ga_row_order(lu.column, x->dims[0]);
@@ -111,7 +113,7 @@ af_err af_lu_inplace(af_array *pivot, af_array in, bool is_lapack_piv) {
     if (!ga_given(pivot) || !x->count) return ga_return(pivot, empty(s32));
     ga_factors lu = is_lapack_piv ? ga_factor_lu_to_solve(x) : ga_factor_lu(x);
     return ga_return_beside(pivot, is_lapack_piv ? lu.column : ga_row_order(lu.column, x->dims[0]), in,
-                            lu.packed);
+                            ga_tracked_lu(lu, x));
 }
 
 af_err af_qr(af_array *q, af_array *r, af_array *tau, af_array in) {
@@ -122,6 +124,7 @@ af_err af_qr(af_array *q, af_array *r, af_array *tau, af_array in) {
         results[0] = ga_form_q(qr, x->dims[0]);
         results[1] = ga_triangle(qr.packed, true, false);
         results[2] = qr.column;
+        ga_track_qr(&results[0], &results[1], x);
     }
     return ga_return_many(3, (af_array *[]){q, r, tau}, results);
 }
@@ -134,7 +137,9 @@ static thin_factors thin_qr(ga_array *x, bool with_q) {
     ga_array *r = ga_triangle(ga_part(qr.packed, 0, 0, k), true, false);
     // While it was pending, a small r would keep all the reflectors, whose memory q could not take over.
     ga_eval_if_possible(1, &r);
-    return (thin_factors){.left = with_q ? ga_form_q(qr, k) : NULL, .right = r};
+    ga_array *q = with_q || ga_is_tracked(x) ? ga_form_q(qr, k) : NULL;
+    ga_track_qr(&q, &r, x);
+    return (thin_factors){.left = q, .right = r};
 }
 
 af_err afx_qr_thin(af_array *q, af_array *r, af_array in) {

@@ -283,6 +283,79 @@ TEST_F(Rules, OfSolutions) {
     CASE(determinant(afx_div(regular(x[0]), 80)), real({40, 40}));
 }
 
+// Three results of a call, of which it may fill in fewer.
+using Decomposition = std::function<af_err(af_array *out)>;
+Handles results_of(const Decomposition &call) {
+    Handles out(3);
+    const af_err error = call(out.data());
+    for (af_array &each : out) each = each || error ? afx_take(error, &each) : nullptr;
+    return out;
+}
+
+af_array side_by_side(af_array a, af_array b) {
+    return afx_join(0, afx_flat(afx_cast(a, afx_get_type(b))), afx_flat(b));
+}
+
+TEST_F(Rules, OfTriangularFactors) {
+    auto lu = [](af_array a) {
+        const Handles f = results_of([&](af_array *out) { return af_lu(out, out + 1, out + 2, a); });
+        return side_by_side(f[0], f[1]);
+    };
+    for (dim_t n : {4, 11}) CASE(lu(afx_flip(regular(x[0]), 0)), cplx({n, n, 2}));
+    auto solved = [](af_array a, af_array b) {
+        return afx_solve_lu(a, afx_lu_inplace(a, true), b, AF_MAT_NONE);
+    };
+    CASE(solved(afx_shift(regular(x[0]), 1, 0, 0, 0), x[1]), real({3, 3}), real({3, 2}));
+
+    auto qr = [](af_array a, bool thin) {
+        const Handles f = results_of([&](af_array *out) {
+            return thin ? afx_qr_thin(out, out + 1, a) : af_qr(out, out + 1, out + 2, a);
+        });
+        return side_by_side(f[0], f[1]);
+    };
+    for (Dims dims : {Dims(5, 3, 2), Dims(3, 3), Dims(3, 5)}) CASE(qr(regular(x[0]), true), cplx(dims));
+    CASE(qr(regular(x[0]), false), real({3, 4}));
+    CASE(results_of([&](af_array *out) { return afx_qr_thin(nullptr, out, regular(x[0])); })[0],
+         real({4, 2}));
+}
+
+// Vectors are known only up to their phases, so each meets its partner's conjugate.
+TEST_F(Rules, OfSpectra) {
+    auto weighted = [](af_array left, af_array right, af_mat_prop op) {
+        const af_array weights = afx_range(afx_dims(1, download(left).dims[1]), 1, f32);
+        return afx_matmul(afx_mul(left, afx_add(weights, 1)), right, AF_MAT_NONE, op);
+    };
+    auto eigh = [&](af_array a, bool upper) {
+        const Handles f = results_of([&](af_array *out) { return afx_eigh(out, out + 1, a, upper); });
+        return side_by_side(f[0], weighted(f[1], f[1], AF_MAT_CTRANS));
+    };
+    auto graded = [](af_array a) {
+        const dim_t m = download(a).dims[0], n = download(a).dims[1];
+        return afx_add(a, afx_mul(afx_identity(afx_dims(m, n), f32),
+                                  afx_mul(3, afx_add(afx_range(afx_dims(m), 0, f32), 1))));
+    };
+    for (dim_t n : {3, 10}) CASE(eigh(graded(x[0]), n == 3), cplx({n, n, 2}));
+    CASE(results_of([&](af_array *out) { return afx_eigh(out, nullptr, graded(x[0]), false); })[0],
+         real({4, 4}));
+
+    auto svd = [&](af_array a) {
+        const Handles f = results_of([&](af_array *out) { return afx_svd_thin(out, out + 1, out + 2, a); });
+        return side_by_side(f[1], weighted(f[0], f[2], AF_MAT_NONE));
+    };
+    for (Dims dims : {Dims(5, 3, 2), Dims(3, 3), Dims(3, 5)}) CASE(svd(graded(x[0])), cplx(dims));
+    CASE(svd(graded(x[0])), real({4, 3}));
+    CASE(results_of([&](af_array *out) { return afx_singular_values(out, graded(x[0])); })[0], cplx({3, 4}));
+    CASE(results_of([&](af_array *out) { return af_svd(out, out + 1, out + 2, graded(x[0])); })[1],
+         real({4, 2}));
+
+    auto pseudoinverse = [](af_array a) { return afx_pinverse(a, 1e-5, AF_MAT_NONE); };
+    for (Dims dims : {Dims(5, 3, 2), Dims(3, 5)}) CASE(pseudoinverse(graded(x[0])), cplx(dims));
+    // Equal singular values, and then a rank of 2.
+    CASE(pseudoinverse(x[0]), generate(f64, {4, 3}, [](dim_t i) { return i % 5 == 0; }));
+    CASE(pseudoinverse(afx_matmul(graded(x[0]), graded(x[1]), AF_MAT_NONE, AF_MAT_NONE)), real({4, 2}),
+         real({2, 3}));
+}
+
 TEST_F(Rules, OfFourierTransforms) {
     CASE(afx_fft(x[0], 0.5, 8), real({6, 2}));
     CASE(afx_ifft2(x[0], 0.3, 3, 5), cplx({4, 3, 2}));

@@ -65,6 +65,31 @@ TEST(Gradient, FollowsTheStatedConventions) {
     EXPECT_SLOPES(afx_approx1(floats({0, 1, 4}), x, AF_INTERP_LINEAR, 0), AT(0, 1, 2, 3), {1, 3, 3, 0});
 }
 
+TEST(Gradient, OfASpectrumIsFiniteWhereItsValuesAreEqual) {
+    auto singular_values = [](af_array x) {
+        af_array s = nullptr;
+        return afx_take(afx_singular_values(&s, afx_moddims(x, afx_dims(2, 2))), &s);
+    };
+    auto eigenvalues = [](af_array x) {
+        af_array values = nullptr;
+        return afx_take(afx_eigh(&values, nullptr, afx_moddims(x, afx_dims(2, 2)), false), &values);
+    };
+    EXPECT_SLOPES(singular_values(x), AT(3, 0, 0, 3), {1, 0, 0, 1});
+    EXPECT_SLOPES(afx_pow(eigenvalues(x), 2), AT(3, 0, 7, 3), {6, 0, 0, 6});
+}
+
+TEST(Gradient, OfEigenvectorsIsNanOnlyIfTheyBelongToEqualValues) {
+    auto squared_length = [](af_array x, int k) {
+        af_array f[2] = {};
+        const af_err error = afx_eigh(f, f + 1, afx_diag_create(x, 0), false);
+        for (af_array &each : f) each = afx_take(error, &each);
+        return afx_pow(afx_get(f[1], AFX_ALL, k), 2);
+    };
+    EXPECT_SLOPES(squared_length(x, 2), AT(1, 1, 5), {0, 0, 0});
+    const Tensor unknown = slopes([&](af_array x) { return squared_length(x, 0); }, AT(1, 1, 5));
+    EXPECT_TRUE(std::isnan(unknown[0].real()));
+}
+
 TEST(Gradient, GoesToTheLastOfTheValuesForOnePlace) {
     auto assigned = [](af_array values) {
         return afx_set(floats({0, 0}), values, scoped(column(s32, {1, 0, 1})));
@@ -160,19 +185,24 @@ TEST(Gradient, UsesWhatAnArrayHeldWhenItWasRead) {
 }
 
 TEST(Gradient, NamesTheCallThatHasNone) {
-    auto singular_values = [](af_array x) {
-        af_array s = nullptr;
-        return afx_take(afx_singular_values(&s, x), &s);
+    auto magnitudes = [](af_array x) {
+        af_array values = nullptr;
+        return afx_abs(afx_take(afx_eig(&values, nullptr, x), &values));
     };
-    expect_refusal("afx_singular_values has no gradient",
-                   [&](const af_array *x) { return total(singular_values(x[0])); });
+    expect_refusal("afx_eig has no gradient", [&](const af_array *x) { return total(magnitudes(x[0])); });
+    expect_refusal("af_svd has no gradient", [](const af_array *x) {
+        af_array factors[3] = {};
+        const af_err error = af_svd(factors, factors + 1, factors + 2, afx_moddims(x[0], afx_dims(8, 2)));
+        for (af_array &each : factors) each = afx_take(error, &each);
+        return total(factors[0]);
+    });
     expect_refusal("af_medfilt2 has no gradient",
                    [](const af_array *x) { return total(afx_medfilt2(x[0], 3, 3, AF_PAD_ZERO)); });
     expect_refusal("afx_cg", [](const af_array *x) {
         return total(afx_cg({x[0], nullptr, nullptr}, floats({0, 0, 0, 0}), nullptr).x);
     });
     // Only where a cotangent reaches it.
-    EXPECT_SLOPES(afx_mul(x, afx_stop_gradient(singular_values(x))), AT(3, 4), {5, 5});
+    EXPECT_SLOPES(afx_mul(x, afx_stop_gradient(magnitudes(x))), AT(-5), {5});
 }
 
 TEST(Gradient, RefusesWritesThatItCannotFollow) {

@@ -4,7 +4,7 @@
 
 #include "exec/eval.h"
 #include "exec/routine.h"
-#include "ops/data/layout.h"
+#include "ops/data/formula.h"
 #include "ops/linear/product.h"
 
 // Where a backend limits the matrices of a job, they hold about this much at most.
@@ -112,4 +112,9 @@ int ga_first_info(ga_array *info, dim_t *place) {
         if (values[i]) return values[i];
     }
     return 0;
+}
+
+ga_array *ga_lower_half(ga_array *x) {
+    ga_array *diagonal = ga_eye(b8, GA_SHAPE(x->dims[0], x->dims[1]));
+    return ga_triangle(ga_select(diagonal, ga_times(x, 0.5), x), false, false);
 }

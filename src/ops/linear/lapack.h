@@ -23,6 +23,8 @@ ga_array *ga_call_lapack(ga_lapack_shape shape, ga_lapack_arrays *arrays);
 bool ga_suits_lapack(dim_t rows, dim_t columns);
 
 ga_array *ga_adjoint(ga_array *x);
+// The lower triangle, with half the diagonal.
+ga_array *ga_lower_half(ga_array *x);
 // True where no element is infinite or NaN, over the axes whose bits are set.
 ga_array *ga_is_finite(ga_array *x, unsigned axes);
 // The magnitude of each element's larger part, which is cheap and cannot overflow.

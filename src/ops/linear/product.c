@@ -316,9 +316,18 @@ ga_array *ga_product(ga_value alpha, ga_factor a, ga_factor b) {
     return GA_RULED(ga_cast(wide_product(alpha, a, b), ga_product_type(a.x->type)), rule, call, a.x, b.x);
 }
 
+static ga_array *product_under(ga_array *a, af_mat_prop op_a, ga_array *b, af_mat_prop op_b) {
+    return ga_product(ga_value_from(a->type, 1, 0), (ga_factor){a, op_a}, (ga_factor){b, op_b});
+}
+
 ga_array *ga_times_adjoint(ga_array *a, ga_array *b) {
-    return ga_product(ga_value_from(a->type, 1, 0), (ga_factor){a, AF_MAT_NONE},
-                      (ga_factor){b, AF_MAT_CTRANS});
+    return product_under(a, AF_MAT_NONE, b, AF_MAT_CTRANS);
+}
+ga_array *ga_adjoint_times(ga_array *a, ga_array *b) {
+    return product_under(a, AF_MAT_CTRANS, b, AF_MAT_NONE);
+}
+ga_array *ga_matrix_product(ga_array *a, ga_array *b) {
+    return product_under(a, AF_MAT_NONE, b, AF_MAT_NONE);
 }
 
 static bool lies_in_columns(ga_array *x) {

@@ -50,7 +50,7 @@ static ga_array *solve_square_suspects(ga_array *a, ga_array *b, ga_array **info
 }
 
 // Row i of each matrix is x's row order[i].
-static ga_array *rows_in(ga_array *x, ga_array *order) {
+ga_array *ga_rows_in(ga_array *x, ga_array *order) {
     dim_t strides[GA_RANK];
     ga_packed_strides(strides, x->shape);
     strides[0] = 0;
@@ -58,14 +58,14 @@ static ga_array *rows_in(ga_array *x, ga_array *order) {
 }
 
 static ga_array *columns_in(ga_array *x, ga_array *order) {
-    return ga_swap_axes(rows_in(ga_swap_axes(x, 0, 1), order), 0, 1);
+    return ga_swap_axes(ga_rows_in(ga_swap_axes(x, 0, 1), order), 0, 1);
 }
 
-// Undoes rows_in().
+// Undoes ga_rows_in().
 static ga_array *rows_from(ga_array *x, ga_array *order) {
     ga_array *inverse = ga_none();
     ga_sort_index(order, 0, true, &inverse);
-    return ga_stored(rows_in(x, inverse));
+    return ga_stored(ga_rows_in(x, inverse));
 }
 
 static ga_array *pivot_order(ga_array *x) { return ga_row_order(ga_factor_lu(x).column, x->dims[0]); }
@@ -78,12 +78,12 @@ static ga_array *solve_tall_suspects(ga_array *a, ga_array *b, bool adjoint, ga_
     ga_array *verdicts = ga_stored(ga_first_bad_pivot(ga_review(a, &(ga_powers){0}).packed)),
              *by_weight = ga_none();
     ga_sort_index(ga_reduce(ga_op_max, ga_sizes(a), 2), 0, false, &by_weight);
-    ga_array *heaviest = ga_part(rows_in(a, by_weight), 0, 0, a->dims[1]);
+    ga_array *heaviest = ga_part(ga_rows_in(a, by_weight), 0, 0, a->dims[1]);
     ga_array *columns = pivot_order(ga_swap_axes(heaviest, 0, 1));
     a = ga_stored(columns_in(a, columns));
     ga_array *rows = pivot_order(a);
-    ga_factors factors = ga_factors_of(rows_in(a, rows));
-    ga_array *x = ga_substitute(&factors, rows_in(b, adjoint ? columns : rows), adjoint);
+    ga_factors factors = ga_factors_of(ga_rows_in(a, rows));
+    ga_array *x = ga_substitute(&factors, ga_rows_in(b, adjoint ? columns : rows), adjoint);
     *info = ga_select(verdicts, verdicts, ga_first_bad_pivot(factors.packed));
     return rows_from(x, adjoint ? rows : columns);
 }
@@ -217,7 +217,7 @@ ga_array *ga_solve_lu(ga_array *factors, ga_array *swaps, ga_array *b, ga_array 
     ga_array *x = GA_UNTRACKED(solve_lu(factors, swaps, b, info)), *unused;
     if (!GA_ANY_TRACKED(factors, b)) return x;
     ga_array *half =
-        ga_solve_triangle(factors, rows_in(b, ga_row_order(swaps, b->dims[0])), false, true, &unused);
+        ga_solve_triangle(factors, ga_rows_in(b, ga_row_order(swaps, b->dims[0])), false, true, &unused);
     return ga_differentiated_as(x, ga_solve_triangle(factors, half, true, false, &unused));
 }
 
@@ -231,29 +231,4 @@ static void pull_determinant(const ga_pullback *p) {
 ga_array *ga_determinant(ga_array *x) {
     static const ga_rule rule = {.pull = pull_determinant, {GA_NEEDS_ALL}};
     return ga_result_of(GA_UNTRACKED(determinant(x)), &(ga_operation){.rule = &rule, 1, &x});
-}
-
-// The lower triangle, with half the diagonal.
-static ga_array *lower_half(ga_array *x) {
-    ga_array *diagonal = ga_eye(b8, GA_SHAPE(x->dims[0], x->dims[1]));
-    return ga_triangle(ga_select(diagonal, ga_times(x, 0.5), x), false, false);
-}
-
-// Murray (2016). The factors are of the one triangle that is read, and the other passes through.
-static void pull_cholesky(const ga_pullback *p) {
-    bool upper = *(const bool *)p->parameters;
-    ga_array *l = upper ? ga_adjoint(p->outputs[0]) : p->outputs[0], *unused;
-    ga_array *g = upper ? ga_adjoint(p->cotangents[0]) : p->cotangents[0],
-             *inside = ga_triangle(g, false, false);
-    ga_array *u = ga_adjoint(ga_triangle(l, false, false));
-    ga_array *s =
-        ga_solve_triangle(u, lower_half(ga_times_adjoint(u, ga_adjoint(inside))), true, false, &unused);
-    s = ga_solve_triangle(u, ga_adjoint(s), true, false, &unused);
-    ga_array *share = ga_add(lower_half(ga_add(s, ga_adjoint(s))), ga_sub(g, inside));
-    p->gradients[0] = upper ? ga_adjoint(share) : share;
-}
-
-ga_array *ga_cholesky(ga_array *x, bool upper, ga_array **info) {
-    static const ga_rule rule = {.pull = pull_cholesky, {GA_NEEDS_OUTPUTS}};
-    return GA_RULED(ga_factor_cholesky(x, upper, info), rule, upper, x);
 }

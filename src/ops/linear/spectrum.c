@@ -6,6 +6,7 @@
 #include "ops/linear/kernels/small.h"
 #include "ops/linear/product.h"
 #include "ops/linear/singular.h"
+#include "ops/linear/spectrum_rules.h"
 #include "ops/reduce/reduce.h"
 
 // Past these orders, the workspaces for vectors cannot be counted in LAPACK's int.
@@ -54,7 +55,7 @@ static ga_array *tall_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
     return arrays.more[0];
 }
 
-ga_array *ga_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
+static ga_array *svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
     if (u) check_order(x, MAX_SVD_ORDER);
     if (x->dims[0] >= x->dims[1]) return tall_svd(x, full, u, vh);
     // The transpose's factors are the transposed factors, exchanged.
@@ -64,6 +65,17 @@ ga_array *ga_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
         *vh = ga_swap_axes(*vh, 0, 1);
     }
     return values;
+}
+
+// The gradient of the values needs the vectors. Those that only complete a basis have none.
+ga_array *ga_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
+    if (!ga_is_tracked(x)) return svd(x, full, u, vh);
+    ga_array *left, *right, *values = svd(x, full, &left, &right);
+    dim_t count = values->dims[0];
+    ga_array *thin[] = {ga_part(left, 1, 0, count), values, ga_part(right, 0, 0, count)};
+    ga_enter_svd(thin, x);
+    if (u) *u = left->dims[1] > count ? left : thin[0], *vh = right->dims[0] > count ? right : thin[2];
+    return thin[1];
 }
 
 static ga_array *above_share(ga_array *values, double share) {
@@ -82,7 +94,7 @@ static ga_array *without_noise(ga_array *kept, ga_array *x, ga_array *values) {
     if (!ga_first_integer(ga_reduce_as(GA_ANY, ga_binary(ga_op_gt, kept, sure), GA_ALL_AXES))) return kept;
     ga_array *even = ga_equilibrate(x, &(ga_powers){0});
     if (ga_this_device()->doubles) even = ga_cast(even, ga_promote(x->type, f64));
-    ga_array *again = ga_svd(even, false, NULL, NULL);
+    ga_array *again = svd(even, false, NULL, NULL);
     // Rounding the elements moves no singular value by more than epsilon times the Frobenius norm.
     ga_array *norm = ga_unary(ga_op_sqrt, ga_reduce(ga_op_add, ga_square(again), 1));
     ga_array *real = ga_binary(ga_op_both, above_noise(again, even),
@@ -91,28 +103,34 @@ static ga_array *without_noise(ga_array *kept, ga_array *x, ga_array *values) {
 }
 
 dim_t ga_rank_of(ga_array *x, double tolerance) {
-    ga_array *values = ga_svd(x, false, NULL, NULL);
+    ga_array *values = svd(x, false, NULL, NULL);
     ga_array *least = ga_times(ga_with(ga_op_min, ga_part(values, 0, 0, 1), 1), tolerance);
     ga_array *kept = without_noise(ga_binary(ga_op_gt, values, least), x, values);
     return ga_first_integer(ga_reduce_as(GA_COUNT, kept, 1));
 }
 
 ga_array *ga_pseudoinverse(ga_array *x, double tolerance) {
-    ga_array *u, *vh, *values = ga_svd(x, false, &u, &vh);
+    ga_array *u, *vh, *values = svd(x, false, &u, &vh);
     ga_array *kept = above_share(values, tolerance * (double)ga_max(x->dims[0], x->dims[1]));
     if (tolerance < ga_epsilon_of(x)) kept = without_noise(kept, x, values);
     ga_array *scaled = ga_select(kept, ga_binary(ga_op_div, vh, values), ga_number(x->type, 0));
-    return ga_product(ga_value_from(x->type, 1, 0), (ga_factor){scaled, AF_MAT_CTRANS},
-                      (ga_factor){u, AF_MAT_CTRANS});
+    ga_array *result = ga_product(ga_value_from(x->type, 1, 0), (ga_factor){scaled, AF_MAT_CTRANS},
+                                  (ga_factor){u, AF_MAT_CTRANS});
+    ga_enter_pseudoinverse(&result, x);
+    return result;
 }
 
 ga_array *ga_hermitian_eigenvalues(ga_array *x, bool upper, ga_array **vectors) {
-    if (vectors) check_order(x, MAX_HERMITIAN_ORDER);
-    ga_lapack_arrays arrays = {.out = ga_triangle(upper ? ga_adjoint(x) : x, false, false),
+    bool with_vectors = vectors || ga_is_tracked(x);
+    if (with_vectors) check_order(x, MAX_HERMITIAN_ORDER);
+    x = ga_triangle(upper ? ga_adjoint(x) : x, false, false);
+    ga_lapack_arrays arrays = {.out = x,
                                .more = {ga_new(ga_types[x->type].part, GA_EACH_OF(x, x->dims[0], 1))}};
-    iterate((ga_lapack_shape){.routine = GA_HEEVD, .vectors = vectors}, &arrays);
-    if (vectors) *vectors = arrays.out;
-    return arrays.more[0];
+    iterate((ga_lapack_shape){.routine = GA_HEEVD, .vectors = with_vectors}, &arrays);
+    ga_array *results[] = {arrays.more[0], arrays.out};
+    ga_enter_hermitian(results, x);
+    if (vectors) *vectors = results[1];
+    return results[0];
 }
 
 // For a real matrix, LAPACK gives a conjugate pair as two columns: the first one's real and imaginary parts.

@@ -134,10 +134,6 @@ static ga_array *matrix_of(ga_array *x, int axes) {
     return ga_reshape(ga_packed(x), shape);
 }
 
-static ga_array *times(ga_array *a, af_mat_prop op_a, ga_array *b, af_mat_prop op_b) {
-    return ga_product(ga_value_from(a->type, 1, 0), (ga_factor){a, op_a}, (ga_factor){b, op_b});
-}
-
 // A row for each window of each image.
 static ga_array *windows_of(ga_array *x, const piece *p) {
     return matrix_of(ga_spread_windows(part_of(x, &p->pixels), &p->grid, GA_AS_ONE_MATRIX), 2);
@@ -152,7 +148,7 @@ static ga_array *results_of(ga_array *x, ga_array *filters, const ga_windows *w)
     for (dim_t i = 0; i < c.count && !ga_failed(); i++) {
         piece p = piece_of(&c, i);
         const dim_t *dims = p.results.dims;
-        ga_array *product = times(windows_of(x, &p), AF_MAT_NONE, weights, AF_MAT_NONE);
+        ga_array *product = ga_matrix_product(windows_of(x, &p), weights);
         product = ga_reshape(product, GA_SHAPE(dims[0], dims[1], dims[3], dims[2]));
         y = with_part(mark, y, &p.results, ga_swap_axes(product, 2, 3));
     }
@@ -177,7 +173,7 @@ static ga_array *filters_of(ga_array *incoming, ga_array *x, const ga_windows *w
     size_t mark = ga_scope();
     for (dim_t i = 0; i < c.count && !ga_failed(); i++) {
         piece p = piece_of(&c, i);
-        ga_array *product = times(windows_of(x, &p), AF_MAT_TRANS, by_filter(incoming, &p), AF_MAT_NONE);
+        ga_array *product = ga_adjoint_times(windows_of(x, &p), by_filter(incoming, &p));
         total = ga_scope_end(mark, i ? ga_stored(ga_add(total, product)) : product);
     }
     total = ga_reshape(total, GA_SHAPE(w->size[0], w->size[1], x->dims[2], incoming->dims[2]));
@@ -199,7 +195,7 @@ static ga_array *images_of(ga_array *incoming, ga_shape x_shape, ga_array *filte
     for (dim_t i = 0; i < c.count && !ga_failed(); i++) {
         piece p = piece_of(&c, i);
         if (!ga_count(p.pixels.shape)) continue;
-        ga_array *windows = times(by_filter(incoming, &p), AF_MAT_NONE, weights, AF_MAT_TRANS);
+        ga_array *windows = ga_times_adjoint(by_filter(incoming, &p), weights);
         ga_array *sums = ga_add_up_windows(windows, p.pixels.shape, &p.grid, GA_AS_ONE_MATRIX);
         y = with_part(mark, y, &p.pixels, whole_images ? sums : ga_add(part_of(y, &p.pixels), sums));
     }
