@@ -8,7 +8,7 @@
 
 typedef struct {
     const ga_level *level;
-    ga_array *value;
+    ga_array *value;      // see ga_begin_backward()
     int end;              // of the entries that the function made
     af_array *totals;     // for each from the level's first, or null
     GA_LIST(char) tables; // of one entry. They are no temporary, since a user's rule ends the call

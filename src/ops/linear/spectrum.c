@@ -51,7 +51,7 @@ static ga_array *tall_svd(ga_array *x, bool full, ga_array **u, ga_array **vh) {
         arrays.more[2] = ga_new(x->type, GA_EACH_OF(x, n, n));
     }
     iterate((ga_lapack_shape){.routine = GA_GESVD, .vectors = u}, &arrays);
-    if (u) *u = arrays.more[1], *vh = arrays.more[2];
+    if (u && vh) *u = arrays.more[1], *vh = arrays.more[2];
     return arrays.more[0];
 }
 
