@@ -102,7 +102,8 @@ static ga_array *apply(ga_op op, af_dtype type, int count, ga_array **inputs) {
         return ga_reject(AF_ERR_TYPE, "%s does not take %s", info->name, ga_types[type].name);
     ga_shape shape;
     if (!broadcast_shape(&shape, count, inputs)) return ga_none();
-    for (int i = op == ga_op_select; i < count; i++) inputs[i] = ga_cast(inputs[i], type);
+    for (int i = op == ga_op_select; i < count; i++)
+        if (inputs[i]->type != type) inputs[i] = ga_cast(inputs[i], type);
     ga_array *x = ga_node(GA_APPLY, ga_op_result(op, type), &shape, count, inputs, 0);
     if (x->count) x->op = op;
     return ga_entered(x);
