@@ -350,6 +350,9 @@ TEST_F(Rules, OfSpectra) {
 
     auto pseudoinverse = [](af_array a) { return afx_pinverse(a, 1e-5, AF_MAT_NONE); };
     for (Dims dims : {Dims(5, 3, 2), Dims(3, 5)}) CASE(pseudoinverse(graded(x[0])), cplx(dims));
+    // The values are near 9, 6 and 3, and the last is left out.
+    for (Dims dims : {Dims(5, 3), Dims(3, 5)})
+        CASE(afx_pinverse(graded(x[0]), 0.1, AF_MAT_NONE), cplx(dims, -0.3, 0.3));
     // Equal singular values, and then a rank of 2.
     CASE(pseudoinverse(x[0]), generate(f64, {4, 3}, [](dim_t i) { return i % 5 == 0; }));
     CASE(pseudoinverse(afx_matmul(graded(x[0]), graded(x[1]), AF_MAT_NONE, AF_MAT_NONE)), real({4, 2}),

@@ -110,13 +110,13 @@ dim_t ga_rank_of(ga_array *x, double tolerance) {
 }
 
 ga_array *ga_pseudoinverse(ga_array *x, double tolerance) {
-    ga_array *u, *vh, *values = svd(x, false, &u, &vh);
+    ga_array *u, *vh, *values = ga_svd(x, false, &u, &vh);
     ga_array *kept = above_share(values, tolerance * (double)ga_max(x->dims[0], x->dims[1]));
     if (tolerance < ga_epsilon_of(x)) kept = without_noise(kept, x, values);
     ga_array *scaled = ga_select(kept, ga_binary(ga_op_div, vh, values), ga_number(x->type, 0));
     ga_array *result = ga_product(ga_value_from(x->type, 1, 0), (ga_factor){scaled, AF_MAT_CTRANS},
                                   (ga_factor){u, AF_MAT_CTRANS});
-    ga_enter_pseudoinverse(&result, x);
+    ga_enter_pseudoinverse(&result, (ga_array *[]){x, u, values, vh, kept});
     return result;
 }
 

@@ -92,14 +92,30 @@ static ga_array *through_pseudoinverse(ga_array *a, ga_array *y, ga_array *g) {
     return ga_sub(ga_add(left, right), ga_adjoint_times(y, ga_times_adjoint(g, y)));
 }
 
-static void pull_pseudoinverse(const ga_pullback *p) {
-    ga_array *a = p->inputs[0], *y = p->outputs[0], *g = p->cotangents[0];
-    p->gradients[0] = a->dims[0] >= a->dims[1]
-                          ? through_pseudoinverse(a, y, g)
-                          : ga_adjoint(through_pseudoinverse(ga_adjoint(a), ga_adjoint(y), ga_adjoint(g)));
+// What that misses if the values that were left out are not 0. Their vectors then mix with the others' more
+// readily, the closer the values are.
+static ga_array *through_left_out(ga_array *const *in, ga_array *g) {
+    ga_array *u = in[GA_LEFT_VECTORS], *values = in[GA_VALUES], *vh = in[GA_RIGHT_VECTORS],
+             *kept = in[GA_KEPT_VALUES];
+    ga_array *inside = ga_adjoint(ga_matrix_product(vh, ga_matrix_product(g, u))), *skew = skew_part(inside);
+    ga_array *large = ga_select(kept, values, as_row(values));
+    ga_array *small =
+        ga_only(ga_binary(ga_op_ne, kept, as_row(kept)), ga_select(kept, as_row(values), values));
+    ga_array *weight = over(over(small, large), large);
+    ga_array *mixed = ga_sub(over(ga_mul(weight, ga_sub(inside, skew)), ga_sub(large, small)),
+                             over(ga_mul(weight, skew), ga_add(large, small)));
+    return ga_matrix_product(u, ga_matrix_product(mixed, vh));
 }
 
-void ga_enter_pseudoinverse(ga_array **result, ga_array *x) {
+static void pull_pseudoinverse(const ga_pullback *p) {
+    ga_array *a = p->inputs[GA_MATRIX], *y = p->outputs[0], *g = p->cotangents[0];
+    ga_array *share = a->dims[0] >= a->dims[1]
+                          ? through_pseudoinverse(a, y, g)
+                          : ga_adjoint(through_pseudoinverse(ga_adjoint(a), ga_adjoint(y), ga_adjoint(g)));
+    p->gradients[GA_MATRIX] = ga_add(share, through_left_out(p->inputs, g));
+}
+
+void ga_enter_pseudoinverse(ga_array **result, ga_array *const from[GA_PSEUDOINVERSE_PARTS]) {
     static const ga_rule rule = {.pull = pull_pseudoinverse, {GA_NEEDS_ALL}};
-    ga_enter_operation(&(ga_operation){.rule = &rule, 1, &x}, 1, result);
+    ga_enter_operation(&(ga_operation){.rule = &rule, GA_PSEUDOINVERSE_PARTS, from}, 1, result);
 }
