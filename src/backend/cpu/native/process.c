@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -29,13 +30,16 @@ static char *environment[GA_LENGTH(variables) + 1];
 
 // Each leads a group of processes.
 static _Atomic pid_t running[MOST_LISTED];
+static atomic_int unlisted; // programs that are being started, and may run already
 
 static void forget_programs(void) {
     for (int i = 0; i < MOST_LISTED; i++) running[i] = 0;
+    unlisted = 0;
 }
 
 // A compiler removes its temporary files on this signal.
 __attribute__((destructor)) static void end_programs(void) {
+    for (int64_t start = ga_nanoseconds(); unlisted && ga_nanoseconds() - start < SECOND;) sched_yield();
     for (int i = 0; i < MOST_LISTED; i++) {
         pid_t leader = running[i];
         if (leader) kill(-leader, SIGTERM);
@@ -104,15 +108,20 @@ static bool wait_for(pid_t leader, int64_t nanoseconds, int *status) {
     return true;
 }
 
-static void supervise(ga_outcome *outcome, pid_t leader, long seconds) {
-    int slot = 0, status = 0;
+// Returns its place in `running`, or MOST_LISTED.
+static int enlist(pid_t leader) {
+    int slot = 0;
     while (slot < MOST_LISTED && !atomic_compare_exchange_strong(&running[slot], &(pid_t){0}, leader)) slot++;
+    return slot;
+}
+
+static void supervise(ga_outcome *outcome, pid_t leader, long seconds) {
+    int status = 0;
     outcome->timed_out = !wait_for(leader, ga_min(seconds, INT32_MAX) * SECOND, &status);
     if (outcome->timed_out && !kill(-leader, SIGTERM) && !wait_for(leader, SECOND, &status)) {
         kill(-leader, SIGKILL);
         wait_for(leader, SECOND, &status);
     }
-    if (slot < MOST_LISTED) running[slot] = 0;
     outcome->failed = outcome->timed_out || status;
 }
 
@@ -121,9 +130,13 @@ void ga_run_process(ga_outcome *outcome, char *const *words, const char *input, 
     files[MESSAGES] = files[ERRORS] = ga_memory_file("", 0);
     files[RESULT] = ga_memory_file("", 0);
     pid_t leader = 0;
+    unlisted++;
     int error = ga_failed() ? 0 : start(&leader, words, files);
+    int slot = ga_failed() || error ? MOST_LISTED : enlist(leader);
+    unlisted--;
     if (ga_check(!error, AF_ERR_RUNTIME, "cannot start %s: %s", words[0], strerror(error))) {
         supervise(outcome, leader, seconds);
+        if (slot < MOST_LISTED) running[slot] = 0;
         read_all(&outcome->result, files[RESULT]);
         read_all(&outcome->messages, files[MESSAGES]);
     }
