@@ -283,15 +283,6 @@ TEST_F(Rules, OfSolutions) {
     CASE(determinant(afx_div(regular(x[0]), 80)), real({40, 40}));
 }
 
-// Three results of a call, of which it may fill in fewer.
-using Decomposition = std::function<af_err(af_array *out)>;
-Handles results_of(const Decomposition &call) {
-    Handles out(3);
-    const af_err error = call(out.data());
-    for (af_array &each : out) each = each || error ? afx_take(error, &each) : nullptr;
-    return out;
-}
-
 af_array side_by_side(af_array a, af_array b) {
     return afx_join(0, afx_flat(afx_cast(a, afx_get_type(b))), afx_flat(b));
 }

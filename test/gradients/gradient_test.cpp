@@ -80,9 +80,8 @@ TEST(Gradient, OfASpectrumIsFiniteWhereItsValuesAreEqual) {
 
 TEST(Gradient, OfEigenvectorsIsNanOnlyIfTheyBelongToEqualValues) {
     auto squared_length = [](af_array x, int k) {
-        af_array f[2] = {};
-        const af_err error = afx_eigh(f, f + 1, afx_diag_create(x, 0), false);
-        for (af_array &each : f) each = afx_take(error, &each);
+        const Handles f =
+            results_of([&](af_array *out) { return afx_eigh(out, out + 1, afx_diag_create(x, 0), false); });
         return afx_pow(afx_get(f[1], AFX_ALL, k), 2);
     };
     EXPECT_SLOPES(squared_length(x, 2), AT(1, 1, 5), {0, 0, 0});
@@ -191,10 +190,8 @@ TEST(Gradient, NamesTheCallThatHasNone) {
     };
     expect_refusal("afx_eig has no gradient", [&](const af_array *x) { return total(magnitudes(x[0])); });
     expect_refusal("af_svd has no gradient", [](const af_array *x) {
-        af_array factors[3] = {};
-        const af_err error = af_svd(factors, factors + 1, factors + 2, afx_moddims(x[0], afx_dims(8, 2)));
-        for (af_array &each : factors) each = afx_take(error, &each);
-        return total(factors[0]);
+        const af_array tall = afx_moddims(x[0], afx_dims(8, 2));
+        return total(results_of([&](af_array *out) { return af_svd(out, out + 1, out + 2, tall); })[0]);
     });
     expect_refusal("af_medfilt2 has no gradient",
                    [](const af_array *x) { return total(afx_medfilt2(x[0], 3, 3, AF_PAD_ZERO)); });
@@ -476,18 +473,19 @@ TEST(Recomputed, FitsAThousandStepsInLittleMemory) {
     EXPECT_LT(pool_bytes() - before, 2 * (block + blocks) * n * sizeof(float));
 }
 
+af_array smoothed(af_array u, int steps) {
+    afx_begin();
+    for (int i = 0; i < steps; i++) {
+        u = afx_mul(0.5, afx_add(afx_shift(u, 1, 0, 0, 0), u));
+        afx_carry(u);
+    }
+    return afx_return(u);
+}
+
 TEST(Gradient, KeepsNothingOfLinearSteps) {
     const dim_t n = 1 << 14;
     const Scope scope;
-    const Formula f = [&](const af_array *x) {
-        af_array u = x[0];
-        afx_begin();
-        for (int i = 0; i < 400; i++) {
-            u = afx_mul(0.5, afx_add(afx_shift(u, 1, 0, 0, 0), u));
-            afx_carry(u);
-        }
-        return total(afx_return(u));
-    };
+    const Formula f = [](const af_array *x) { return total(smoothed(x[0], 400)); };
     const af_array start = afx_eval(afx_constant(0, afx_dims(n), f32));
     ASSERT_OK(af_device_gc());
     const size_t before = pool_bytes();
@@ -498,15 +496,7 @@ TEST(Gradient, KeepsNothingOfLinearSteps) {
 TEST(Gradient, FreesWhatOnlyItsValueReads) {
     const dim_t n = 1 << 14;
     const Scope scope;
-    const Formula f = [&](const af_array *x) {
-        af_array u = x[0];
-        afx_begin();
-        for (int i = 0; i < 40; i++) {
-            u = afx_mul(0.5, afx_add(afx_shift(u, 1, 0, 0, 0), u));
-            afx_carry(u);
-        }
-        return total(afx_eval(afx_return(u)));
-    };
+    const Formula f = [](const af_array *x) { return total(afx_eval(smoothed(x[0], 40))); };
     const af_array start = afx_eval(afx_constant(3, afx_dims(n), f32));
     const size_t before = used_bytes();
     af_array out[2] = {};

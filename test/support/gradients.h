@@ -37,6 +37,15 @@ inline Handles gradients(const Formula &f, const Handles &x) {
     return {all.begin() + 1, all.end()};
 }
 
+// Three results of a call, of which it may fill in fewer.
+using Decomposition = std::function<af_err(af_array *out)>;
+inline Handles results_of(const Decomposition &call) {
+    Handles out(3);
+    const af_err error = call(out.data());
+    for (af_array &each : out) each = each || error ? afx_take(error, &each) : nullptr;
+    return out;
+}
+
 inline af_array scoped(const Tensor &tensor, Form form = Form::packed) {
     return afx_retain_array(Array(tensor, form));
 }

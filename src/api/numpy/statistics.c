@@ -77,8 +77,7 @@ static ga_array *covariances(ga_array *x, dim_t ddof) {
     x = ga_cast(ga_truth(x), ga_exceeds_f32(x->type) && !ga_is_floating(x->type) ? ga_widest_real() : type);
     for (int pass = 0; pass < 2; pass++) x = ga_sub(x, ga_stored(ga_mean(x, NULL, 1)));
     x = ga_stored(x);
-    ga_array *sums =
-        ga_product(ga_value_from(x->type, 1, 0), (ga_factor){x, AF_MAT_CTRANS}, (ga_factor){x, AF_MAT_NONE});
+    ga_array *sums = ga_adjoint_times(x, x);
     return ga_cast(ga_over(ga_conjugate_if(true, sums), (double)ga_max(x->dims[0] - ddof, 0)), type);
 }
 

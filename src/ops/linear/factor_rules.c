@@ -51,7 +51,7 @@ ga_array *ga_tracked_lu(ga_factors lu, ga_array *x) {
 
 static ga_array *r_of(ga_array *q, ga_array *x) { return ga_triangle(ga_adjoint_times(q, x), true, false); }
 
-// Seeger and others (2017), for an input that is not wide, and an R with a real diagonal.
+// For an input that is not wide, and an R with a real diagonal.
 static void pull_q(const ga_pullback *p) {
     ga_array *q = p->outputs[0], *g = p->cotangents[0], *half = ga_lower_half(ga_adjoint_times(g, q));
     p->gradients[0] =

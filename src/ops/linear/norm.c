@@ -83,5 +83,5 @@ double ga_spectral_norm(ga_array *x) {
     int half = ilogb(largest) / 2;
     double scale = ldexp(1, -half);
     x = ga_times(ga_times(ga_floats(x), scale), scale);
-    return ldexp(ga_first_real(ga_svd(x, false, NULL, NULL)), 2 * half);
+    return ldexp(ga_first_real(GA_UNTRACKED(ga_svd(x, false, NULL, NULL))), 2 * half);
 }

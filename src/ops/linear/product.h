@@ -26,7 +26,7 @@ static inline dim_t ga_lead(const ga_operand *x) { return x->dims[1] == 1 ? x->d
 // The factors have one type, floating or s8. Their inner lengths agree and their batches broadcast.
 // alpha and beta have the product's type.
 ga_array *ga_product(ga_value alpha, ga_factor a, ga_factor b);
-// a b^H, a^H b and a b, of which the rules of gradients are made.
+// a b^H, a^H b and a b.
 ga_array *ga_times_adjoint(ga_array *a, ga_array *b);
 ga_array *ga_adjoint_times(ga_array *a, ga_array *b);
 ga_array *ga_matrix_product(ga_array *a, ga_array *b);

@@ -49,7 +49,6 @@ static ga_array *solve_square_suspects(ga_array *a, ga_array *b, ga_array **info
     return ga_scale_down(x, ga_swap_axes(powers.columns, 0, 1));
 }
 
-// Row i of each matrix is x's row order[i].
 ga_array *ga_rows_in(ga_array *x, ga_array *order) {
     dim_t strides[GA_RANK];
     ga_packed_strides(strides, x->shape);

@@ -16,5 +16,5 @@ ga_array *ga_solve_triangle(ga_array *a, ga_array *b, bool upper, bool unit_diag
 // In double precision if the device has it. That of a singular matrix is 0.
 ga_array *ga_determinant(ga_array *x);
 
-// The rows of each matrix, in the order that ga_row_order() gives.
+// Row i of each matrix is x's row order[i].
 ga_array *ga_rows_in(ga_array *x, ga_array *order);

@@ -1,6 +1,5 @@
 // A cotangent is first expressed in the basis of the vectors. There its diagonal belongs to the values, and
-// the rest to the turning of each pair of vectors, which is the faster the closer their values are (Giles,
-// 2008; Townsend, 2016).
+// the rest to the turning of each pair of vectors, which is the faster the closer their values are.
 #include "ops/linear/spectrum_rules.h"
 
 #include <math.h>
@@ -82,7 +81,7 @@ void ga_enter_svd(ga_array *results[3], ga_array *x) {
     ga_enter_operation(&(ga_operation){.rule = &rule, 1, &x}, 3, results);
 }
 
-// At a constant rank (Golub and Pereyra, 1973). Unlike the rule of the vectors, this holds for equal values
+// At a constant rank. Unlike the rule of the vectors, this holds for equal values
 // too. `a` is not wide, so every square matrix here is small.
 static ga_array *through_pseudoinverse(ga_array *a, ga_array *y, ga_array *g) {
     ga_array *left = ga_adjoint_times(g, ga_times_adjoint(y, y)),

@@ -72,17 +72,13 @@ static ga_array *defects_of(ga_array *y, ga_array *states) {
                   states);
 }
 
-static ga_array *times(ga_array *a, ga_array *b) {
-    return ga_product(ga_value_from(a->type, 1, 0), (ga_factor){a, AF_MAT_NONE}, (ga_factor){b, AF_MAT_NONE});
-}
-
 // What each stretch's state must change by. `passage` takes a state through one stretch with no input.
 static ga_array *carried(ga_array *defects, ga_array *passage) {
     dim_t stretches = defects->dims[1];
     for (dim_t reach = 1; reach < stretches && !ga_failed(); reach *= 2) {
-        ga_array *earlier = times(passage, ga_part(ga_stored(defects), 1, 0, stretches - reach));
+        ga_array *earlier = ga_matrix_product(passage, ga_part(ga_stored(defects), 1, 0, stretches - reach));
         defects = ga_add(defects, delayed(ga_stored(earlier), defects->shape));
-        passage = times(passage, passage);
+        passage = ga_matrix_product(passage, passage);
     }
     return defects;
 }

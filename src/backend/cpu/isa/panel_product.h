@@ -45,11 +45,12 @@ GA_FN void OP(add_rows)(T *out, OP(factor) a, const T *b, dim_t terms, int rows,
 
 GA_FN void OP(add_all_rows)(T *out, OP(factor) a, const T *b, dim_t rows, dim_t terms, int width) {
     const int heights[] = {width == 1 ? NARROW_ROWS : WIDE_ROWS, 4, 2, 1};
-    GA_UNROLL for (int h = 0; h < GA_LENGTH(heights); h++)
+    GA_UNROLL for (int h = 0; h < GA_LENGTH(heights); h++) {
         // Two rows alone would wait for each other's sums, so eight are two fours.
         for (; rows >= heights[h] && !(heights[h] == WIDE_ROWS && rows == 8); rows -= heights[h]) {
-        OP(add_rows)(out, a, b, terms, heights[h], width);
-        out += heights[h] * width * VECTOR_LANES, a.first += heights[h] * a.row_stride;
+            OP(add_rows)(out, a, b, terms, heights[h], width);
+            out += heights[h] * width * VECTOR_LANES, a.first += heights[h] * a.row_stride;
+        }
     }
 }
 
