@@ -168,6 +168,25 @@ TEST(Layer, KeepsANanToItsWindows) {
     EXPECT_SAME(got, y);
 }
 
+// No window puts a filter's first element on the first row or column of pixels.
+TEST(Layer, KeepsAnInfiniteWeightFromThePixelsThatItNeverMeets) {
+    if (active_backend() == AF_BACKEND_CUDA) GTEST_SKIP() << "that is up to cuDNN";
+    const Dims images = {6, 5, 2, 2};
+    for (af_dtype type : sample({f32, f64})) {
+        Tensor f = generate(type, {3, 3, 2, 1}, [](dim_t i) { return i == 9 ? INFINITY : 1; }),
+               by_x(type, images);
+        usual.each(images, [&](dim_t tap, dim_t, dim_t pixel) {
+            for (dim_t plane = 0; plane < 4; plane++) by_x[plane * 30 + pixel] += f[plane % 2 * 9 + 8 - tap];
+        });
+        const Array ones(generate(type, images.with(2, 1), [](dim_t) { return 1; }));
+        Array got;
+        ASSERT_OK(af_convolve2_gradient_nn(got.out(), ones, Array(Tensor(type, images)), Array(f), ones, 2,
+                                           usual.stride, 2, usual.padding, 2, usual.dilation,
+                                           AF_CONV_GRADIENT_DATA));
+        EXPECT_SAME(got, by_x);
+    }
+}
+
 TEST(Layer, GivesTheSameBitsInAnyFormAndWhenRecorded) {
     const Tensors inputs = {random_tensor(f32, usual_images, 1), random_tensor(f32, usual_filters, 2),
                             random_tensor(f32, usual_images, 3)};

@@ -1,6 +1,7 @@
 #include "backend/cpu/panels.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "backend/cpu/caches.h"
@@ -136,6 +137,49 @@ static void turn_filters(char *to, const char *from, const ga_layer_shape *layer
         for (dim_t f = 0; f < dims[3]; f++, to += bytes) memcpy(to, from + (f * dims[2] + c) * bytes, bytes);
 }
 
+static double element_of(af_dtype type, const void *first, dim_t i) {
+    return type == f32 ? ((const float *)first)[i] : ((const double *)first)[i];
+}
+
+static bool are_finite(af_dtype type, const void *first, dim_t count) {
+    bool finite = true;
+    for (dim_t i = 0; i < count; i++) finite &= isfinite(element_of(type, first, i)) != 0;
+    return finite;
+}
+
+// The place in a channel of a window's tap, or -1 outside the image.
+static dim_t place_of(const ga_panel_windows *w, dim_t window, dim_t tap) {
+    dim_t x = w->origin[0] + w->stride[0] * (window % w->across) + w->spacing[0] * (tap % w->taps[0]);
+    dim_t y = w->origin[1] + w->stride[1] * (window / w->across) + w->spacing[1] * (tap / w->taps[0]);
+    return x >= 0 && x < w->pixels[0] && y >= 0 && y < w->pixels[1] ? x + y * w->pixels[0] : -1;
+}
+
+static double sum_inside(af_dtype type, const ga_panel_product *p, dim_t matrix, dim_t window, dim_t column) {
+    const ga_panel_windows *w = p->windows;
+    dim_t taps = (dim_t)w->taps[0] * w->taps[1], area = (dim_t)w->pixels[0] * w->pixels[1];
+    double sum = 0;
+    for (dim_t tap = 0; tap < taps; tap++) {
+        dim_t place = place_of(w, window, tap);
+        for (dim_t k = tap; k < p->k && place >= 0; k += taps, place += area)
+            sum += element_of(type, p->left.first, matrix * p->left.strides[2] + place) *
+                   element_of(type, p->right.first, column * p->k + k);
+    }
+    return sum;
+}
+
+// In a gradient, a tap outside the image is no term at all. The zeros that stand for it would make NaN of a
+// weight that is not finite, so this adds up the windows at the edges again without them.
+static void redo_edges(af_dtype type, const ga_panel_product *p) {
+    dim_t last_tap = (dim_t)p->windows->taps[0] * p->windows->taps[1] - 1;
+    for (dim_t window = 0; window < p->m; window++) {
+        if (place_of(p->windows, window, 0) >= 0 && place_of(p->windows, window, last_tap) >= 0) continue;
+        for (dim_t plane = 0; plane < p->n * p->batch; plane++) {
+            ga_value sum = ga_value_from(type, sum_inside(type, p, plane / p->n, window, plane % p->n), 0);
+            memcpy((char *)p->out.first + (plane * p->m + window) * ga_size(type), &sum, ga_size(type));
+        }
+    }
+}
+
 size_t ga_cpu_layer(void *stream, const ga_job *job) {
     (void)stream;
     const ga_layer_shape *layer = &job->layer;
@@ -154,10 +198,17 @@ size_t ga_cpu_layer(void *stream, const ga_job *job) {
         w.spacing[d] = (int)(back ? -layer->dilation[d] : layer->dilation[d]);
     }
     dim_t m = area_of(out), n = out[2], k = area_of(taps) * in[2];
-    multiply(layer->type,
-             &(ga_panel_product){m, n, k, in[3], .out = {ga_address(&job->out), {1, m, m * n}},
-                                 .left = {ga_address(&job->in[given]), {[2] = area_of(in) * in[2]}},
-                                 .right = {back ? job->scratch : filters, {1, k, 0}},
-                                 ga_value_from(layer->type, 1, 0), ga_value_from(layer->type, 0, 0), &w});
+    ga_panel_product p = {m,
+                          n,
+                          k,
+                          in[3],
+                          .out = {ga_address(&job->out), {1, m, m * n}},
+                          .left = {ga_address(&job->in[given]), {[2] = area_of(in) * in[2]}},
+                          .right = {back ? job->scratch : filters, {1, k, 0}},
+                          ga_value_from(layer->type, 1, 0),
+                          ga_value_from(layer->type, 0, 0),
+                          &w};
+    multiply(layer->type, &p);
+    if (back && !ga_failed() && !are_finite(layer->type, filters, n * k)) redo_edges(layer->type, &p);
     return 0;
 }
